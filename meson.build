@@ -1,0 +1,31 @@
+project(
+  'tracemill',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0',
+  default_options: ['c_std=c11', 'warning_level=2', 'optimization=2', 'debug=true'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-D_FILE_OFFSET_BITS=64',
+  '-DTML_VERSION="@0@"'.format(meson.project_version()),
+  '-fvisibility=hidden',
+  '-Wmissing-prototypes',
+  '-Wshadow',
+  '-Wstrict-prototypes',
+  '-Wvla',
+  language: 'c',
+)
+
+includes = include_directories('include', 'src')
+libarchive = dependency('libarchive')
+libm = cc.find_library('m')
+threads = dependency('threads')
+xxhash = dependency('libxxhash')
+yajl = dependency('yajl')
+
+subdir('src')
+subdir('tests')

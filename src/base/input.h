@@ -1,0 +1,48 @@
+/** The files that a user's path stands for: one file, all below a folder, or an archive's. */
+#pragma once
+
+#include "base/monitor.h"
+
+/** A regular file, on disk or in an archive. */
+struct tml_file {
+	/** For messages, and to tell folders apart. A member is "ARCHIVE/NAME". */
+	const char *path;
+	const char *name; /**< The last part of `path`. */
+	uint64_t size;	  /**< When it was listed. */
+	/** Changes whenever the content may have: it covers size, inode, mtime and ctime. */
+	uint64_t stamp;
+	struct tml_file_storage *storage; /**< Private. */
+};
+
+struct tml_input {
+	/** Sorted by folder, then by name, so that a folder's files are neighbours. No repeats. */
+	const struct tml_file *files;
+	size_t file_count;
+	/** A hash of the real paths that were opened: the same however they were spelt. */
+	uint64_t location;
+};
+
+/**
+ * Lists @p paths. Files and folders whose names start with a dot are left out, below the paths.
+ * An archive among the paths is unpacked into a scratch file; one found in a folder is not.
+ * @param monitor Used during the call only.
+ * @param[out] ret Release it with tml_input_close().
+ */
+struct tml_error *tml_input_open(const char *const *paths, size_t path_count,
+				 const struct tml_monitor *monitor, struct tml_input **ret);
+
+/** Accepts NULL. */
+void tml_input_close(struct tml_input *input);
+
+/**
+ * Reads exactly @p size bytes, which must lie within `file->size`. Any thread may call it. An input
+ * holds a bounded number of descriptors, however many files it has.
+ */
+struct tml_error *tml_file_read(const struct tml_file *file, uint64_t offset, void *data,
+				size_t size);
+
+/** The length of the folder part of the file's path, with its last slash. */
+static inline size_t tml_file_folder_size(const struct tml_file *file)
+{
+	return (size_t)(file->name - file->path);
+}

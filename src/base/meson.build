@@ -1,0 +1,18 @@
+base_sources = files(
+  'arena.c',
+  'buf.c',
+  'error.c',
+  'file.c',
+  'intern.c',
+  'map.c',
+  'monitor.c',
+  'suggest.c',
+  'units.c',
+  'vec.c',
+  'workers.c',
+)
+base_uses = [declare_dependency(include_directories: includes), libarchive, libm, threads, xxhash]
+base = declare_dependency(
+  link_with: static_library('base', base_sources, dependencies: base_uses),
+  dependencies: base_uses,
+)

@@ -1,0 +1,40 @@
+/** A run of bytes that someone else owns. It may hold any byte, and no NUL need follow it. */
+#pragma once
+
+#include "base/compiler.h"
+
+struct tml_text {
+	const char *data;
+	size_t size;
+};
+
+static inline struct tml_text tml_text_of(const char *string)
+{
+	return (struct tml_text){ string, strlen(string) };
+}
+
+static inline bool tml_text_equal(struct tml_text a, struct tml_text b)
+{
+	return a.size == b.size && (!a.size || memcmp(a.data, b.data, a.size) == 0);
+}
+
+/** Orders by bytes, as strcmp() does. */
+static inline int tml_text_compare(struct tml_text a, struct tml_text b)
+{
+	size_t common = TML_MIN(a.size, b.size);
+	int order = common ? memcmp(a.data, b.data, common) : 0;
+	return order ? order : TML_COMPARE(a.size, b.size);
+}
+
+/** Returns what follows @p prefix in @p string, or NULL if it does not start so. */
+static inline const char *tml_after_prefix(const char *string, const char *prefix)
+{
+	size_t size = strlen(prefix);
+	return strncmp(string, prefix, size) == 0 ? string + size : NULL;
+}
+
+static inline bool tml_has_suffix(const char *string, const char *suffix)
+{
+	size_t size = strlen(string), suffix_size = strlen(suffix);
+	return size >= suffix_size && strcmp(string + size - suffix_size, suffix) == 0;
+}

@@ -1,0 +1,11 @@
+# Each layer lists its sources and the layers that it uses. A unit test links its layer alone.
+subdir('base')
+subdir('model')
+subdir('codec')
+subdir('read/ctf/metadata')
+subdir('read/ctf')
+subdir('write')
+subdir('history')
+subdir('kernel')
+subdir('query')
+subdir('cli')

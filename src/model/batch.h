@@ -1,0 +1,55 @@
+/** How a reader hands events to a scan: in batches, from lanes that are each in time order. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/buf.h"
+#include "base/vec.h"
+#include "model/event.h"
+
+/** Asks for an integer or text field at `values[slot]`. Text takes two slots. */
+struct tml_pick {
+	struct tml_field field;
+	uint32_t slot;
+};
+
+/** What a scan wants of one class. A zeroed one skips its events. Nothing else is decoded. */
+struct tml_selection {
+	bool wanted;
+	/** Every scope, in order, from `values[slot_count]` on. */
+	bool all_fields;
+	uint32_t slot_count; /**< Slots that no pick fills hold junk. */
+	uint32_t pick_count;
+	const struct tml_pick *picks; /**< Each field at most once. */
+};
+
+/** A zeroed batch is empty. The scan reuses it, so its memory is allocated once. */
+struct tml_batch {
+	TML_VEC(struct tml_event) events;
+	TML_VEC(struct tml_loss) losses;
+	TML_VEC(const char *) warnings;
+	/** What went wrong after the last of `events`. It ends the lane. */
+	struct tml_error *error;
+	bool is_last;
+	uint64_t input_bytes; /**< How far it advanced the lane, for progress. */
+
+	// Whatever the above point into.
+	TML_VEC(union tml_value) values;
+	struct tml_buf bytes;
+	struct tml_arena arena;
+};
+
+/** Empties @p batch, and keeps its memory. */
+void tml_batch_clear(struct tml_batch *batch);
+void tml_batch_deinit(struct tml_batch *batch);
+
+/** A reader embeds it as its first member. Events of equal time merge in the order of lanes. */
+struct tml_lanes {
+	size_t count;
+	uint64_t input_bytes; /**< What the batches' `input_bytes` will add up to, or more. */
+	/**
+	 * Fills the empty @p batch with the lane's next events, if any. Threads call it at once for
+	 * different lanes. Where batches end depends on the input alone.
+	 */
+	void (*fill)(struct tml_lanes *lanes, size_t lane, struct tml_batch *batch);
+	void (*destroy)(struct tml_lanes *lanes);
+};

@@ -1,0 +1,39 @@
+#include "model/event.h"
+
+const char *tml_recording_property(const struct tml_recording *recording, const char *name)
+{
+	for (size_t i = 0; i < recording->property_count; i++) {
+		if (strcmp(recording->properties[i].name, name) == 0)
+			return recording->properties[i].value;
+	}
+	return NULL;
+}
+
+struct tml_field tml_class_field(const struct tml_event_class *class, enum tml_scope scope,
+				 const char *name)
+{
+	const struct tml_type *fields = class->scopes[scope];
+	for (uint32_t i = 0; fields && i < fields->member_count; i++) {
+		if (strcmp(fields->members[i].name, name) == 0)
+			return (struct tml_field){ scope, i, fields->members[i].type };
+	}
+	return (struct tml_field){ 0 };
+}
+
+struct tml_field tml_class_context(const struct tml_event_class *class, const char *name)
+{
+	struct tml_field field = tml_class_field(class, TML_SCOPE_COMMON_CONTEXT, name);
+	return field.type ? field : tml_class_field(class, TML_SCOPE_SPECIFIC_CONTEXT, name);
+}
+
+const union tml_value *tml_field_locate(const struct tml_event_class *class, struct tml_field field,
+					const union tml_value *values)
+{
+	for (enum tml_scope scope = 0; scope < field.scope; scope++) {
+		if (class->scopes[scope])
+			values = tml_value_skip(class->scopes[scope], values);
+	}
+	for (uint32_t i = 0; i < field.index; i++)
+		values = tml_value_skip(class->scopes[field.scope]->members[i].type, values);
+	return values;
+}

@@ -1,0 +1,44 @@
+/** What a table is asked for. Tables apply all of it, but for what query/ does to any table. */
+#pragma once
+
+#include "model/condition.h"
+#include "model/time.h"
+
+/** An empty list allows everything. */
+struct tml_id_list {
+	const int64_t *ids;
+	size_t count;
+};
+
+/** Shell patterns, of which any may match. An empty list allows everything. */
+struct tml_glob_list {
+	const char *const *globs;
+	size_t count;
+};
+
+struct tml_request {
+	struct tml_range range; /**< TML_ALL_TIME unless it is narrowed. */
+	struct tml_id_list cpus, pids, tids;
+	struct tml_glob_list comms;
+	struct tml_glob_list names; /**< Of events. */
+	const char *by;		    /**< One of the table's groupings, or NULL. */
+
+	/** The conditions that name no column, for a table with TML_TABLE_READS_FIELDS. */
+	const struct tml_condition *field_conditions;
+	size_t field_condition_count;
+	/** The columns that nobody will read, a bit each by index. They may be left null. */
+	uint64_t unused_columns;
+
+	/** For `state`: which attributes, or NULL for all, and at which instants. */
+	const char *path_glob;
+	const int64_t *instants_ns;
+	size_t instant_count;
+};
+
+bool tml_id_list_allows(const struct tml_id_list *list, int64_t id);
+bool tml_glob_list_allows(const struct tml_glob_list *list, const char *name);
+
+static inline bool tml_request_filters_threads(const struct tml_request *request)
+{
+	return request->pids.count || request->tids.count || request->comms.count;
+}

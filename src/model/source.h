@@ -1,0 +1,87 @@
+/** An open input, and what a reader must provide to make one. */
+#pragma once
+
+#include "base/input.h"
+#include "base/vec.h"
+#include "model/batch.h"
+
+/** How to read. Zero always means the default. The strings outlive the source. */
+struct tml_options {
+	uint32_t jobs;	       /**< Threads, the caller's included. */
+	bool salvage;	       /**< Go on past damage, and report it as a loss. */
+	bool no_cache;	       /**< Neither use an index nor keep one. */
+	const char *cache_dir; /**< NULL: the user's cache folder. */
+	struct tml_monitor monitor;
+};
+
+/** How many events of one class occurred on one CPU. */
+struct tml_tally {
+	int32_t class_id, cpu;
+	uint64_t count;
+};
+
+/** What a walk through every record found. A zeroed one is empty. */
+struct tml_survey {
+	TML_VEC(struct tml_tally) tallies; /**< By class, then CPU. No count is 0. */
+	TML_VEC(struct tml_loss) losses;   /**< Those that touch the range. */
+	struct tml_bounds bounds;
+};
+
+void tml_survey_deinit(struct tml_survey *survey);
+
+struct tml_source;
+
+struct tml_source_ops {
+	/** Validates and counts all events in @p range, in any order. Warns in a fixed order. */
+	struct tml_error *(*survey)(struct tml_source *source, struct tml_range range,
+				    struct tml_survey *ret);
+	/** Reads only the ends of the input, and keeps quiet about damage there. */
+	struct tml_error *(*bounds)(struct tml_source *source, struct tml_bounds *ret);
+	/** @p selections has an entry for each class, and is not kept. */
+	struct tml_error *(*open_lanes)(struct tml_source *source,
+					const struct tml_selection *selections,
+					struct tml_range range, struct tml_lanes **ret);
+	void (*destroy)(struct tml_source *source);
+};
+
+/** A reader embeds it as its first member. Use it from one thread at a time. */
+struct tml_source {
+	const struct tml_source_ops *ops;
+	const char *format; /**< Such as "ctf". */
+	const struct tml_event_class *classes;
+	size_t class_count;
+	const struct tml_recording *recordings;
+	size_t recording_count;
+	size_t channel_count;
+	uint64_t size; /**< Bytes of data. */
+
+	// Whoever chooses the reader sets these.
+	struct tml_input *input;
+	struct tml_options options;
+
+	// What tml_source_bounds() remembers.
+	bool has_bounds;
+	struct tml_bounds bounds;
+};
+
+struct tml_reader {
+	const char *name;
+	/** Sets @p ret to NULL, with no error, if nothing in @p input is of this format. */
+	struct tml_error *(*open)(const struct tml_input *input, const struct tml_options *options,
+				  struct tml_source **ret);
+};
+
+/** Cheap: it reads the ends of the input, once. */
+struct tml_error *tml_source_bounds(struct tml_source *source, struct tml_bounds *ret);
+
+/** Walks every record in @p range, and warns of losses. Release @p ret, whatever the result. */
+struct tml_error *tml_source_survey(struct tml_source *source, struct tml_range range,
+				    struct tml_survey *ret);
+
+/** Accepts NULL. */
+void tml_source_close(struct tml_source *source);
+
+static inline void tml_source_drop(struct tml_source **source)
+{
+	tml_source_close(*source);
+}

@@ -1,0 +1,171 @@
+/** Typed, named tables: what every analysis yields and every consumer reads. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "base/vec.h"
+
+/** What a column holds. It decides how cells are stored, compared and shown. */
+enum tml_column_kind {
+	TML_COLUMN_ID,	     /**< `i`: a number that names something, such as a TID. */
+	TML_COLUMN_TIME,     /**< `i`: nanoseconds from the clock's origin. */
+	TML_COLUMN_COUNT,    /**< `u` */
+	TML_COLUMN_DURATION, /**< `u`: nanoseconds. */
+	TML_COLUMN_PERCENT,  /**< `real` */
+	TML_COLUMN_TEXT,     /**< `text`: any bytes; usually UTF-8. */
+	/**
+	 * `text`: durations counted in powers of two, as "1024:5 4096:17": each bucket that is not
+	 * empty, as its least nanoseconds and its count, in rising order. Bucket 0 holds only 0.
+	 */
+	TML_COLUMN_HISTOGRAM,
+	/** Each cell is of the kind that it states, which is any of the above. */
+	TML_COLUMN_MIXED,
+};
+
+enum tml_column_flag {
+	TML_COLUMN_KEY = 1 << 0,    /**< The key columns together identify a row. */
+	TML_COLUMN_DETAIL = 1 << 1, /**< Text for people leaves it out, unless it is asked for. */
+};
+
+struct tml_column {
+	const char *name;
+	enum tml_column_kind kind;
+	unsigned flags;
+	const char *doc;
+};
+
+/** A zeroed cell is null: unknown, or not applicable. */
+struct tml_cell {
+	union {
+		int64_t i;
+		uint64_t u;
+		double real;
+		const char *text;
+	};
+	uint32_t size; /**< Of `text`. No NUL need follow it. */
+	bool present;
+	uint8_t kind; /**< In a TML_COLUMN_MIXED column only. */
+};
+
+static inline struct tml_cell tml_cell_int(int64_t value)
+{
+	return (struct tml_cell){ .i = value, .present = true };
+}
+
+static inline struct tml_cell tml_cell_uint(uint64_t value)
+{
+	return (struct tml_cell){ .u = value, .present = true };
+}
+
+static inline struct tml_cell tml_cell_real(double value)
+{
+	return (struct tml_cell){ .real = value, .present = true };
+}
+
+/** The cell borrows @p text, which must live as long as the batch. See tml_rows_copy(). */
+static inline struct tml_cell tml_cell_text(struct tml_text text)
+{
+	return (struct tml_cell){ .text = text.data, .size = (uint32_t)text.size, .present = true };
+}
+
+static inline struct tml_cell tml_cell_string(const char *string)
+{
+	return tml_cell_text(tml_text_of(string));
+}
+
+/** @p cell if it is @p known, else null. */
+static inline struct tml_cell tml_cell_if(bool known, struct tml_cell cell)
+{
+	return known ? cell : (struct tml_cell){ 0 };
+}
+
+/** A batch of rows. Start from `{ .width = columns }`. Like a tml_buf, it remembers failure. */
+struct tml_rows {
+	size_t width, count;
+	TML_VEC(struct tml_cell) cells; /**< Row after row. */
+	struct tml_arena arena;
+	bool failed; /**< Memory ran short, and the content is not to be used. */
+};
+
+static inline struct tml_cell *tml_rows_at(const struct tml_rows *rows, size_t index)
+{
+	return rows->cells.data + index * rows->width;
+}
+
+/** Appends a copy of the `width` cells of @p row, but not of their text. */
+void tml_rows_add(struct tml_rows *rows, const struct tml_cell *row);
+
+/** Returns a cell with a copy of @p text that lives as long as the batch. */
+struct tml_cell tml_rows_copy(struct tml_rows *rows, struct tml_text text);
+
+/** Drops the rows and their text, and keeps the memory. */
+void tml_rows_clear(struct tml_rows *rows);
+void tml_rows_deinit(struct tml_rows *rows);
+
+/** Yields the rows of a table. An implementation embeds it as its first member. */
+struct tml_cursor {
+	const struct tml_column *columns;
+	size_t column_count;
+	/**
+	 * Appends any number of rows, even none, to the empty batch @p rows, and sets `done` with
+	 * the last. Borrowed text lives until the next call. Rows added before an error are good.
+	 */
+	struct tml_error *(*fill)(struct tml_cursor *cursor, struct tml_rows *rows);
+	void (*destroy)(struct tml_cursor *cursor);
+	bool done;
+	struct tml_error *pending; /**< Private: the error that follows the last batch. */
+};
+
+/**
+ * Replaces @p rows, which may be zeroed, by the next batch. It is empty only at the end. Its text
+ * lives until the next call. After an error, only close the cursor.
+ */
+struct tml_error *tml_cursor_next(struct tml_cursor *cursor, struct tml_rows *rows);
+
+/** Accepts NULL. */
+void tml_cursor_close(struct tml_cursor *cursor);
+
+static inline void tml_cursor_drop(struct tml_cursor **cursor)
+{
+	tml_cursor_close(*cursor);
+}
+
+/**
+ * Makes a cursor over rows that are already there. It takes over @p rows, even if it fails; they
+ * must own their text or borrow only what outlives the cursor, as must @p columns.
+ */
+struct tml_error *tml_cursor_of_rows(const struct tml_column *columns, struct tml_rows *rows,
+				     struct tml_cursor **ret);
+
+/** Returns the index of the column called @p name, or -1. */
+int tml_column_find(const struct tml_column *columns, size_t count, const char *name);
+
+struct tml_request;
+struct tml_source;
+
+enum tml_table_flag {
+	/** Text for people shows every row, not only the first. */
+	TML_TABLE_LISTING = 1 << 0,
+	/** Conditions may name event fields besides columns. */
+	TML_TABLE_READS_FIELDS = 1 << 1,
+};
+
+struct tml_table {
+	const char *name;
+	const char *doc; /**< One line. */
+	/** All that it can have. A cursor's are the same, unless the request changes the shape. */
+	const struct tml_column *columns;
+	size_t column_count;
+	/** The default order, as --sort takes it. NULL: as the cursor yields the rows. */
+	const char *order;
+	/** What `by` may be in a request, with NULL after the last. NULL: nothing. */
+	const char *const *groupings;
+	unsigned flags;
+	/** Returns TML_ERROR_MISSING if the source lacks what it needs. NULL: any source will do.
+	 */
+	struct tml_error *(*check)(const struct tml_source *source);
+	/** @p source has passed the check. It and @p request outlive the cursor. */
+	struct tml_error *(*open)(struct tml_source *source, const struct tml_request *request,
+				  struct tml_cursor **ret);
+};

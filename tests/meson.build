@@ -1,0 +1,15 @@
+cmocka = dependency('cmocka')
+
+testing = declare_dependency(include_directories: include_directories('.'), dependencies: cmocka)
+
+subdir('base')
+subdir('model')
+subdir('codec')
+subdir('read/ctf/metadata')
+subdir('read/ctf')
+subdir('write')
+subdir('history')
+subdir('kernel')
+subdir('query')
+subdir('cli')
+subdir('fuzz')
