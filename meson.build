@@ -20,6 +20,10 @@ add_project_arguments(
   language: 'c',
 )
 
+if get_option('fuzz')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+endif
+
 includes = include_directories('include', 'src')
 libarchive = dependency('libarchive')
 libm = cc.find_library('m')
@@ -28,4 +32,8 @@ xxhash = dependency('libxxhash')
 yajl = dependency('yajl')
 
 subdir('src')
-subdir('tests')
+
+cmocka = dependency('cmocka', required: get_option('tests'))
+if cmocka.found()
+  subdir('tests')
+endif

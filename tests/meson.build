@@ -1,5 +1,3 @@
-cmocka = dependency('cmocka')
-
 testing = declare_dependency(include_directories: include_directories('.'), dependencies: cmocka)
 
 subdir('base')
