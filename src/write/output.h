@@ -1,0 +1,27 @@
+/** Buffered output to a descriptor. Writers append to `buf`, and drain it now and then. */
+#pragma once
+
+#include "base/buf.h"
+
+/** Start from `{ .fd = fd, .name = name }`. The descriptor stays the caller's. */
+struct tml_output {
+	int fd;
+	const char *name; /**< For messages. */
+	struct tml_buf buf;
+};
+
+enum {
+	TML_OUTPUT_CHUNK = 1 << 16
+};
+
+/** Writes what waits, and empties the buffer even if it fails. See tml_write_all(). */
+struct tml_error *tml_output_flush(struct tml_output *out);
+
+/** Flushes only when a large write is possible. Either reports a failure of the buffer. */
+static inline struct tml_error *tml_output_drain(struct tml_output *out)
+{
+	return out->buf.size >= TML_OUTPUT_CHUNK || out->buf.failed ? tml_output_flush(out) : NULL;
+}
+
+/** Discards what was not flushed. */
+void tml_output_deinit(struct tml_output *out);
