@@ -1,10 +1,13 @@
 base_sources = files(
+  'archive.c',
   'arena.c',
   'buf.c',
   'error.c',
   'file.c',
+  'input.c',
   'intern.c',
   'map.c',
+  'members.c',
   'monitor.c',
   'suggest.c',
   'units.c',

@@ -12,11 +12,17 @@ void tml_warn(const struct tml_monitor *monitor, const char *format, ...)
 	tml_error_destroy(warning);
 }
 
-struct tml_error *tml_progress(const struct tml_monitor *monitor, const char *task, uint64_t done,
-			       uint64_t total)
+struct tml_error *tml_check_cancel(const struct tml_monitor *monitor)
 {
 	if (monitor->cancel && atomic_load(monitor->cancel))
 		return tml_error_new(TML_ERROR_CANCELLED, "cancelled");
+	return NULL;
+}
+
+struct tml_error *tml_progress(const struct tml_monitor *monitor, const char *task, uint64_t done,
+			       uint64_t total)
+{
+	TML_TRY(tml_check_cancel(monitor));
 	if (monitor->progress)
 		monitor->progress(monitor->context, task, done, total);
 	return NULL;

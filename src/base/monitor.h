@@ -17,6 +17,9 @@ struct tml_monitor {
 
 void tml_warn(const struct tml_monitor *monitor, const char *format, ...) TML_PRINTF(2, 3);
 
+/** Returns TML_ERROR_CANCELLED if the work should stop. */
+struct tml_error *tml_check_cancel(const struct tml_monitor *monitor);
+
 /** Reports progress. Returns TML_ERROR_CANCELLED if the work should stop. */
 struct tml_error *tml_progress(const struct tml_monitor *monitor, const char *task, uint64_t done,
 			       uint64_t total);

@@ -1,0 +1,228 @@
+#include "base/archive.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <errno.h>
+#include <limits.h>
+#include <locale.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/members.h"
+#include "base/units.h"
+
+enum {
+	READ_SIZE = 1 << 17,
+	MAX_MEMBERS = 1000000,
+	// An archive may expand to either of these, whichever is more.
+	MAX_EXPANSION = 1000,
+	MAX_GIB = 4,
+};
+
+#define UNPACK_IT "unpack it yourself, and give the folder"
+
+struct unpacker {
+	struct archive *archive;
+	const char *path;
+	uint64_t packed_size;
+	uint64_t scratch_limit;
+	const struct tml_monitor *monitor;
+	struct tml_archive_sink *sink;
+	struct tml_members members;
+	locale_t utf8, callers_locale;
+};
+
+static void unpacker_deinit(struct unpacker *u)
+{
+	archive_read_free(u->archive);
+	tml_members_deinit(&u->members);
+	if (u->utf8) {
+		uselocale(u->callers_locale);
+		freelocale(u->utf8);
+	}
+}
+
+static struct tml_error *damaged(const struct unpacker *u, const char *cause)
+{
+	return tml_error_new(TML_ERROR_DAMAGED,
+			     "%s: the archive is truncated or corrupt (%s); copy it again", u->path,
+			     cause ? cause : "it cannot be decoded");
+}
+
+static struct tml_error *report(const struct unpacker *u, uint64_t done)
+{
+	return tml_progress(u->monitor, "unpacking", done, u->packed_size);
+}
+
+static struct tml_error *report_position(const struct unpacker *u)
+{
+	uint64_t position = (uint64_t)archive_filter_bytes(u->archive, -1);
+	return report(u, TML_MIN(position, u->packed_size - 1));
+}
+
+/** Checks that the member being unpacked may be @p size bytes long. */
+static struct tml_error *check_size(const struct unpacker *u, uint64_t size)
+{
+	if (size <= u->scratch_limit - u->sink->size)
+		return NULL;
+	return tml_error_new(
+		TML_ERROR_FORMAT,
+		"%s: the archive expands to over %d GiB and %d times its size; " UNPACK_IT, u->path,
+		MAX_GIB, MAX_EXPANSION);
+}
+
+static struct tml_error *write_block(const struct unpacker *u, uint64_t offset, const void *data,
+				     size_t size)
+{
+	struct tml_error *err = lseek(u->sink->fd, (off_t)(u->sink->size + offset), SEEK_SET) < 0
+					? tml_error_os(errno, "cannot write " TML_SCRATCH_NAME)
+					: tml_write_all(u->sink->fd, TML_SCRATCH_NAME, data, size);
+	return err ? tml_error_suffix(err, "; set TMPDIR to a folder with room for %s", u->path)
+		   : NULL;
+}
+
+/** Appends the member's bytes to the scratch file, where a sparse member's holes stay holes. */
+static struct tml_error *copy_data(struct unpacker *u, struct archive_entry *entry,
+				   struct tml_member *ret)
+{
+	uint64_t size = (uint64_t)archive_entry_size(entry), written = 0;
+	TML_TRY(check_size(u, size));
+	for (;;) {
+		const void *data;
+		size_t block_size;
+		la_int64_t offset;
+		int status = archive_read_data_block(u->archive, &data, &block_size, &offset);
+		if (status == ARCHIVE_EOF)
+			break;
+		if (status != ARCHIVE_OK || offset < 0)
+			return damaged(u, archive_error_string(u->archive));
+		TML_TRY(check_size(u, (uint64_t)offset + block_size));
+		TML_TRY(write_block(u, (uint64_t)offset, data, block_size));
+		if (block_size)
+			written = TML_MAX(written, (uint64_t)offset + block_size);
+		TML_TRY(report_position(u));
+	}
+	if (written < size) // it ends in a hole
+		TML_TRY(write_block(u, size - 1, "", 1));
+	*ret = (struct tml_member){ TML_MEMBER_FILE, u->sink->size, TML_MAX(size, written), NULL };
+	u->sink->size += ret->size;
+	return NULL;
+}
+
+static struct tml_error *unpack_member(struct unpacker *u, struct archive_entry *entry)
+{
+	const char *name = archive_entry_pathname(entry);
+	const char *original = archive_entry_hardlink(entry);
+	const char *target = archive_entry_symlink(entry);
+	if (!name || strlen(name) >= PATH_MAX || (original && strlen(original) >= PATH_MAX) ||
+	    (target && strlen(target) >= PATH_MAX))
+		return damaged(u, "a member's name is unreadable or too long");
+	if (archive_entry_is_encrypted(entry))
+		return tml_error_new(TML_ERROR_FORMAT, "%s: the archive is encrypted; " UNPACK_IT,
+				     u->path);
+	struct tml_member member = { 0 };
+	if (original)
+		TML_TRY(tml_members_resolve(&u->members, original, &member));
+	else if (target)
+		member = (struct tml_member){ .kind = TML_MEMBER_SYMLINK, .target = target };
+	else if (archive_entry_filetype(entry) == AE_IFREG)
+		TML_TRY(copy_data(u, entry, &member));
+	return tml_members_add(&u->members, name, member);
+}
+
+/** libarchive accepts a tar file that is cut between two members, which would lose the rest. */
+static bool lacks_end_mark(struct archive *archive)
+{
+	return (archive_format(archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR &&
+	       archive_filter_bytes(archive, 0) == archive_read_header_position(archive);
+}
+
+static struct tml_error *unpack_members(struct unpacker *u, size_t *ret_count)
+{
+	for (*ret_count = 0; *ret_count <= MAX_MEMBERS; ++*ret_count) {
+		struct archive_entry *entry;
+		int status = archive_read_next_header(u->archive, &entry);
+		if (status == ARCHIVE_EOF)
+			return lacks_end_mark(u->archive) ? damaged(u, "it has no end mark") : NULL;
+		if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
+			return damaged(u, archive_error_string(u->archive));
+		TML_TRY(report_position(u));
+		TML_TRY(unpack_member(u, entry));
+	}
+	return tml_error_new(TML_ERROR_FORMAT, "%s: the archive has over %s members; " UNPACK_IT,
+			     u->path, tml_count_label(MAX_MEMBERS).text);
+}
+
+static bool is_hidden(const char *name)
+{
+	return *name == '.' || strstr(name, "/.") || tml_after_prefix(name, "__MACOSX/") ||
+	       strstr(name, "/__MACOSX/");
+}
+
+static struct tml_error *list_members(struct unpacker *u)
+{
+	for (uint32_t id = 1; id <= u->members.list.count; id++) {
+		const char *name = tml_intern_text(&u->members.names, id).data;
+		struct tml_member member = u->members.list.data[id - 1];
+		if (is_hidden(name))
+			continue;
+		TML_TRY(report_position(u));
+		if (member.kind == TML_MEMBER_SYMLINK)
+			TML_TRY(tml_members_resolve(&u->members, name, &member));
+		if (member.kind == TML_MEMBER_FILE)
+			TML_TRY(u->sink->add(u->sink->context, name, member.offset, member.size));
+	}
+	return NULL;
+}
+
+static struct archive *new_reader(void)
+{
+	// Not "all": that takes some text files for archives, and runs other programs.
+	static int (*const supports[])(struct archive *) = {
+		archive_read_support_filter_bzip2, archive_read_support_filter_compress,
+		archive_read_support_filter_gzip,  archive_read_support_filter_lz4,
+		archive_read_support_filter_lzip,  archive_read_support_filter_lzma,
+		archive_read_support_filter_xz,	   archive_read_support_filter_zstd,
+		archive_read_support_format_7zip,  archive_read_support_format_tar,
+		archive_read_support_format_zip,
+	};
+	struct archive *archive = archive_read_new();
+	for (size_t i = 0; archive && i < TML_COUNT(supports); i++)
+		supports[i](archive);
+	return archive;
+}
+
+struct tml_error *tml_archive_unpack(int fd, const char *path, uint64_t size,
+				     const struct tml_monitor *monitor,
+				     struct tml_archive_sink *sink, bool *ret_is_archive)
+{
+	uint64_t room = TML_MIN(size, (uint64_t)1 << 50) * MAX_EXPANSION;
+	TML_AUTO(unpacker_deinit)
+	struct unpacker u = {
+		.archive = new_reader(),
+		.path = path,
+		.packed_size = size,
+		.scratch_limit = sink->size + TML_MAX(room, (uint64_t)MAX_GIB << 30),
+		.monitor = monitor,
+		.sink = sink,
+	};
+	*ret_is_archive = false;
+	if (!u.archive)
+		return tml_error_nomem();
+	if (archive_read_open_fd(u.archive, fd, READ_SIZE) != ARCHIVE_OK) {
+		bool is_unknown_format = archive_errno(u.archive) == EILSEQ;
+		return is_unknown_format ? NULL : damaged(&u, archive_error_string(u.archive));
+	}
+	// libarchive converts names to the thread's locale, and drops those that do not fit it.
+	u.utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+	u.callers_locale = uselocale(u.utf8);
+	if (sink->fd < 0)
+		TML_TRY(tml_scratch_open(&sink->fd));
+	size_t count;
+	TML_TRY(unpack_members(&u, &count));
+	if (!count) // any file that starts with zeros passes for an empty tar file
+		return NULL;
+	*ret_is_archive = true;
+	TML_TRY(list_members(&u));
+	return report(&u, size);
+}

@@ -1,0 +1,381 @@
+#include "base/input.h"
+
+#include <assert.h>
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "base/archive.h"
+#include "base/buf.h"
+#include "base/file.h"
+#include "base/intern.h"
+#include "base/units.h"
+
+enum {
+	MAX_DEPTH = 64,
+	MAX_ENTRIES = 1000000,
+	MAX_OPEN_FILES = 200,
+	// A file may have become a FIFO since it was listed.
+	OPEN_FLAGS = O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY,
+};
+
+struct input {
+	struct tml_input public;
+	TML_VEC(struct tml_file) files;
+	struct tml_arena arena;
+	struct tml_archive_sink scratch;
+	atomic_int spare_descriptors;
+};
+
+struct tml_file_storage {
+	atomic_int fd;	 // negative until it is first read
+	uint64_t offset; // of the file's bytes in fd
+	struct input *input;
+};
+
+struct operand {
+	const char *path;
+	char *real_path;
+	struct stat status;
+};
+
+/** What is needed only while an input is opened. */
+struct lister {
+	struct input *input;
+	const struct tml_monitor *monitor;
+	TML_VEC(struct operand) operands;
+	const struct operand *operand; // the one being listed
+	struct tml_intern folders;     // the identities of those searched
+	size_t entry_count;
+};
+
+static void lister_deinit(struct lister *lister)
+{
+	tml_vec_each(operand, &lister->operands)
+		free(operand->real_path);
+	tml_vec_deinit(&lister->operands);
+	tml_intern_deinit(&lister->folders);
+	if (lister->input)
+		tml_input_close(&lister->input->public);
+}
+
+static const char *last_part(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+	return slash ? slash + 1 : path;
+}
+
+static uint64_t stamp_of(const struct stat *status)
+{
+	const uint64_t facts[] = {
+		status->st_size,	 status->st_ino,	 status->st_mtim.tv_sec,
+		status->st_mtim.tv_nsec, status->st_ctim.tv_sec, status->st_ctim.tv_nsec,
+	};
+	return XXH3_64bits(facts, sizeof(facts));
+}
+
+/** Takes the path, which is in the arena or NULL, the size and the stamp from @p file. */
+static struct tml_error *add_file(struct input *input, struct tml_file file, int fd,
+				  uint64_t offset)
+{
+	file.storage = tml_arena_alloc(&input->arena, sizeof(*file.storage));
+	if (!file.path || !file.storage)
+		return tml_error_nomem();
+	file.name = last_part(file.path);
+	atomic_init(&file.storage->fd, fd);
+	file.storage->offset = offset;
+	file.storage->input = input;
+	return tml_vec_push(&input->files, file) ? NULL : tml_error_nomem();
+}
+
+static struct tml_error *add_disk_file(struct input *input, const char *path,
+				       const struct stat *status)
+{
+	struct tml_file file = { .path = tml_arena_copy(&input->arena, path, strlen(path)),
+				 .size = (uint64_t)status->st_size,
+				 .stamp = stamp_of(status) };
+	return add_file(input, file, -1, 0);
+}
+
+static struct tml_error *add_member(void *context, const char *name, uint64_t offset, uint64_t size)
+{
+	struct lister *lister = context;
+	struct input *input = lister->input;
+	struct tml_file file = {
+		.path = tml_arena_printf(&input->arena, "%s/%s", lister->operand->path, name),
+		.size = size,
+		.stamp = XXH3_64bits_withSeed(name, strlen(name),
+					      stamp_of(&lister->operand->status)),
+	};
+	return add_file(input, file, input->scratch.fd, offset);
+}
+
+static struct tml_error *cannot_open(int errnum, const char *path)
+{
+	const char *remedy =
+		errnum == EACCES ? "ask its owner for the right to read it" : "check the path";
+	return tml_error_suffix(tml_error_os(errnum, "cannot open %s", path), "; %s", remedy);
+}
+
+/** Trouble with an operand is an error, and trouble below one a warning. */
+static struct tml_error *unreadable(const struct lister *lister, int errnum, const char *path,
+				    unsigned depth)
+{
+	if (errnum == ENOMEM)
+		return tml_error_nomem();
+	if (!depth)
+		return cannot_open(errnum, path);
+	TML_AUTO(tml_error_drop)
+	struct tml_error *err = tml_error_os(errnum, "cannot open %s", path);
+	tml_warn(lister->monitor, "%s; it is left out", tml_error_message(err));
+	return NULL;
+}
+
+struct identity {
+	uint64_t device, inode;
+};
+
+static struct tml_text identify(const struct stat *status, struct identity *room)
+{
+	*room = (struct identity){ status->st_dev, status->st_ino };
+	return (struct tml_text){ (const char *)room, sizeof(*room) };
+}
+
+static bool was_searched(const struct lister *lister, const struct stat *status)
+{
+	struct identity room;
+	return tml_intern_find(&lister->folders, identify(status, &room));
+}
+
+/** Whether @p path is above the operand. A link there loops, by way of all that lies beside it. */
+static bool is_above_operand(const struct lister *lister, const char *path)
+{
+	TML_AUTO_FREE char *real_path = realpath(path, NULL);
+	const char *rest =
+		real_path ? tml_after_prefix(lister->operand->real_path, real_path) : NULL;
+	return rest && (*rest == '/' || strcmp(real_path, "/") == 0);
+}
+
+static struct tml_error *search_folder(struct lister *lister, const char *path,
+				       const struct stat *status, unsigned depth);
+
+static struct tml_error *visit(struct lister *lister, const char *folder,
+			       const struct dirent *entry, unsigned depth)
+{
+	if (++lister->entry_count > MAX_ENTRIES)
+		return tml_error_new(
+			TML_ERROR_FORMAT,
+			"%s: it holds over %s files; give a folder nearer to the trace",
+			lister->operand->path, tml_count_label(MAX_ENTRIES).text);
+	TML_AUTO(tml_buf_deinit) struct tml_buf joined = { 0 };
+	tml_buf_printf(&joined, "%s%s%s", folder, tml_has_suffix(folder, "/") ? "" : "/",
+		       entry->d_name);
+	const char *path = tml_buf_string(&joined);
+	TML_TRY(tml_buf_check(&joined));
+	struct stat status;
+	if (stat(path, &status) < 0)
+		return unreadable(lister, errno, path, depth);
+	if (S_ISREG(status.st_mode))
+		return add_disk_file(lister->input, path, &status);
+	if (S_ISDIR(status.st_mode) && (entry->d_type == DT_DIR || !is_above_operand(lister, path)))
+		return search_folder(lister, path, &status, depth);
+	return NULL;
+}
+
+static int is_visible(const struct dirent *entry)
+{
+	return entry->d_name[0] != '.';
+}
+
+/** Links come last, so that a folder goes by its own name rather than by that of a link beside it.
+ */
+static int compare_entries(const struct dirent **a, const struct dirent **b)
+{
+	int order = TML_COMPARE((*a)->d_type == DT_LNK, (*b)->d_type == DT_LNK);
+	return order ? order : strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static struct tml_error *search_folder(struct lister *lister, const char *path,
+				       const struct stat *status, unsigned depth)
+{
+	if (was_searched(lister, status))
+		return NULL;
+	if (depth > MAX_DEPTH)
+		return tml_error_new(TML_ERROR_FORMAT,
+				     "%s: folders nest over %d deep; give one nearer to the trace",
+				     path, MAX_DEPTH);
+	TML_TRY(tml_check_cancel(lister->monitor));
+	TML_AUTO_FREE struct dirent **entries = NULL;
+	int count =
+		access(path, X_OK) < 0 ? -1 : scandir(path, &entries, is_visible, compare_entries);
+	if (count < 0)
+		return unreadable(lister, errno, path, depth);
+	struct identity room;
+	struct tml_error *err = tml_intern_add(&lister->folders, identify(status, &room))
+					? NULL
+					: tml_error_nomem();
+	for (int i = 0; i < count; i++) {
+		if (!err)
+			err = visit(lister, path, entries[i], depth + 1);
+		free(entries[i]);
+	}
+	return err;
+}
+
+/** Whether a search has listed the operand, which is a regular file. */
+static bool was_listed(const struct lister *lister, const struct operand *operand)
+{
+	const char *name = last_part(operand->real_path);
+	TML_AUTO_FREE char *folder =
+		strndup(operand->real_path, (size_t)(name - operand->real_path));
+	struct stat status;
+	return *name != '.' && folder && stat(folder, &status) == 0 &&
+	       was_searched(lister, &status);
+}
+
+static struct tml_error *list_operand(struct lister *lister, const struct operand *operand)
+{
+	lister->operand = operand;
+	if (S_ISDIR(operand->status.st_mode))
+		return search_folder(lister, operand->path, &operand->status, 0);
+	TML_AUTO(tml_close) int fd = open(operand->path, OPEN_FLAGS);
+	if (fd < 0)
+		return cannot_open(errno, operand->path);
+	bool is_archive;
+	TML_TRY(tml_archive_unpack(fd, operand->path, (uint64_t)operand->status.st_size,
+				   lister->monitor, &lister->input->scratch, &is_archive));
+	if (is_archive || was_listed(lister, operand))
+		return NULL;
+	return add_disk_file(lister->input, operand->path, &operand->status);
+}
+
+static struct tml_error *add_operand(struct lister *lister, const char *path)
+{
+	struct operand operand = { .path = path };
+	if (stat(path, &operand.status) < 0)
+		return cannot_open(errno, path);
+	if (!S_ISREG(operand.status.st_mode) && !S_ISDIR(operand.status.st_mode))
+		return tml_error_new(
+			TML_ERROR_FORMAT,
+			"%s: it is a pipe or a device; save its content to a file first", path);
+	const char *name = last_part(path);
+	if (S_ISREG(operand.status.st_mode) && strcmp(name, "metadata") == 0) {
+		const char *folder =
+			name == path ? "."
+				     : tml_arena_copy(&lister->input->arena, path, name - path);
+		return folder ? add_operand(lister, folder) : tml_error_nomem();
+	}
+	if (!tml_vec_reserve(&lister->operands, lister->operands.count + 1))
+		return tml_error_nomem();
+	operand.real_path = realpath(path, NULL);
+	if (!operand.real_path)
+		return cannot_open(errno, path);
+	lister->operands.data[lister->operands.count++] = operand;
+	return NULL;
+}
+
+/** Folders come first, and outer ones before inner ones, so that a trace has one spelling. */
+static int compare_operands(const void *left, const void *right)
+{
+	const struct operand *a = left, *b = right;
+	int order = TML_COMPARE(S_ISREG(a->status.st_mode), S_ISREG(b->status.st_mode));
+	return order ? order : strcmp(a->real_path, b->real_path);
+}
+
+static int compare_files(const void *left, const void *right)
+{
+	const struct tml_file *a = left, *b = right;
+	int order = tml_text_compare((struct tml_text){ a->path, tml_file_folder_size(a) },
+				     (struct tml_text){ b->path, tml_file_folder_size(b) });
+	return order ? order : strcmp(a->name, b->name);
+}
+
+static struct tml_error *list_operands(struct lister *lister)
+{
+	struct tml_input *public = &lister->input->public;
+	tml_vec_sort(&lister->operands, compare_operands);
+	tml_vec_each(operand, &lister->operands) {
+		if (lister->operand && compare_operands(lister->operand, operand) == 0)
+			continue;
+		TML_TRY(list_operand(lister, operand));
+		public->location = XXH3_64bits_withSeed(
+			operand->real_path, strlen(operand->real_path), public->location);
+	}
+	tml_vec_sort(&lister->input->files, compare_files);
+	public->files = lister->input->files.data;
+	public->file_count = lister->input->files.count;
+	return NULL;
+}
+
+static int descriptor_allowance(void)
+{
+	struct rlimit limit;
+	if (getrlimit(RLIMIT_NOFILE, &limit) < 0)
+		return 0;
+	return (int)TML_MIN(limit.rlim_cur / 4, (rlim_t)MAX_OPEN_FILES);
+}
+
+struct tml_error *tml_input_open(const char *const *paths, size_t path_count,
+				 const struct tml_monitor *monitor, struct tml_input **ret)
+{
+	TML_AUTO(lister_deinit)
+	struct lister lister = { .input = calloc(1, sizeof(struct input)), .monitor = monitor };
+	if (!lister.input)
+		return tml_error_nomem();
+	lister.input->scratch =
+		(struct tml_archive_sink){ .fd = -1, .add = add_member, .context = &lister };
+	atomic_init(&lister.input->spare_descriptors, descriptor_allowance());
+	for (size_t i = 0; i < path_count; i++)
+		TML_TRY(add_operand(&lister, paths[i]));
+	TML_TRY(list_operands(&lister));
+	*ret = &TML_TAKE(lister.input)->public;
+	return NULL;
+}
+
+void tml_input_close(struct tml_input *input)
+{
+	if (!input)
+		return;
+	struct input *self = TML_CONTAINER(input, struct input, public);
+	tml_vec_each(file, &self->files) {
+		int fd = atomic_load(&file->storage->fd);
+		if (fd != self->scratch.fd)
+			tml_close(&fd);
+	}
+	tml_close(&self->scratch.fd);
+	tml_vec_deinit(&self->files);
+	tml_arena_deinit(&self->arena);
+	free(self);
+}
+
+/** Keeps @p fd for later reads, if the input has room and no other thread was quicker. */
+static bool keep_open(struct tml_file_storage *storage, int fd)
+{
+	atomic_int *spare = &storage->input->spare_descriptors;
+	int none = -1;
+	if (atomic_fetch_sub(spare, 1) > 0 &&
+	    atomic_compare_exchange_strong(&storage->fd, &none, fd))
+		return true;
+	atomic_fetch_add(spare, 1);
+	return false;
+}
+
+struct tml_error *tml_file_read(const struct tml_file *file, uint64_t offset, void *data,
+				size_t size)
+{
+	assert(offset <= file->size && size <= file->size - offset);
+	TML_AUTO(tml_close) int passing_fd = -1;
+	int fd = atomic_load_explicit(&file->storage->fd, memory_order_acquire);
+	if (tml_unlikely(fd < 0)) {
+		fd = open(file->path, OPEN_FLAGS);
+		if (fd < 0)
+			return cannot_open(errno, file->path);
+		if (!keep_open(file->storage, fd))
+			passing_fd = fd;
+	}
+	return tml_read_at(fd, file->path, file->storage->offset + offset, data, size);
+}
