@@ -83,7 +83,7 @@ static struct tml_error *write_block(const struct unpacker *u, uint64_t offset, 
 
 /** Appends the member's bytes to the scratch file, where a sparse member's holes stay holes. */
 static struct tml_error *copy_data(struct unpacker *u, struct archive_entry *entry,
-				   struct tml_member *ret)
+				   struct tml_archive_member *ret)
 {
 	uint64_t size = (uint64_t)archive_entry_size(entry), written = 0;
 	TML_TRY(check_size(u, size));
@@ -104,7 +104,8 @@ static struct tml_error *copy_data(struct unpacker *u, struct archive_entry *ent
 	}
 	if (written < size) // it ends in a hole
 		TML_TRY(write_block(u, size - 1, "", 1));
-	*ret = (struct tml_member){ TML_MEMBER_FILE, u->sink->size, TML_MAX(size, written), NULL };
+	*ret = (struct tml_archive_member){ TML_MEMBER_FILE, u->sink->size, TML_MAX(size, written),
+					    NULL };
 	u->sink->size += ret->size;
 	return NULL;
 }
@@ -120,11 +121,12 @@ static struct tml_error *unpack_member(struct unpacker *u, struct archive_entry 
 	if (archive_entry_is_encrypted(entry))
 		return tml_error_new(TML_ERROR_FORMAT, "%s: the archive is encrypted; " UNPACK_IT,
 				     u->path);
-	struct tml_member member = { 0 };
+	struct tml_archive_member member = { 0 };
 	if (original)
 		TML_TRY(tml_members_resolve(&u->members, original, &member));
 	else if (target)
-		member = (struct tml_member){ .kind = TML_MEMBER_SYMLINK, .target = target };
+		member =
+			(struct tml_archive_member){ .kind = TML_MEMBER_SYMLINK, .target = target };
 	else if (archive_entry_filetype(entry) == AE_IFREG)
 		TML_TRY(copy_data(u, entry, &member));
 	return tml_members_add(&u->members, name, member);
@@ -163,7 +165,7 @@ static struct tml_error *list_members(struct unpacker *u)
 {
 	for (uint32_t id = 1; id <= u->members.list.count; id++) {
 		const char *name = tml_intern_text(&u->members.names, id).data;
-		struct tml_member member = u->members.list.data[id - 1];
+		struct tml_archive_member member = u->members.list.data[id - 1];
 		if (is_hidden(name))
 			continue;
 		TML_TRY(report_position(u));

@@ -29,7 +29,7 @@ static bool step(struct tml_buf *path, const char **rest)
 }
 
 struct tml_error *tml_members_add(struct tml_members *members, const char *name,
-				  struct tml_member member)
+				  struct tml_archive_member member)
 {
 	members->path.size = 0;
 	while (*name)
@@ -51,10 +51,10 @@ struct tml_error *tml_members_add(struct tml_members *members, const char *name,
 	return NULL;
 }
 
-static struct tml_member at_path(const struct tml_members *members)
+static struct tml_archive_member at_path(const struct tml_members *members)
 {
 	uint32_t id = tml_intern_find(&members->names, tml_buf_text(&members->path));
-	return id ? members->list.data[id - 1] : (struct tml_member){ 0 };
+	return id ? members->list.data[id - 1] : (struct tml_archive_member){ 0 };
 }
 
 /** Extends the path by @p rest, following links. False if they loop or lead outside. */
@@ -63,7 +63,7 @@ static bool follow(struct tml_members *members, const char *rest, unsigned *link
 	while (*rest) {
 		if (!step(&members->path, &rest))
 			return false;
-		struct tml_member member = at_path(members);
+		struct tml_archive_member member = at_path(members);
 		if (member.kind != TML_MEMBER_SYMLINK)
 			continue;
 		drop_last_part(&members->path);
@@ -75,11 +75,11 @@ static bool follow(struct tml_members *members, const char *rest, unsigned *link
 }
 
 struct tml_error *tml_members_resolve(struct tml_members *members, const char *name,
-				      struct tml_member *ret)
+				      struct tml_archive_member *ret)
 {
 	members->path.size = 0;
 	unsigned links = 0;
-	*ret = follow(members, name, &links) ? at_path(members) : (struct tml_member){ 0 };
+	*ret = follow(members, name, &links) ? at_path(members) : (struct tml_archive_member){ 0 };
 	return tml_buf_check(&members->path);
 }
 

@@ -4,7 +4,7 @@
 #include "base/buf.h"
 #include "base/intern.h"
 
-struct tml_member {
+struct tml_archive_member {
 	enum {
 		TML_MEMBER_OTHER,
 		TML_MEMBER_FILE,
@@ -17,20 +17,20 @@ struct tml_member {
 /** A zeroed table is empty and ready. */
 struct tml_members {
 	struct tml_intern names;
-	TML_VEC(struct tml_member) list; /**< By the name's id, less one. */
+	TML_VEC(struct tml_archive_member) list; /**< By the name's id, less one. */
 	struct tml_arena targets;
 	struct tml_buf path;
 };
 
 /** Copies @p name and @p member. As when tar extracts, it replaces an earlier one of that name. */
 struct tml_error *tml_members_add(struct tml_members *members, const char *name,
-				  struct tml_member member);
+				  struct tml_archive_member member);
 
 /**
  * Finds the regular file that @p name leads to.
  * @param[out] ret Of kind TML_MEMBER_OTHER if there is none.
  */
 struct tml_error *tml_members_resolve(struct tml_members *members, const char *name,
-				      struct tml_member *ret);
+				      struct tml_archive_member *ret);
 
 void tml_members_deinit(struct tml_members *members);

@@ -16,6 +16,11 @@ base_sources = files(
 )
 base_uses = [declare_dependency(include_directories: includes), libarchive, libm, threads, xxhash]
 base = declare_dependency(
-  link_with: static_library('base', base_sources, dependencies: base_uses),
+  link_with: static_library(
+    'base',
+    base_sources,
+    dependencies: base_uses,
+    implicit_include_directories: false, # or our archive.h would hide libarchive's
+  ),
   dependencies: base_uses,
 )
