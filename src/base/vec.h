@@ -20,8 +20,8 @@
 	 ((vec)->data[(vec)->count++] = __VA_ARGS__, true))
 
 /** Loops with @p item pointing at each element. */
-#define tml_vec_each(item, vec)                           \
-	for (__typeof__((vec)->data)(item) = (vec)->data; \
+#define tml_vec_each(item, vec)                              \
+	for (__typeof__ (&*(vec)->data)(item) = (vec)->data; \
 	     (item) && (item) < (vec)->data + (vec)->count; (item)++)
 
 #define tml_vec_sort(vec, compare)                                                          \
