@@ -21,6 +21,12 @@ TML_DEFINE_LOAD(be, 16)
 TML_DEFINE_LOAD(be, 32)
 TML_DEFINE_LOAD(be, 64)
 
+static inline void tml_put_le64(void *bytes, uint64_t value)
+{
+	value = htole64(value);
+	memcpy(bytes, &value, sizeof(value));
+}
+
 /** The lowest @p bits set, for 1 to 64. */
 static inline uint64_t tml_low_bits(unsigned bits)
 {

@@ -21,8 +21,7 @@ static inline uint64_t tml_decimal_spread(uint32_t value)
 
 static inline void tml_decimal_store(char *out, uint64_t digits)
 {
-	uint64_t text = htole64(digits | 0x3030303030303030);
-	memcpy(out, &text, sizeof(text));
+	tml_put_le64(out, digits | 0x3030303030303030);
 }
 
 /** Writes @p value < 10^8 without leading zeros. */

@@ -10,6 +10,7 @@
 #include "history/writer.h"
 #include "model/time.h"
 
+/** Use it and its cursors from one thread at a time. */
 struct tml_history;
 
 /** Which history is wanted, and how to build it. It and its strings outlive the history. */
@@ -57,16 +58,16 @@ struct tml_interval {
 struct tml_history_cursor;
 
 /**
- * Queries @p range, in O(log n) reads for each attribute besides those of the answer. A point query
- * at t is the range [t, t + 1). Intervals are clipped to the range and come by key, then by time.
- * Each is as long as it can be: neighbours differ in value, or have null between them.
+ * Queries @p range, with an O(log n) search in each segment that it touches. A point query at t is
+ * the range [t, t + 1). Intervals are clipped to the range and come by key, then by time. Each is
+ * as long as it can be: neighbours differ in value, or have null between them.
  * @param filter Copied. Its `accepts` is called once for a key, and may run other queries.
  */
 struct tml_error *tml_history_query(struct tml_history *history,
 				    const struct tml_key_filter *filter, struct tml_range range,
 				    struct tml_history_cursor **ret);
 
-/** At the end, sets `ret->value` to 0. */
+/** At the end, sets `ret->value` to 0. After an error, the cursor may only be closed. */
 struct tml_error *tml_history_next(struct tml_history_cursor *cursor, struct tml_interval *ret);
 
 /** Accepts NULL. */

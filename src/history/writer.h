@@ -1,11 +1,13 @@
 /** Recording a history, in time order and in bounded memory. */
 #pragma once
 
-#include "base/bytes.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "history/pvarint.h"
 
+struct tml_history_spec;
 struct tml_history_writer;
+struct tml_packer;
 
 /** The open end of one attribute. Only `value` is for others to read. */
 struct tml_track {
@@ -33,10 +35,11 @@ static inline void tml_track_set(struct tml_history_writer *writer, struct tml_t
 {
 	if (value == track->value)
 		return;
-	if (tml_unlikely(track->next >= track->limit))
+	if (tml_unlikely((uintptr_t)track->next >= (uintptr_t)track->limit)) // both may be NULL
 		tml_track_extend(writer, track, time_ns);
-	uint8_t *out = tml_varint_put(track->next, (uint64_t)time_ns - (uint64_t)track->changed_ns);
-	track->next = tml_varint_put(out, value);
+	uint8_t *out =
+		tml_pvarint_put(track->next, (uint64_t)time_ns - (uint64_t)track->changed_ns);
+	track->next = tml_pvarint_put(out, value);
 	track->changed_ns = time_ns;
 	track->value = value;
 }
@@ -50,3 +53,6 @@ struct tml_error *tml_history_writer_advance(struct tml_history_writer *writer, 
 /** Writes the rest, and @p appendix, which is the caller's own data. Values last for ever after. */
 struct tml_error *tml_history_writer_finish(struct tml_history_writer *writer,
 					    struct tml_text appendix);
+
+/** Private: runs the builder of @p spec, with a writer that feeds @p packer. */
+struct tml_error *tml_history_write(const struct tml_history_spec *spec, struct tml_packer *packer);

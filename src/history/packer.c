@@ -1,0 +1,119 @@
+#include "history/packer.h"
+
+#include "base/file.h"
+
+enum {
+	// A page ends at either limit. They bound what a point query reads, and what it scans.
+	PAGE_SIZE = 1 << 14,
+	PAGE_BLOCKS = 256,
+	// Few system calls, yet the bytes are still in the CPU's cache when the kernel copies them.
+	WRITE_SIZE = 1 << 18,
+};
+
+static void put_words(struct tml_buf *buf, void *words, size_t size)
+{
+	tml_convert_words(words, size);
+	tml_buf_put(buf, words, size);
+}
+
+void tml_packer_init(struct tml_packer *packer, int fd, const char *path, uint64_t identity)
+{
+	*packer = (struct tml_packer){ .fd = fd, .path = path, .identity = identity };
+	struct tml_history_header header = { TML_HISTORY_MAGIC, TML_HISTORY_VERSION, identity };
+	put_words(&packer->out, &header, sizeof(header));
+	packer->part_start = packer->out.size;
+}
+
+static struct tml_error *flush(struct tml_packer *packer)
+{
+	struct tml_error *err =
+		tml_write_all(packer->fd, packer->path, packer->out.data, packer->out.size);
+	packer->write_failed |= err != NULL;
+	packer->out_offset += packer->out.size;
+	packer->out.size = packer->part_start = 0;
+	return err;
+}
+
+/** Makes a part of the bytes since the last one. */
+static struct tml_error *end_part(struct tml_packer *packer, struct tml_extent *ret)
+{
+	TML_TRY(tml_buf_check(&packer->out));
+	ret->offset = packer->out_offset + packer->part_start;
+	ret->size = packer->out.size - packer->part_start;
+	ret->checksum = tml_history_checksum(packer->identity, ret->offset,
+					     packer->out.data + packer->part_start, ret->size);
+	packer->part_start = packer->out.size;
+	return packer->out.size >= WRITE_SIZE ? flush(packer) : NULL;
+}
+
+static struct tml_error *put_part(struct tml_packer *packer, struct tml_text bytes,
+				  struct tml_extent *ret)
+{
+	tml_buf_put(&packer->out, bytes.data, bytes.size);
+	return end_part(packer, ret);
+}
+
+static struct tml_error *end_page(struct tml_packer *packer)
+{
+	struct tml_table_entry page = { .first = packer->first };
+	TML_TRY(end_part(packer, &page.extent));
+	put_words(&packer->pages, &page, sizeof(page));
+	packer->block_count = 0;
+	return tml_buf_check(&packer->pages);
+}
+
+struct tml_error *tml_packer_add(struct tml_packer *packer, const struct tml_block *block)
+{
+	uint8_t *out = (uint8_t *)tml_buf_reserve(&packer->out, TML_BLOCK_HEAD_ROOM + block->size);
+	if (!out)
+		return tml_error_nomem();
+	if (packer->block_count++) {
+		uint64_t step_ns =
+			(uint64_t)block->start.time_ns - (uint64_t)packer->previous.time_ns;
+		out = tml_pvarint_put(out, block->start.key - packer->previous.key);
+		out = tml_pvarint_put(out, tml_zigzag((int64_t)step_ns));
+	} else {
+		packer->first = block->start;
+	}
+	out = tml_pvarint_put(out, block->value);
+	out = tml_pvarint_put(out, block->size);
+	if (block->size)
+		out = mempcpy(out, block->changes, block->size);
+	tml_buf_commit(&packer->out, (char *)out);
+	packer->previous = block->start;
+	bool is_full = packer->block_count == PAGE_BLOCKS ||
+		       packer->out.size - packer->part_start >= PAGE_SIZE;
+	return is_full ? end_page(packer) : NULL;
+}
+
+struct tml_error *tml_packer_end_segment(struct tml_packer *packer, int64_t start_ns)
+{
+	if (packer->block_count)
+		TML_TRY(end_page(packer));
+	struct tml_table_entry segment = { .first.time_ns = start_ns };
+	TML_TRY(put_part(packer, tml_buf_text(&packer->pages), &segment.extent));
+	packer->pages.size = 0;
+	put_words(&packer->segments, &segment, sizeof(segment));
+	return tml_buf_check(&packer->segments);
+}
+
+struct tml_error *tml_packer_finish(struct tml_packer *packer, struct tml_text appendix)
+{
+	struct tml_history_footer footer;
+	TML_TRY(put_part(packer, appendix, &footer.appendix));
+	TML_TRY(put_part(packer, tml_buf_text(&packer->segments), &footer.segments));
+	footer.file_size = packer->out_offset + packer->out.size + sizeof(footer);
+	put_words(&packer->out, &footer, offsetof(struct tml_history_footer, checksum));
+	struct tml_extent summed;
+	TML_TRY(end_part(packer, &summed));
+	put_words(&packer->out, &summed.checksum, sizeof(summed.checksum));
+	TML_TRY(tml_buf_check(&packer->out));
+	return flush(packer);
+}
+
+void tml_packer_deinit(struct tml_packer *packer)
+{
+	tml_buf_deinit(&packer->out);
+	tml_buf_deinit(&packer->pages);
+	tml_buf_deinit(&packer->segments);
+}
