@@ -41,6 +41,9 @@ void tml_input_close(struct tml_input *input);
 struct tml_error *tml_file_read(const struct tml_file *file, uint64_t offset, void *data,
 				size_t size);
 
+/** Returns the file whose `path` is @p path, or NULL. */
+const struct tml_file *tml_input_find(const struct tml_input *input, const char *path);
+
 /** The length of the folder part of the file's path, with its last slash. */
 static inline size_t tml_file_folder_size(const struct tml_file *file)
 {
