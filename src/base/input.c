@@ -210,8 +210,9 @@ static struct tml_error *search_folder(struct lister *lister, const char *path,
 				     path, MAX_DEPTH);
 	TML_TRY(tml_check_cancel(lister->monitor));
 	TML_AUTO_FREE struct dirent **entries = NULL;
-	int count =
-		access(path, X_OK) < 0 ? -1 : scandir(path, &entries, is_visible, compare_entries);
+	int count = faccessat(AT_FDCWD, path, X_OK, AT_EACCESS) < 0
+			    ? -1
+			    : scandir(path, &entries, is_visible, compare_entries);
 	if (count < 0)
 		return unreadable(lister, errno, path, depth);
 	struct identity room;

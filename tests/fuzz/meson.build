@@ -1,5 +1,6 @@
 # Each target, with the layer that it tries.
 fuzz_targets = {
+  'history': history,
 }
 
 foreach name, layer : fuzz_targets
