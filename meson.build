@@ -30,6 +30,7 @@ libm = cc.find_library('m')
 threads = dependency('threads')
 xxhash = dependency('libxxhash')
 yajl = dependency('yajl')
+zlib = dependency('zlib')
 
 subdir('src')
 

@@ -3,17 +3,22 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <locale.h>
 #include <unistd.h>
+#include <zlib.h>
 
+#include "base/bytes.h"
 #include "base/file.h"
 #include "base/members.h"
 #include "base/units.h"
 
 enum {
 	READ_SIZE = 1 << 17,
+	GZIP_MAGIC = 0x1f8b,
 	MAX_MEMBERS = 1000000,
+	MAX_NAMES_MIB = 128,
 	// An archive may expand to either of these, whichever is more.
 	MAX_EXPANSION = 1000,
 	MAX_GIB = 4,
@@ -23,18 +28,23 @@ enum {
 
 struct unpacker {
 	struct archive *archive;
+	gzFile gzip; // or NULL
+	void *gzip_buffer;
 	const char *path;
 	uint64_t packed_size;
 	uint64_t scratch_limit;
 	const struct tml_monitor *monitor;
 	struct tml_archive_sink *sink;
 	struct tml_members members;
+	size_t names_size;
 	locale_t utf8, callers_locale;
 };
 
 static void unpacker_deinit(struct unpacker *u)
 {
 	archive_read_free(u->archive);
+	gzclose(u->gzip);
+	free(u->gzip_buffer);
 	tml_members_deinit(&u->members);
 	if (u->utf8) {
 		uselocale(u->callers_locale);
@@ -56,7 +66,7 @@ static struct tml_error *report(const struct unpacker *u, uint64_t done)
 
 static struct tml_error *report_position(const struct unpacker *u)
 {
-	uint64_t position = (uint64_t)archive_filter_bytes(u->archive, -1);
+	uint64_t position = u->gzip ? gzoffset(u->gzip) : archive_filter_bytes(u->archive, -1);
 	return report(u, TML_MIN(position, u->packed_size - 1));
 }
 
@@ -110,20 +120,44 @@ static struct tml_error *copy_data(struct unpacker *u, struct archive_entry *ent
 	return NULL;
 }
 
+static struct tml_error *check_name(struct unpacker *u, const char *name)
+{
+	size_t size = name ? strlen(name) : 0;
+	if (size >= PATH_MAX)
+		return damaged(u, "a member's name is too long");
+	u->names_size += size;
+	if (u->names_size <= (size_t)MAX_NAMES_MIB << 20)
+		return NULL;
+	return tml_error_new(TML_ERROR_FORMAT,
+			     "%s: the archive has over %d MiB of names; " UNPACK_IT, u->path,
+			     MAX_NAMES_MIB);
+}
+
+static struct tml_error *follow_link(struct unpacker *u, const char *name, const char *target,
+				     struct tml_archive_member *ret)
+{
+	TML_TRY(tml_members_resolve(&u->members, target, ret));
+	if (ret->kind == TML_MEMBER_MISSING)
+		tml_warn(u->monitor, "%s/%s: it links to no member of the archive; it is left out",
+			 u->path, name);
+	return NULL;
+}
+
 static struct tml_error *unpack_member(struct unpacker *u, struct archive_entry *entry)
 {
 	const char *name = archive_entry_pathname(entry);
 	const char *original = archive_entry_hardlink(entry);
 	const char *target = archive_entry_symlink(entry);
-	if (!name || strlen(name) >= PATH_MAX || (original && strlen(original) >= PATH_MAX) ||
-	    (target && strlen(target) >= PATH_MAX))
-		return damaged(u, "a member's name is unreadable or too long");
+	if (!name)
+		return damaged(u, "a member's name is unreadable");
+	TML_TRY(check_name(u, name));
+	TML_TRY(check_name(u, original ? original : target));
 	if (archive_entry_is_encrypted(entry))
 		return tml_error_new(TML_ERROR_FORMAT, "%s: the archive is encrypted; " UNPACK_IT,
 				     u->path);
-	struct tml_archive_member member = { 0 };
+	struct tml_archive_member member = { .kind = TML_MEMBER_OTHER };
 	if (original)
-		TML_TRY(tml_members_resolve(&u->members, original, &member));
+		TML_TRY(follow_link(u, name, original, &member));
 	else if (target)
 		member =
 			(struct tml_archive_member){ .kind = TML_MEMBER_SYMLINK, .target = target };
@@ -170,7 +204,7 @@ static struct tml_error *list_members(struct unpacker *u)
 			continue;
 		TML_TRY(report_position(u));
 		if (member.kind == TML_MEMBER_SYMLINK)
-			TML_TRY(tml_members_resolve(&u->members, name, &member));
+			TML_TRY(follow_link(u, name, name, &member));
 		if (member.kind == TML_MEMBER_FILE)
 			TML_TRY(u->sink->add(u->sink->context, name, member.offset, member.size));
 	}
@@ -182,16 +216,65 @@ static struct archive *new_reader(void)
 	// Not "all": that takes some text files for archives, and runs other programs.
 	static int (*const supports[])(struct archive *) = {
 		archive_read_support_filter_bzip2, archive_read_support_filter_compress,
-		archive_read_support_filter_gzip,  archive_read_support_filter_lz4,
-		archive_read_support_filter_lzip,  archive_read_support_filter_lzma,
-		archive_read_support_filter_xz,	   archive_read_support_filter_zstd,
-		archive_read_support_format_7zip,  archive_read_support_format_tar,
-		archive_read_support_format_zip,
+		archive_read_support_filter_lz4,   archive_read_support_filter_lzip,
+		archive_read_support_filter_lzma,  archive_read_support_filter_xz,
+		archive_read_support_filter_zstd,  archive_read_support_format_7zip,
+		archive_read_support_format_tar,   archive_read_support_format_zip,
 	};
 	struct archive *archive = archive_read_new();
 	for (size_t i = 0; archive && i < TML_COUNT(supports); i++)
 		supports[i](archive);
 	return archive;
+}
+
+static la_ssize_t read_gzip(struct archive *archive, void *context, const void **ret)
+{
+	struct unpacker *u = context;
+	*ret = u->gzip_buffer;
+	int size = gzread(u->gzip, u->gzip_buffer, READ_SIZE), status;
+	gzerror(u->gzip, &status);
+	if (status == Z_OK)
+		return size;
+	archive_set_error(archive, EIO, "its gzip stream %s",
+			  status == Z_BUF_ERROR ? "ends early" : "is spoilt");
+	return ARCHIVE_FATAL;
+}
+
+/** The checksum is at the very end, past where libarchive stops. */
+static struct tml_error *finish_gzip(struct unpacker *u)
+{
+	const void *data;
+	la_ssize_t size;
+	while ((size = read_gzip(u->archive, u, &data)) > 0)
+		TML_TRY(report_position(u));
+	return size < 0 ? damaged(u, archive_error_string(u->archive)) : NULL;
+}
+
+static struct tml_error *open_reader(struct unpacker *u, int fd, bool *ret_is_known)
+{
+	int status;
+	uint8_t magic[2];
+	// libarchive ignores gzip's checksum, and so would pass on spoilt bytes.
+	if (pread(fd, magic, sizeof(magic), 0) == sizeof(magic) && tml_be16(magic) == GZIP_MAGIC) {
+		int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+		if (copy < 0)
+			return tml_error_os(errno, "cannot open %s", u->path);
+		u->gzip = gzdopen(copy, "rb");
+		if (!u->gzip)
+			close(copy);
+		u->gzip_buffer = malloc(READ_SIZE);
+		if (!u->gzip || !u->gzip_buffer)
+			return tml_error_nomem();
+		gzbuffer(u->gzip, READ_SIZE / 2);
+		status = archive_read_open(u->archive, u, NULL, read_gzip, NULL);
+	} else {
+		status = archive_read_open_fd(u->archive, fd, READ_SIZE);
+	}
+	*ret_is_known = status == ARCHIVE_OK;
+	if (status == ARCHIVE_OK ||
+	    archive_errno(u->archive) == EILSEQ) // of no format that it knows
+		return NULL;
+	return damaged(u, archive_error_string(u->archive));
 }
 
 struct tml_error *tml_archive_unpack(int fd, const char *path, uint64_t size,
@@ -211,10 +294,10 @@ struct tml_error *tml_archive_unpack(int fd, const char *path, uint64_t size,
 	*ret_is_archive = false;
 	if (!u.archive)
 		return tml_error_nomem();
-	if (archive_read_open_fd(u.archive, fd, READ_SIZE) != ARCHIVE_OK) {
-		bool is_unknown_format = archive_errno(u.archive) == EILSEQ;
-		return is_unknown_format ? NULL : damaged(&u, archive_error_string(u.archive));
-	}
+	bool is_known = false;
+	TML_TRY(open_reader(&u, fd, &is_known));
+	if (!is_known)
+		return NULL;
 	// libarchive converts names to the thread's locale, and drops those that do not fit it.
 	u.utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
 	u.callers_locale = uselocale(u.utf8);
@@ -225,6 +308,8 @@ struct tml_error *tml_archive_unpack(int fd, const char *path, uint64_t size,
 	if (!count) // any file that starts with zeros passes for an empty tar file
 		return NULL;
 	*ret_is_archive = true;
+	if (u.gzip)
+		TML_TRY(finish_gzip(&u));
 	TML_TRY(list_members(&u));
 	return report(&u, size);
 }

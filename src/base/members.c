@@ -1,7 +1,9 @@
 #include "base/members.h"
 
+#include <limits.h>
+
 enum {
-	MAX_LINKS = 40 // in one path, as on Linux
+	MAX_STEPS = 256 // parts of a path and of all the links on its way
 };
 
 static void drop_last_part(struct tml_buf *path)
@@ -58,17 +60,17 @@ static struct tml_archive_member at_path(const struct tml_members *members)
 }
 
 /** Extends the path by @p rest, following links. False if they loop or lead outside. */
-static bool follow(struct tml_members *members, const char *rest, unsigned *links)
+static bool follow(struct tml_members *members, const char *rest, unsigned *steps)
 {
 	while (*rest) {
-		if (!step(&members->path, &rest))
+		if (++*steps > MAX_STEPS || !step(&members->path, &rest) ||
+		    members->path.size >= PATH_MAX)
 			return false;
 		struct tml_archive_member member = at_path(members);
 		if (member.kind != TML_MEMBER_SYMLINK)
 			continue;
 		drop_last_part(&members->path);
-		if (++*links > MAX_LINKS || *member.target == '/' ||
-		    !follow(members, member.target, links))
+		if (*member.target == '/' || !follow(members, member.target, steps))
 			return false;
 	}
 	return true;
@@ -78,8 +80,8 @@ struct tml_error *tml_members_resolve(struct tml_members *members, const char *n
 				      struct tml_archive_member *ret)
 {
 	members->path.size = 0;
-	unsigned links = 0;
-	*ret = follow(members, name, &links) ? at_path(members) : (struct tml_archive_member){ 0 };
+	unsigned steps = 0;
+	*ret = follow(members, name, &steps) ? at_path(members) : (struct tml_archive_member){ 0 };
 	return tml_buf_check(&members->path);
 }
 

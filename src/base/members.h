@@ -6,6 +6,7 @@
 
 struct tml_archive_member {
 	enum {
+		TML_MEMBER_MISSING,
 		TML_MEMBER_OTHER,
 		TML_MEMBER_FILE,
 		TML_MEMBER_SYMLINK
@@ -27,8 +28,8 @@ struct tml_error *tml_members_add(struct tml_members *members, const char *name,
 				  struct tml_archive_member member);
 
 /**
- * Finds the regular file that @p name leads to.
- * @param[out] ret Of kind TML_MEMBER_OTHER if there is none.
+ * Finds what @p name leads to, which is never a link.
+ * @param[out] ret Of kind TML_MEMBER_MISSING if the way is broken, loops or leads outside.
  */
 struct tml_error *tml_members_resolve(struct tml_members *members, const char *name,
 				      struct tml_archive_member *ret);

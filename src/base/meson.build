@@ -14,7 +14,14 @@ base_sources = files(
   'vec.c',
   'workers.c',
 )
-base_uses = [declare_dependency(include_directories: includes), libarchive, libm, threads, xxhash]
+base_uses = [
+  declare_dependency(include_directories: includes),
+  libarchive,
+  libm,
+  threads,
+  xxhash,
+  zlib,
+]
 base = declare_dependency(
   link_with: static_library(
     'base',

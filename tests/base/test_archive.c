@@ -1,5 +1,6 @@
 #include <archive.h>
 #include <archive_entry.h>
+#include <fcntl.h>
 #include <locale.h>
 #include <sys/stat.h>
 
@@ -114,10 +115,12 @@ static void links_stay_inside(void **state)
 	make_tar(MEMBERS({ "b", REGULAR, "old" }, { "hard", HARD_LINK, "./b" },
 			 { "soft", SYMLINK, "b" }, { "b", REGULAR, "new" },
 			 { "chain", SYMLINK, "folder/../c" }, { "folder", SYMLINK, ".t/u" },
-			 { ".t/c", REGULAR, "deep" }, { "loop", SYMLINK, "loop/loop" },
-			 { "above", SYMLINK, "../b" }, { "rooted", SYMLINK, "/b" },
-			 { "broken", SYMLINK, "nothing" }));
-	assert_listing(PATHS("a"), "a/b=new a/chain=deep a/hard=old a/soft=new ");
+			 { ".t/u", FOLDER, NULL }, { ".t/c", REGULAR, "deep" },
+			 { "loop", SYMLINK, "loop/loop" }, { "above", SYMLINK, "../b" },
+			 { "rooted", SYMLINK, "/b" }, { "broken", SYMLINK, "nothing" }));
+#define LEFT_OUT(name) "(a/" name ": it links to no member of the archive; it is left out) "
+	assert_listing(PATHS("a"), LEFT_OUT("loop") LEFT_OUT("above") LEFT_OUT("rooted") LEFT_OUT(
+					   "broken") "a/b=new a/chain=deep a/hard=old a/soft=new ");
 }
 
 static void holes_read_as_zeros(void **state)
@@ -143,14 +146,20 @@ static void holes_read_as_zeros(void **state)
 	tml_input_close(input);
 }
 
+/** Its one member hardly compresses. */
+static void make_noisy_archive(size_t kind, size_t size)
+{
+	TML_AUTO_FREE char *noise = calloc(size + 1, 1);
+	for (uint64_t i = 0, seed = 1; i < size; i++)
+		noise[i] = (char)(1 + random_below(&seed, 255));
+	make_archive(kinds[kind].format, kinds[kind].filter, MEMBERS({ "b", REGULAR, noise }));
+}
+
 static void a_truncated_archive_says_so(void **state)
 {
 	(void)state;
-	static char noise[8001];
-	for (uint64_t i = 0, seed = 1; i + 1 < sizeof(noise); i++)
-		noise[i] = (char)(1 + random_below(&seed, 255));
 	for (size_t i = 0; i < TML_COUNT(kinds); i++) {
-		make_archive(kinds[i].format, kinds[i].filter, MEMBERS({ "b", REGULAR, noise }));
+		make_noisy_archive(i, 8000);
 		for (off_t size = 7000; size > 0; size -= 3000) {
 			assert_int_equal(truncate("a", size), 0);
 			assert_refused("a", TML_ERROR_DAMAGED, "a: the archive is truncated");
@@ -164,14 +173,15 @@ static void a_truncated_archive_says_so(void **state)
 static void a_bad_checksum_is_damage(void **state)
 {
 	(void)state;
-	make_archive("zip", ARCHIVE_FILTER_NONE, MEMBERS({ "b", REGULAR, "content" }));
-	char bytes[512];
-	FILE *file = fopen("a", "rb");
-	size_t size = fread(bytes, 1, sizeof(bytes), file);
-	fclose(file);
-	*(char *)memmem(bytes, size, "content", 7) = 'C';
-	write_file("a", bytes, size);
-	assert_refused("a", TML_ERROR_DAMAGED, "corrupt");
+	for (size_t i = 0; i < TML_COUNT(kinds); i++) {
+		if (strcmp(kinds[i].format, "zip") != 0 && kinds[i].filter != ARCHIVE_FILTER_GZIP)
+			continue;
+		make_noisy_archive(i, 300000);
+		int fd = open("a", O_WRONLY);
+		assert_int_equal(pwrite(fd, "spoilt", 6, 200000), 6);
+		close(fd);
+		assert_refused("a", TML_ERROR_DAMAGED, "corrupt");
+	}
 }
 
 static void a_huge_expansion_is_refused(void **state)
@@ -228,7 +238,8 @@ static void unpacking_reports_progress_and_can_be_cancelled(void **state)
 	assert_ok(open_paths(PATHS("a"), &monitor, &input));
 	tml_input_close(input);
 	assert_int_equal(count, 1);
-	monitor.cancel = &(atomic_bool){ true };
+	atomic_bool cancel = true;
+	monitor.cancel = &cancel;
 	assert_error(open_paths(PATHS("a"), &monitor, &input), TML_ERROR_CANCELLED, "cancelled");
 }
 
