@@ -365,27 +365,24 @@ static bool keep_open(struct tml_file_storage *storage, int fd)
 	return false;
 }
 
+static struct tml_error *open_and_read(const struct tml_file *file, uint64_t offset, void *data,
+				       size_t size)
+{
+	int fd = open(file->path, OPEN_FLAGS);
+	if (fd < 0)
+		return cannot_open(errno, file->path);
+	struct tml_error *err = tml_read_at(fd, file->path, offset, data, size);
+	if (!keep_open(file->storage, fd))
+		close(fd);
+	return err;
+}
+
 struct tml_error *tml_file_read(const struct tml_file *file, uint64_t offset, void *data,
 				size_t size)
 {
 	assert(offset <= file->size && size <= file->size - offset);
-	TML_AUTO(tml_close) int passing_fd = -1;
 	int fd = atomic_load_explicit(&file->storage->fd, memory_order_acquire);
-	if (tml_unlikely(fd < 0)) {
-		fd = open(file->path, OPEN_FLAGS);
-		if (fd < 0)
-			return cannot_open(errno, file->path);
-		if (!keep_open(file->storage, fd))
-			passing_fd = fd;
-	}
+	if (tml_unlikely(fd < 0))
+		return open_and_read(file, offset, data, size);
 	return tml_read_at(fd, file->path, file->storage->offset + offset, data, size);
-}
-
-const struct tml_file *tml_input_find(const struct tml_input *input, const char *path)
-{
-	const char *slash = strrchr(path, '/');
-	const struct tml_file key = { .path = path, .name = slash ? slash + 1 : path };
-	if (!input->file_count)
-		return NULL;
-	return bsearch(&key, input->files, input->file_count, sizeof(key), compare_files);
 }

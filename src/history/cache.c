@@ -78,20 +78,23 @@ int tml_cache_open(const struct tml_cache_entry *entry)
 	return fd;
 }
 
+static int lock_file(int fd, const char *path)
+{
+	struct stat held, named;
+	if (flock(fd, LOCK_EX | LOCK_NB) < 0 || fstat(fd, &held) < 0)
+		return errno;
+	// A holder removes the file as it lets go, and a lock on a removed file excludes nobody.
+	return stat(path, &named) == 0 && named.st_ino == held.st_ino ? 0 : EWOULDBLOCK;
+}
+
 /** Returns 0, EWOULDBLOCK if another builder is in the way, or another error number. */
 static int try_lock(struct tml_cache_entry *entry)
 {
-	TML_AUTO(tml_close)
-	int fd = open(entry->lock_path.data, O_RDWR | O_CREAT | OPEN_FLAGS, 0600);
-	struct stat held, named;
-	if (fd < 0 || flock(fd, LOCK_EX | LOCK_NB) < 0 || fstat(fd, &held) < 0)
-		return errno;
-	// A holder removes the file as it lets go, and a lock on a removed file excludes nobody.
-	if (stat(entry->lock_path.data, &named) < 0 || named.st_ino != held.st_ino)
-		return EWOULDBLOCK;
-	entry->lock_fd = fd;
-	fd = -1;
-	return 0;
+	entry->lock_fd = open(entry->lock_path.data, O_RDWR | O_CREAT | OPEN_FLAGS, 0600);
+	int errnum = entry->lock_fd < 0 ? errno : lock_file(entry->lock_fd, entry->lock_path.data);
+	if (errnum)
+		tml_close(&entry->lock_fd);
+	return errnum;
 }
 
 static void unlock(struct tml_cache_entry *entry)

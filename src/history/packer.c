@@ -1,5 +1,7 @@
 #include "history/packer.h"
 
+#include <assert.h>
+
 #include "base/file.h"
 
 enum {
@@ -49,6 +51,7 @@ static struct tml_error *end_part(struct tml_packer *packer, struct tml_extent *
 static struct tml_error *put_part(struct tml_packer *packer, struct tml_text bytes,
 				  struct tml_extent *ret)
 {
+	assert(bytes.data || !bytes.size);
 	tml_buf_put(&packer->out, bytes.data, bytes.size);
 	return end_part(packer, ret);
 }

@@ -112,7 +112,8 @@ static void bad_operands_are_refused(void **state)
 	assert_listing(PATHS("d/d"), "");
 	assert_refused("d", TML_ERROR_FORMAT, "over 64 deep");
 	struct tml_input *input;
-	struct tml_monitor cancelled = { .cancel = &(atomic_bool){ true } };
+	atomic_bool cancel = true;
+	struct tml_monitor cancelled = { .cancel = &cancel };
 	assert_error(open_paths(PATHS("d/d"), &cancelled, &input), TML_ERROR_CANCELLED,
 		     "cancelled");
 }

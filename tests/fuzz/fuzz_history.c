@@ -75,7 +75,7 @@ static struct tml_history *open_forgery(const uint8_t *data, size_t size)
 	TML_AUTO(tml_close) int fd = -1;
 	require(!tml_cache_entry_init(&entry, folder, 0) && !tml_cache_draft(&entry, &fd));
 	forge(fd, data, size);
-	struct tml_history *history;
+	struct tml_history *history = NULL;
 	struct tml_history_spec spec = { .cache_dir = folder, .monitor = &monitor };
 	require(!tml_cache_publish(&entry) && !tml_history_open(&spec, &history));
 	unlink(entry.path.data);

@@ -238,7 +238,8 @@ static void a_live_builder_is_waited_for_and_left_alone(void **state)
 	int draft;
 	assert_ok(tml_cache_draft(&other, &draft));
 	close(draft);
-	script.monitor.cancel = &(atomic_bool){ true };
+	atomic_bool cancel = true;
+	script.monitor.cancel = &cancel;
 	assert_error(script_check_all(&script), TML_ERROR_CANCELLED, "cancelled");
 	assert_int_equal(script.build_count, 0);
 	script.spec.location++;
