@@ -29,7 +29,7 @@ static struct tml_error *add_scope(struct tml_ctf_linker *linker, enum tml_ctf_s
 	if (root && root->ctf.type.kind != TML_TYPE_STRUCT)
 		return tml_ctf_invalid(linker->draft, root->offset, "a %s is not a structure",
 				       scopes[scope].name);
-	if (roles_in(root) & ~scopes[scope].roles)
+	if (root && root->all_roles & ~scopes[scope].roles)
 		return tml_ctf_invalid(linker->draft, root->offset,
 				       "a field has a role that has no place in a %s",
 				       scopes[scope].name);
@@ -42,7 +42,7 @@ static struct tml_error *check_packet_header(const struct tml_ctf_draft *draft)
 	if (draft->streams.count > 1 && !(roles_in(header) & ROLE(STREAM_CLASS)))
 		return tml_ctf_invalid(
 			draft, draft->streams.data[1].offset,
-			"there are several stream classes, but the packet header has no %s to tell them apart",
+			"there are several stream classes, but the packet header has no %s",
 			draft->schema->major == 1 ? "'stream_id' field"
 						  : "'data-stream-class-id' role");
 	if (roles_in(header) & ROLE(UUID) && !draft->schema->has_uuid)
@@ -159,7 +159,7 @@ static struct tml_error *add_stream(struct tml_ctf_linker *linker,
 	if (ret->event_class_count > 1 && !(roles & ROLE(EVENT_CLASS)))
 		return tml_ctf_invalid(
 			draft, stream->offset,
-			"a stream has several event classes, but its event header has no %s to tell them apart",
+			"a stream has several event classes, but its event header has no %s",
 			draft->schema->major == 1 ? "'id' field" : "'event-record-class-id' role");
 	if (!(roles & (ROLE(CLOCK) | ROLE(END_CLOCK))))
 		return NULL;

@@ -55,7 +55,7 @@ struct tml_ctf_draft {
 	TML_VEC(struct tml_property) environment;
 	struct tml_map properties; /**< By name: an index into the environment, plus 1. */
 	struct tml_map clocks;	   /**< By name. */
-	struct tml_map members;	   /**< By the offset of a structure and a name: an index plus 1. */
+	struct tml_map members;	   /**< By a node's offset and a name: an index plus 1. */
 	size_t spent;		   /**< See tml_ctf_spend(). */
 };
 

@@ -5,6 +5,8 @@
  */
 #include "read/ctf/metadata/link.h"
 
+#include <assert.h>
+
 #include "base/buf.h"
 
 #define NOT_AROUND SIZE_MAX
@@ -257,6 +259,7 @@ static struct tml_error *resolve(struct tml_ctf_linker *linker, struct tml_ctf_n
 							     : follow_relative(&search));
 	if (!is_selected(user))
 		return NULL;
+	assert(search.found);
 	if (search.found->ctf.type.kind == TML_TYPE_BOOL) {
 		user->ctf.choices = &when_true;
 		user->ctf.choice_count = 1;

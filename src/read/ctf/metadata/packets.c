@@ -49,10 +49,9 @@ static struct tml_error *need(const struct packets *packets, size_t size)
 	size_t left = packets->size - packets->pos;
 	if (size <= left)
 		return NULL;
-	return tml_error_at(
-		TML_ERROR_DAMAGED, packets->path, packets->pos,
-		"the metadata ends early: a packet needs %zu bytes, %zu remain" TML_CTF_REMEDY_UNFLUSHED,
-		size, left);
+	return tml_error_at(TML_ERROR_DAMAGED, packets->path, packets->pos,
+			    "the metadata ends early: a packet needs %zu bytes, %zu remain%s", size,
+			    left, TML_CTF_REMEDY_UNFLUSHED);
 }
 
 static struct tml_error *check_header(const struct packets *packets, size_t *ret_size)

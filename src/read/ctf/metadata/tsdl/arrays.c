@@ -72,7 +72,7 @@ static struct tml_error *read_length(struct tml_tsdl *parser, struct tml_ctf_nod
 		TML_TRY(tml_tsdl_read_word(parser, &later.name));
 		return tml_vec_push(&parser->env_lengths, later) ? NULL : tml_error_nomem();
 	}
-	const struct tml_ctf_location *location;
+	const struct tml_ctf_location *location = NULL;
 	TML_TRY(tml_tsdl_read_location(parser, &location));
 	tml_ctf_set_location(array, location);
 	array->ctf.sizing = TML_CTF_DYNAMIC;

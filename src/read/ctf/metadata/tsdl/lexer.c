@@ -119,7 +119,7 @@ static char unescape(const char **pos)
 	bool hex = **pos == 'x' && tml_tsdl_digit((*pos)[1]) < 16;
 	if (!hex && tml_tsdl_digit(**pos) >= 8) {
 		char c = *(*pos)++;
-		const char *letter = memchr(letters, c, strlen(letters));
+		const char *letter = memchr(letters, c, sizeof(letters));
 		return letter ? controls[letter - letters] : c;
 	}
 	unsigned base = hex ? 16 : 8, value = 0;

@@ -6,25 +6,27 @@ static const struct {
 	enum tml_ctf_scope scope;
 	enum tml_ctf_role role;
 	const char *name;
+	bool at_any_depth;
 } conventions[] = {
-	{ TML_CTF_PACKET_HEADER, TML_CTF_ROLE_MAGIC, "magic" },
-	{ TML_CTF_PACKET_HEADER, TML_CTF_ROLE_UUID, "uuid" },
-	{ TML_CTF_PACKET_HEADER, TML_CTF_ROLE_STREAM_CLASS, "stream_id" },
-	{ TML_CTF_PACKET_HEADER, TML_CTF_ROLE_STREAM_ID, "stream_instance_id" },
-	{ TML_CTF_PACKET_CONTEXT, TML_CTF_ROLE_PACKET_BITS, "packet_size" },
-	{ TML_CTF_PACKET_CONTEXT, TML_CTF_ROLE_CONTENT_BITS, "content_size" },
-	{ TML_CTF_PACKET_CONTEXT, TML_CTF_ROLE_CLOCK, "timestamp_begin" },
-	{ TML_CTF_PACKET_CONTEXT, TML_CTF_ROLE_END_CLOCK, "timestamp_end" },
-	{ TML_CTF_PACKET_CONTEXT, TML_CTF_ROLE_DISCARDED, "events_discarded" },
-	{ TML_CTF_PACKET_CONTEXT, TML_CTF_ROLE_SEQUENCE, "packet_seq_num" },
-	{ TML_CTF_EVENT_HEADER, TML_CTF_ROLE_EVENT_CLASS, "id" },
-	{ TML_CTF_EVENT_HEADER, TML_CTF_ROLE_CLOCK, "timestamp" },
+	{ TML_CTF_PACKET_HEADER, TML_CTF_ROLE_MAGIC, "magic", false },
+	{ TML_CTF_PACKET_HEADER, TML_CTF_ROLE_UUID, "uuid", false },
+	{ TML_CTF_PACKET_HEADER, TML_CTF_ROLE_STREAM_CLASS, "stream_id", true },
+	{ TML_CTF_PACKET_HEADER, TML_CTF_ROLE_STREAM_ID, "stream_instance_id", true },
+	{ TML_CTF_PACKET_CONTEXT, TML_CTF_ROLE_PACKET_BITS, "packet_size", false },
+	{ TML_CTF_PACKET_CONTEXT, TML_CTF_ROLE_CONTENT_BITS, "content_size", false },
+	{ TML_CTF_PACKET_CONTEXT, TML_CTF_ROLE_CLOCK, "timestamp_begin", false },
+	{ TML_CTF_PACKET_CONTEXT, TML_CTF_ROLE_END_CLOCK, "timestamp_end", false },
+	{ TML_CTF_PACKET_CONTEXT, TML_CTF_ROLE_DISCARDED, "events_discarded", false },
+	{ TML_CTF_PACKET_CONTEXT, TML_CTF_ROLE_SEQUENCE, "packet_seq_num", false },
+	{ TML_CTF_EVENT_HEADER, TML_CTF_ROLE_EVENT_CLASS, "id", true },
+	{ TML_CTF_EVENT_HEADER, TML_CTF_ROLE_CLOCK, "timestamp", true },
 };
 
 /** A walk through the scopes of a stream, or through the packet header. */
 struct walk {
 	struct tml_ctf_draft *draft;
 	enum tml_ctf_scope scope;
+	const struct tml_ctf_node *root;
 	uint32_t clock; // the name of the one that its times are mapped to
 };
 
@@ -46,14 +48,17 @@ static bool can_play(const struct walk *walk, const struct tml_ctf_node *field,
 	return tml_type_is_integer(&field->ctf.type);
 }
 
-static unsigned roles_of(const struct walk *walk, const struct tml_ctf_node *field,
-			 const char *name)
+static unsigned roles_of(const struct walk *walk, const struct tml_ctf_node *parent, size_t index)
 {
+	const struct tml_ctf_node *field = tml_ctf_child(parent, index);
+	const char *name = parent->ctf.type.element ? "" : parent->ctf.type.members[index].name;
 	unsigned roles = 0;
 	if (walk->scope == TML_CTF_EVENT_HEADER && field->clock)
 		roles |= 1U << TML_CTF_ROLE_CLOCK;
 	for (size_t i = 0; i < TML_COUNT(conventions); i++) {
-		if (conventions[i].scope == walk->scope && strcmp(conventions[i].name, name) == 0 &&
+		if (conventions[i].scope == walk->scope &&
+		    (conventions[i].at_any_depth || parent == walk->root) &&
+		    strcmp(conventions[i].name, name) == 0 &&
 		    can_play(walk, field, conventions[i].role))
 			roles |= 1U << conventions[i].role;
 	}
@@ -84,11 +89,8 @@ static struct tml_error *visit(struct walk *walk, struct tml_ctf_node *node)
 {
 	for (size_t i = 0; i < tml_ctf_child_count(node); i++) {
 		struct tml_ctf_node *child = tml_ctf_child(node, i);
-		const char *name = node->ctf.type.element ? "" : node->ctf.type.members[i].name;
-		unsigned roles = roles_of(walk, child, name);
-		// What nests in a packet's context is the user's data, whatever it is called.
-		if (!roles &&
-		    (!tml_ctf_child_count(child) || walk->scope == TML_CTF_PACKET_CONTEXT))
+		unsigned roles = roles_of(walk, node, i);
+		if (!roles && !tml_ctf_child_count(child))
 			continue;
 		TML_TRY(tml_ctf_own_child(walk->draft, node, i, &child));
 		TML_TRY(roles ? give_roles(walk, child, roles) : visit(walk, child));
@@ -105,6 +107,7 @@ static struct tml_error *visit_scope(struct walk *walk, enum tml_ctf_scope scope
 	walk->scope = scope;
 	TML_TRY(tml_ctf_spend(walk->draft, (*root)->offset, (*root)->field_count));
 	TML_TRY(tml_ctf_own(walk->draft, root));
+	walk->root = *root;
 	return visit(walk, *root);
 }
 

@@ -126,14 +126,16 @@ struct tml_error *tml_tsdl_look_up(const struct tml_tsdl *parser, enum tml_tsdl_
 				   uint32_t name, struct tml_ctf_node **ret)
 {
 	const struct tml_tsdl_symbol *symbol = tml_tsdl_find(&parser->symbols, space, name);
-	if (!symbol && at_end(parser))
+	if (symbol) {
+		*ret = symbol->node;
+		return NULL;
+	}
+	int next = tml_tsdl_peek(parser);
+	if (next == TML_TSDL_END || next == TML_TSDL_CUT_OFF) // the name may have had more words
 		return ends_early(parser);
-	if (!symbol)
-		return tml_ctf_invalid(parser->draft, tml_tsdl_offset(parser),
-				       "the %s '%s' is not declared", space_names[space],
-				       tml_ctf_name(parser->draft, name));
-	*ret = symbol->node;
-	return NULL;
+	return tml_ctf_invalid(parser->draft, tml_tsdl_offset(parser),
+			       "the %s '%s' is not declared", space_names[space],
+			       tml_ctf_name(parser->draft, name));
 }
 
 static void parser_deinit(struct tml_tsdl *parser)

@@ -1,4 +1,6 @@
 /* Declarations, as in C: of structures, variants, enumerations, aliases and fields. */
+#include <assert.h>
+
 #include "read/ctf/metadata/tsdl/parser.h"
 
 static struct tml_error *read_specifier(struct tml_tsdl *parser, bool before_name,
@@ -90,6 +92,7 @@ static struct tml_error *add_member(struct tml_tsdl *parser, enum tml_tsdl_space
 static struct tml_error *read_declarators(struct tml_tsdl *parser, enum tml_tsdl_space space,
 					  struct tml_ctf_node *base)
 {
+	assert(base);
 	for (;; base->shared = true) {
 		struct tml_ctf_node *type = base;
 		uint32_t name;
@@ -104,7 +107,7 @@ static struct tml_error *read_declarators(struct tml_tsdl *parser, enum tml_tsdl
 
 static struct tml_error *read_alias(struct tml_tsdl *parser)
 {
-	struct tml_ctf_node *type;
+	struct tml_ctf_node *type = NULL;
 	if (tml_tsdl_accept_word(parser, "typedef")) {
 		TML_TRY(read_specifier(parser, true, &type));
 		return read_declarators(parser, TML_TSDL_ALIASES, type);
@@ -112,7 +115,7 @@ static struct tml_error *read_alias(struct tml_tsdl *parser)
 	tml_tsdl_advance(&parser->lexer);
 	TML_TRY(tml_tsdl_read_type(parser, &type));
 	TML_TRY(tml_tsdl_expect(parser, TML_TSDL_BIND));
-	uint32_t name;
+	uint32_t name = 0;
 	TML_TRY(read_alias_name(parser, false, &name));
 	TML_TRY(tml_tsdl_read_dimensions(parser, &type));
 	return declare_alias(parser, name, type);
@@ -135,7 +138,7 @@ static struct tml_error *read_members(struct tml_tsdl *parser, enum tml_tsdl_spa
 	if (at_alias(parser))
 		return read_alias(parser);
 	bool may_stand_alone = at_tagged_type(parser);
-	struct tml_ctf_node *type;
+	struct tml_ctf_node *type = NULL;
 	TML_TRY(read_specifier(parser, true, &type));
 	if (may_stand_alone && parser->lexer.token == ';')
 		return NULL;
@@ -246,7 +249,7 @@ static struct tml_error *read_enum(struct tml_tsdl *parser, struct tml_ctf_node 
 {
 	uint32_t name;
 	TML_TRY(read_tag_name(parser, &name));
-	struct tml_ctf_node *container;
+	struct tml_ctf_node *container = NULL;
 	if (tml_tsdl_accept(parser, ':')) {
 		TML_TRY(read_specifier(parser, false, &container));
 	} else if (name && parser->lexer.token != '{') {
@@ -283,7 +286,7 @@ static struct tml_error *read_by_keyword(struct tml_tsdl *parser, bool before_na
 		return tml_tsdl_at_word(parser, "enum") ? read_enum(parser, ret)
 							: read_variant(parser, ret);
 	}
-	uint32_t name;
+	uint32_t name = 0;
 	TML_TRY(read_alias_name(parser, before_name, &name));
 	return tml_tsdl_look_up(parser, TML_TSDL_ALIASES, name, ret);
 }
