@@ -1,5 +1,7 @@
 # Each target, with the layer that it tries.
 fuzz_targets = {
+  'ctf_json': ctf_metadata,
+  'tsdl': ctf_metadata,
   'history': history,
 }
 
