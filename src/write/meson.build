@@ -1,5 +1,10 @@
 write_sources = files(
+  'escape.c',
+  'histogram.c',
+  'layout.c',
   'output.c',
+  'records.c',
+  'text.c',
 )
 write_uses = [model]
 write = declare_dependency(

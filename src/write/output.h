@@ -8,6 +8,8 @@ struct tml_output {
 	int fd;
 	const char *name; /**< For messages. */
 	struct tml_buf buf;
+	/** May be NULL. It lets the owner clear the screen of whatever else it drew there. */
+	void (*before_write)(struct tml_output *out);
 };
 
 enum {

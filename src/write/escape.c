@@ -1,0 +1,194 @@
+#include "write/escape.h"
+
+#include <wchar.h>
+
+#include "base/bytes.h"
+
+enum {
+	NOT_UTF8 = -1
+};
+
+/** The length of the run of printable ASCII, other than @p a and @p b, that starts @p text. */
+static TML_INLINE size_t plain_size(struct tml_text text, char a, char b)
+{
+	const uint64_t ones = 0x0101010101010101;
+	size_t size = 0;
+	for (; size + 8 <= text.size; size += 8) {
+		// Each term sets the top bit of a byte that ends the run. Carries spoil only later
+		// ones.
+		uint64_t word = tml_le64(text.data + size);
+		uint64_t stops = word | (word + ones) | (word - ' ' * ones) |
+				 ((word ^ a * ones) - ones) | ((word ^ b * ones) - ones);
+		stops &= 0x80 * ones;
+		if (stops)
+			return size + (size_t)__builtin_ctzll(stops) / 8;
+	}
+	for (; size < text.size; size++) {
+		char c = text.data[size];
+		if (c < ' ' || c > '~' || c == a || c == b)
+			break;
+	}
+	return size;
+}
+
+/** Moves the first @p size bytes of @p text to @p buf, and returns @p size. */
+static inline size_t move(struct tml_buf *buf, struct tml_text *text, size_t size)
+{
+	tml_buf_put(buf, text->data, size);
+	if (size)
+		*text = (struct tml_text){ text->data + size, text->size - size };
+	return size;
+}
+
+struct character {
+	int32_t code; /**< NOT_UTF8 for a single byte that starts no valid sequence. */
+	struct tml_text bytes;
+};
+
+static struct character peek_character(struct tml_text text)
+{
+	static const int32_t least[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
+	const uint8_t *bytes = (const uint8_t *)text.data;
+	struct character byte = { bytes[0] < 0x80 ? bytes[0] : NOT_UTF8, { text.data, 1 } };
+	size_t size = 2 + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
+	if (bytes[0] < 0xc0 || bytes[0] >= 0xf8 || size > text.size)
+		return byte;
+	int32_t code = bytes[0] & 0x7f >> size;
+	for (size_t i = 1; i < size; i++) {
+		if ((bytes[i] & 0xc0) != 0x80)
+			return byte;
+		code = code << 6 | (bytes[i] & 0x3f);
+	}
+	if (code < least[size] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
+		return byte;
+	return (struct character){ code, { text.data, size } };
+}
+
+/** Removes the first character of @p text, which is not empty. */
+static struct character take_character(struct tml_text *text)
+{
+	struct character c = peek_character(*text);
+	*text = (struct tml_text){ text->data + c.bytes.size, text->size - c.bytes.size };
+	return c;
+}
+
+/** Whether a terminal obeys @p code: C0, C1, line breaks and Unicode's Bidi_Control. */
+static bool is_control(int32_t code)
+{
+	return code < ' ' || (code >= 0x7f && code <= 0x9f) || code == 0x61c || code == 0x200e ||
+	       code == 0x200f || (code >= 0x2028 && code <= 0x202e) ||
+	       (code >= 0x2066 && code <= 0x2069);
+}
+
+/** The escape that C, TSV and JSON share for @p code, or NULL. */
+static const char *short_escape(int32_t code)
+{
+	switch (code) {
+	case '\\':
+		return "\\\\";
+	case '\t':
+		return "\\t";
+	case '\n':
+		return "\\n";
+	case '\r':
+		return "\\r";
+	default:
+		return NULL;
+	}
+}
+
+/** Returns the width on screen. */
+static size_t put_visibly(struct tml_buf *buf, struct character c)
+{
+	int width = is_control(c.code) ? -1 : wcwidth((wchar_t)c.code);
+	if (width >= 0) {
+		tml_buf_put(buf, c.bytes.data, c.bytes.size);
+		return (size_t)width;
+	}
+	size_t start = buf->size;
+	if (short_escape(c.code))
+		tml_buf_puts(buf, short_escape(c.code));
+	else if (c.bytes.size == 1)
+		tml_buf_printf(buf, "\\x%02x", (uint8_t)c.bytes.data[0]);
+	else
+		tml_buf_printf(buf, c.code > 0xffff ? "\\U%08x" : "\\u%04x", c.code);
+	return buf->size - start;
+}
+
+size_t tml_escape_terminal(struct tml_buf *buf, struct tml_text text)
+{
+	for (size_t width = 0;;) {
+		width += move(buf, &text, plain_size(text, '\0', '\0'));
+		if (!text.size)
+			return width;
+		width += put_visibly(buf, take_character(&text));
+	}
+}
+
+void tml_escape_tsv(struct tml_buf *buf, struct tml_text text)
+{
+	for (;;) {
+		move(buf, &text, plain_size(text, '\\', '\\'));
+		if (!text.size)
+			return;
+		struct character c = take_character(&text);
+		if (short_escape(c.code))
+			tml_buf_puts(buf, short_escape(c.code));
+		else
+			tml_buf_put(buf, c.bytes.data, c.bytes.size);
+	}
+}
+
+static bool is_formula(struct tml_text text)
+{
+	size_t i = 0;
+	while (i < text.size && (uint8_t)text.data[i] <= ' ') // some spreadsheets trim first
+		i++;
+	return i < text.size && strchr("=+-@", text.data[i]);
+}
+
+void tml_escape_csv(struct tml_buf *buf, struct tml_text text)
+{
+	if (!text.size)
+		return;
+	// Where the decimal mark is a comma, spreadsheets split at semicolons.
+	bool is_quoted =
+		plain_size(text, ',', '"') < text.size || memchr(text.data, ';', text.size);
+	if (is_quoted)
+		tml_buf_putc(buf, '"');
+	if (is_formula(text))
+		tml_buf_putc(buf, '\'');
+	for (const char *quote; (quote = memchr(text.data, '"', text.size));) {
+		move(buf, &text, (size_t)(quote - text.data) + 1);
+		tml_buf_putc(buf, '"');
+	}
+	move(buf, &text, text.size);
+	if (is_quoted)
+		tml_buf_putc(buf, '"');
+}
+
+static void put_json_character(struct tml_buf *buf, struct character c)
+{
+	if (c.code == '"')
+		tml_buf_puts(buf, "\\\"");
+	else if (short_escape(c.code))
+		tml_buf_puts(buf, short_escape(c.code));
+	else if (c.code == NOT_UTF8)
+		tml_buf_puts(buf, "\\ufffd");
+	else if (is_control(c.code))
+		tml_buf_printf(buf, "\\u%04x", c.code);
+	else
+		tml_buf_put(buf, c.bytes.data, c.bytes.size);
+}
+
+void tml_escape_json(struct tml_buf *buf, struct tml_text text)
+{
+	tml_buf_putc(buf, '"');
+	for (;;) {
+		move(buf, &text, plain_size(text, '"', '\\'));
+		if (!text.size)
+			break;
+		put_json_character(buf, take_character(&text));
+	}
+	tml_buf_putc(buf, '"');
+}

@@ -1,0 +1,19 @@
+/** Text from an input, made safe for where it goes. Each function appends to a buffer. */
+#pragma once
+
+#include "base/buf.h"
+
+/**
+ * Writes control characters, changes of direction and bytes that are not UTF-8 as C escapes.
+ * Returns the width on screen. Unless LC_CTYPE is a UTF-8 locale, it escapes all but ASCII.
+ */
+size_t tml_escape_terminal(struct tml_buf *buf, struct tml_text text);
+
+/** Writes backslash, tab, CR and LF as C escapes. */
+void tml_escape_tsv(struct tml_buf *buf, struct tml_text text);
+
+/** Quotes as RFC 4180 does, and puts an apostrophe before what a spreadsheet would evaluate. */
+void tml_escape_csv(struct tml_buf *buf, struct tml_text text);
+
+/** Writes a string, with its quotes. A byte that is not UTF-8 becomes U+FFFD. */
+void tml_escape_json(struct tml_buf *buf, struct tml_text text);
