@@ -1,0 +1,207 @@
+#include "query/plan.h"
+
+#include "base/suggest.h"
+#include "model/cell.h"
+#include "query/times.h"
+
+struct planner {
+	struct tml_plan *plan;
+	const struct tml_table *table;
+	const struct tml_column *columns;
+	size_t column_count;
+};
+
+static struct tml_error *no_such_column(const struct planner *planner, const char *name)
+{
+	struct tml_suggestion suggestion = { .typed = name };
+	TML_AUTO(tml_buf_deinit) struct tml_buf known = { 0 };
+	for (size_t i = 0; i < planner->column_count; i++) {
+		tml_suggestion_offer(&suggestion, planner->columns[i].name);
+		tml_buf_printf(&known, "%s%s", i ? ", " : "it has ", planner->columns[i].name);
+	}
+	struct tml_error *err =
+		tml_error_new(TML_ERROR_USAGE, "%s has no column '%s'", planner->table->name, name);
+	return tml_suggestion_add(&suggestion, err, tml_buf_string(&known));
+}
+
+static int find_column(const struct planner *planner, const char *name)
+{
+	return tml_column_find(planner->columns, planner->column_count, name);
+}
+
+static struct tml_error *bind_time(struct tml_condition *condition, struct tml_source *source)
+{
+	struct tml_bounds bounds;
+	TML_TRY(tml_source_bounds(source, &bounds));
+	int64_t time_ns;
+	TML_TRY(tml_time_parse(condition->text, bounds, &time_ns));
+	condition->is_number = condition->is_integer = true;
+	condition->integer = time_ns;
+	condition->real = (double)time_ns;
+	return NULL;
+}
+
+struct tml_error *tml_condition_bind(struct tml_condition *condition,
+				     const struct tml_column *column, struct tml_source *source)
+{
+	if (condition->op == TML_OP_GLOB || !tml_kind_is_number(column->kind))
+		return NULL;
+	if (column->kind == TML_COLUMN_TIME)
+		return bind_time(condition, source);
+	if (condition->is_number)
+		return NULL;
+	return tml_error_new(TML_ERROR_USAGE, "%s holds numbers, and '%s' is not one%s",
+			     column->name, condition->text,
+			     column->kind == TML_COLUMN_DURATION ? "; units are ns, us, ms and s"
+								 : "");
+}
+
+static struct tml_error *add_condition(const struct planner *planner,
+				       struct tml_condition condition, struct tml_source *source)
+{
+	struct tml_plan *plan = planner->plan;
+	int column = find_column(planner, condition.name);
+	if (column < 0 && !(planner->table->flags & TML_TABLE_READS_FIELDS))
+		return no_such_column(planner, condition.name);
+	if (column < 0)
+		return tml_vec_push(&plan->field_conditions, condition) ? NULL : tml_error_nomem();
+	TML_TRY(tml_condition_bind(&condition, &planner->columns[column], source));
+	struct tml_filter filter = { (size_t)column, condition };
+	return tml_vec_push(&plan->filters, filter) ? NULL : tml_error_nomem();
+}
+
+/** Calls @p add with each item of the comma-separated @p list, less the spaces around it. */
+static struct tml_error *add_each(const struct planner *planner, const char *list,
+				  struct tml_error *(*add)(const struct planner *, char *item))
+{
+	TML_AUTO_FREE char *copy = strdup(list);
+	if (!copy)
+		return tml_error_nomem();
+	for (char *rest = copy; rest;) {
+		char *item = strsep(&rest, ",");
+		item += strspn(item, " ");
+		for (size_t size = strlen(item); size && item[size - 1] == ' '; size--)
+			item[size - 1] = '\0';
+		TML_TRY(add(planner, item));
+	}
+	return NULL;
+}
+
+static struct tml_error *add_key(const struct planner *planner, char *item)
+{
+	const char *name = strsep(&item, ":"), *direction = item;
+	int column = find_column(planner, name);
+	if (column < 0)
+		return no_such_column(planner, name);
+	enum tml_column_kind kind = planner->columns[column].kind;
+	struct tml_sort_key key = { .column = (size_t)column };
+	if (!direction)
+		key.is_descending = kind == TML_COLUMN_COUNT || kind == TML_COLUMN_DURATION ||
+				    kind == TML_COLUMN_PERCENT;
+	else if (strcmp(direction, "desc") == 0)
+		key.is_descending = true;
+	else if (strcmp(direction, "asc") != 0)
+		return tml_error_new(TML_ERROR_USAGE,
+				     "'%s' is not a direction; sort by %s:asc or %s:desc",
+				     direction, name, name);
+	return tml_vec_push(&planner->plan->keys, key) ? NULL : tml_error_nomem();
+}
+
+/** A table's own order may name columns that this shape of it lacks. */
+static struct tml_error *add_default_key(const struct planner *planner, char *item)
+{
+	size_t size = strcspn(item, ":");
+	for (size_t i = 0; i < planner->column_count; i++) {
+		struct tml_text name = tml_text_of(planner->columns[i].name);
+		if (tml_text_equal(name, (struct tml_text){ item, size }))
+			return add_key(planner, item);
+	}
+	return NULL;
+}
+
+static struct tml_error *add_shown(const struct planner *planner, char *name)
+{
+	int column = find_column(planner, name);
+	if (column < 0)
+		return no_such_column(planner, name);
+	tml_vec_each(shown, &planner->plan->shown) {
+		if (*shown == (size_t)column)
+			return tml_error_new(TML_ERROR_USAGE, "column %s is asked for twice", name);
+	}
+	return tml_vec_push(&planner->plan->shown, (size_t)column) ? NULL : tml_error_nomem();
+}
+
+static struct tml_error *show_all(const struct planner *planner, bool hides_details)
+{
+	for (size_t i = 0; i < planner->column_count; i++) {
+		if (hides_details && planner->columns[i].flags & TML_COLUMN_DETAIL)
+			continue;
+		if (!tml_vec_push(&planner->plan->shown, i))
+			return tml_error_nomem();
+	}
+	return NULL;
+}
+
+struct tml_error *tml_plan_init(struct tml_plan *plan, const struct tml_query *query,
+				const struct tml_table *table, const struct tml_cursor *cursor,
+				struct tml_source *source)
+{
+	const struct planner planner = { plan, table, cursor->columns, cursor->column_count };
+	for (size_t i = 0; i < query->condition_count; i++)
+		TML_TRY(add_condition(&planner, query->conditions[i], source));
+	if (query->sort)
+		TML_TRY(add_each(&planner, query->sort, add_key));
+	else if (table->order)
+		TML_TRY(add_each(&planner, table->order, add_default_key));
+	if (query->columns)
+		return add_each(&planner, query->columns, add_shown);
+	return show_all(&planner, query->hides_details);
+}
+
+static uint64_t bit(size_t column)
+{
+	return column < 64 ? (uint64_t)1 << column : 0;
+}
+
+uint64_t tml_plan_unused_columns(const struct tml_plan *plan, size_t column_count)
+{
+	uint64_t unused = bit(column_count) - 1;
+	tml_vec_each(filter, &plan->filters)
+		unused &= ~bit(filter->column);
+	tml_vec_each(key, &plan->keys)
+		unused &= ~bit(key->column);
+	tml_vec_each(shown, &plan->shown)
+		unused &= ~bit(*shown);
+	return unused;
+}
+
+static bool holds(const struct tml_condition *condition, const struct tml_column *column,
+		  const struct tml_cell *cell)
+{
+	if (!cell->present)
+		return false;
+	enum tml_column_kind kind = tml_cell_kind(column, cell);
+	if (kind == TML_COLUMN_PERCENT)
+		return tml_condition_holds_real(condition, cell->real);
+	if (tml_kind_is_number(kind))
+		return tml_condition_holds_integer(condition, tml_cell_as_integer(kind, cell));
+	return tml_condition_holds_text(condition, tml_cell_as_text(cell));
+}
+
+bool tml_plan_allows(const struct tml_plan *plan, const struct tml_column *columns,
+		     const struct tml_cell *row)
+{
+	tml_vec_each(filter, &plan->filters) {
+		if (!holds(&filter->condition, &columns[filter->column], &row[filter->column]))
+			return false;
+	}
+	return true;
+}
+
+void tml_plan_deinit(struct tml_plan *plan)
+{
+	tml_vec_deinit(&plan->filters);
+	tml_vec_deinit(&plan->field_conditions);
+	tml_vec_deinit(&plan->keys);
+	tml_vec_deinit(&plan->shown);
+}
