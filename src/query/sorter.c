@@ -41,12 +41,14 @@ static struct tml_error *keep(struct tml_sorter *sorter, struct tml_sorter_entry
 static struct tml_error *prune(struct tml_sorter *sorter)
 {
 	TML_TRY(sort_entries(sorter));
-	TML_AUTO(tml_arena_deinit) struct tml_arena old = sorter->arena;
+	struct tml_arena old = sorter->arena;
 	sorter->arena = (struct tml_arena){ 0 };
 	sorter->used_memory = 0;
-	tml_vec_each(entry, &sorter->entries)
-		TML_TRY(keep(sorter, entry));
-	return NULL;
+	struct tml_error *err = NULL;
+	for (size_t i = 0; i < sorter->entries.count && !err; i++)
+		err = keep(sorter, &sorter->entries.data[i]);
+	tml_arena_deinit(&old);
+	return err;
 }
 
 static struct tml_error *spill(struct tml_sorter *sorter)

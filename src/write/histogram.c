@@ -69,7 +69,7 @@ size_t tml_histogram_put_sparkline(struct tml_buf *buf, struct tml_text cell,
 /** The least duration of @p bucket, which may be one past the last. */
 static struct tml_label bucket_label(unsigned bucket)
 {
-	if (bucket == TML_HISTOGRAM_BUCKETS)
+	if (bucket >= TML_HISTOGRAM_BUCKETS)
 		return tml_duration_label(UINT64_MAX);
 	return tml_duration_label(bucket ? (uint64_t)1 << (bucket - 1) : 0);
 }

@@ -188,7 +188,7 @@ static void put_footer(const struct writer *writer)
 		tml_layout_bold(buf, tml_text_of(column->of->name), writer->style.has_color);
 		if (writer->row_count > 1)
 			tml_buf_printf(buf,
-				       " of these %s rows together; each row's spans this range",
+				       " of these %s rows together; every sparkline has this range",
 				       tml_count_label(writer->row_count).text);
 		tml_buf_putc(buf, '\n');
 		tml_histogram_put_bars(buf, &column->histogram);

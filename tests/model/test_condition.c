@@ -98,8 +98,13 @@ static void compares_reals(void **state)
 		const char *typed;
 		bool holds;
 	} cases[] = {
-		{ 0.1, "a=0.1", true },	    { -2.5e-7, "a=-.25E-6", true }, { 50.5, "a>50", true },
-		{ 1e300, "a<1e301", true }, { NAN, "a<=0", false },	    { NAN, "a!=0", true },
+		{ 0.1, "a=0.1", true },
+		{ -2.5e-7, "a=-.25E-6", true },
+		{ 0.30000000000000004, "a=0.30000000000000004", true },
+		{ 50.5, "a>50", true },
+		{ 1e300, "a<1e301", true },
+		{ NAN, "a<=0", false },
+		{ NAN, "a!=0", true },
 		{ 12.25, "a~12.2*", true },
 	};
 	TML_AUTO(tml_arena_deinit) struct tml_arena arena = { 0 };

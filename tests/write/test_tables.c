@@ -177,7 +177,7 @@ static void draws_histograms_on_one_scale(void **state)
 	static const struct tml_cell rows[] = { TEXT("1:8 2:4"), TEXT("2:316 16:1") };
 	assert_written(FIXTURE(histogram, rows), AS_TEXT,
 		       "h\n█▄\n █  ▁\n"
-		       "\nh of these 2 rows together; each row's spans this range\n"
+		       "\nh of these 2 rows together; every sparkline has this range\n"
 		       "     1 ns to    2 ns    8  █\n"
 		       "     2 ns to    4 ns  320  ████████████████████████████████████████\n"
 		       "     4 ns to   16 ns    0\n"
