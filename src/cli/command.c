@@ -1,0 +1,68 @@
+#include "cli/command.h"
+
+#include <unistd.h>
+
+#include "base/suggest.h"
+#include "query/registry.h"
+
+const struct tml_command *const tml_commands[] = {
+	&tml_report_command,
+	&tml_info_command,
+	&tml_events_command,
+	&tml_state_command,
+	&tml_tables_command,
+	&tml_help_command,
+	NULL,
+};
+
+bool tml_is_table_name(const char *name)
+{
+	const struct tml_table *table;
+	TML_AUTO(tml_error_drop) struct tml_error *err = tml_table_find(name, &table);
+	return !err;
+}
+
+struct tml_error *tml_command_find(const char *name, const struct tml_command **ret)
+{
+	struct tml_suggestion suggestion = { .typed = name };
+	for (const struct tml_command *const *command = tml_commands; *command; command++) {
+		*ret = *command;
+		if (strcmp((*command)->name, name) == 0)
+			return NULL;
+		tml_suggestion_offer(&suggestion, (*command)->name);
+	}
+	struct tml_error *err = tml_error_new(TML_ERROR_USAGE, "'%s' is not a command", name);
+	if (tml_is_table_name(name))
+		return tml_error_suffix(err, "; did you mean 'tracemill report %s PATH'?", name);
+	if (access(name, F_OK) == 0)
+		return tml_error_suffix(err, "; did you mean 'tracemill report %s'?", name);
+	return tml_suggestion_add(&suggestion, err, "see 'tracemill --help'");
+}
+
+static struct tml_error *check_operands(const struct tml_command *command,
+					const char *const *operands, size_t count)
+{
+	struct tml_error *err = NULL;
+	if (count < command->min_operands)
+		err = tml_error_new(TML_ERROR_USAGE, "PATH is missing");
+	else if (count > command->max_operands)
+		err = tml_error_new(TML_ERROR_USAGE, "'%s' is one operand too many",
+				    operands[command->max_operands]);
+	if (!err)
+		return NULL;
+	return tml_error_suffix(err, "; write 'tracemill %s %s'", command->name, command->operands);
+}
+
+struct tml_error *tml_command_run(const struct tml_command *command, struct tml_session *session)
+{
+	const struct tml_args *args = session->args;
+	for (enum tml_flag_id flag = 0; flag < TML_FLAG_COUNT; flag++) {
+		if (!(tml_flags[flag].group & command->flag_groups))
+			TML_TRY(tml_args_forbid(args, flag, command->name));
+	}
+	const char *const *operands = args->operands.data + 1;
+	size_t count = args->operands.count - 1;
+	TML_TRY(check_operands(command, operands, count));
+	TML_TRY(tml_session_read_flags(session));
+	return command->run(session, operands, count);
+}

@@ -1,0 +1,172 @@
+#include "cli/console.h"
+
+#include <fcntl.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/units.h"
+#include "write/escape.h"
+
+#define ERASE_LINE "\r\033[K"
+
+enum {
+	EXIT_USAGE = 2,
+	DEFAULT_WIDTH = 100,
+	BAR_WIDTH = 24,
+	BAR_DELAY_NS = 300000000,
+	BAR_PERIOD_NS = 100000000,
+};
+
+static int64_t now_ns(void)
+{
+	struct timespec now;
+	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+	return now.tv_sec * TML_NS_PER_S + now.tv_nsec;
+}
+
+static size_t screen_width(int fd)
+{
+	struct winsize size;
+	return ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : DEFAULT_WIDTH;
+}
+
+static bool obeys_escapes(int fd)
+{
+	const char *term = getenv("TERM");
+	return isatty(fd) && !(term && strcmp(term, "dumb") == 0);
+}
+
+static void erase_bar(struct tml_console *console)
+{
+	if (console->shows_bar)
+		fputs(ERASE_LINE, stderr);
+	console->shows_bar = false;
+}
+
+static void draw_bar(const char *task, double fraction)
+{
+	char bar[BAR_WIDTH + 1] = "", line[DEFAULT_WIDTH];
+	memset(bar, '-', BAR_WIDTH);
+	memset(bar, '#', (size_t)(fraction * BAR_WIDTH));
+	snprintf(line, sizeof(line), "[%s] %2d%% %s", bar, (int)(fraction * 100), task);
+	// A line that wrapped could not be erased.
+	fprintf(stderr, ERASE_LINE "%.*s", (int)screen_width(STDERR_FILENO) - 1, line);
+}
+
+static void on_progress(void *context, const char *task, uint64_t done, uint64_t total)
+{
+	struct tml_console *console = context;
+	if (done >= total) {
+		erase_bar(console);
+	} else if (console->allows_bar && now_ns() >= console->next_bar_ns) {
+		draw_bar(task, (double)done / (double)total);
+		console->shows_bar = true;
+		console->next_bar_ns = now_ns() + BAR_PERIOD_NS;
+	}
+}
+
+/** What goes to a terminal or a pipe may reach the screen at any time from now on. */
+static void retire_bar(struct tml_output *out)
+{
+	struct tml_console *console = TML_CONTAINER(out, struct tml_console, out);
+	erase_bar(console);
+	console->allows_bar = false;
+}
+
+static void flush(struct tml_console *console)
+{
+	struct tml_error *err = tml_output_flush(&console->out);
+	if (console->out_error)
+		tml_error_destroy(err);
+	else
+		console->out_error = err;
+}
+
+static void say(struct tml_console *console, const char *kind, const char *message)
+{
+	erase_bar(console);
+	TML_AUTO(tml_buf_deinit) struct tml_buf buf = { 0 };
+	tml_escape_terminal(&buf, tml_text_of(message));
+	const char *escaped = tml_buf_string(&buf);
+	fprintf(stderr, "tracemill: %s%s\n", kind,
+		buf.failed ? tml_error_message(tml_error_nomem()) : escaped);
+}
+
+static void on_warning(void *context, const char *message)
+{
+	struct tml_console *console = context;
+	size_t said = console->warnings.texts.count;
+	uint32_t id = tml_intern_add(&console->warnings, tml_text_of(message));
+	if (id && id <= said)
+		return;
+	flush(console);
+	say(console, "warning: ", message);
+}
+
+/** Else a file that we open could take the place of a closed one, and receive our output. */
+static void occupy_standard_descriptors(void)
+{
+	int fd;
+	do {
+		fd = open("/dev/null", O_RDONLY);
+	} while (fd >= 0 && fd <= STDERR_FILENO);
+	if (fd >= 0)
+		close(fd);
+}
+
+void tml_console_init(struct tml_console *console)
+{
+	occupy_standard_descriptors();
+	// Writes then fail with an error, which we can report.
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	setlocale(LC_CTYPE, "C.UTF-8");
+
+	const char *no_color = getenv("NO_COLOR");
+	*console = (struct tml_console){
+		.out = { .fd = STDOUT_FILENO, .name = "standard output" },
+		.is_terminal = isatty(STDOUT_FILENO),
+		.has_color = obeys_escapes(STDOUT_FILENO) && !(no_color && *no_color),
+		.width = screen_width(STDOUT_FILENO),
+		.allows_bar = obeys_escapes(STDERR_FILENO),
+		.next_bar_ns = now_ns() + BAR_DELAY_NS,
+	};
+	struct stat status;
+	if (fstat(STDOUT_FILENO, &status) != 0 || !S_ISREG(status.st_mode))
+		console->out.before_write = retire_bar;
+}
+
+struct tml_monitor tml_console_monitor(struct tml_console *console)
+{
+	return (struct tml_monitor){ .warn = on_warning,
+				     .progress = on_progress,
+				     .context = console };
+}
+
+/** A reader that has left wants no more, which is no failure. */
+static bool is_failure(const struct tml_error *err)
+{
+	return err && tml_error_code(err) != TML_ERROR_CANCELLED;
+}
+
+int tml_console_finish(struct tml_console *console, struct tml_error *err)
+{
+	erase_bar(console);
+	flush(console);
+	const struct tml_error *worst = is_failure(err) ? err : console->out_error;
+	int status = EXIT_SUCCESS;
+	if (is_failure(worst)) {
+		say(console, "", tml_error_message(worst));
+		status = tml_error_code(worst) == TML_ERROR_USAGE ? EXIT_USAGE : EXIT_FAILURE;
+	}
+	tml_error_destroy(err);
+	tml_error_destroy(console->out_error);
+	tml_intern_deinit(&console->warnings);
+	tml_output_deinit(&console->out);
+	return status;
+}

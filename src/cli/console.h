@@ -1,0 +1,27 @@
+/** Standard output and standard error, kept in order: data, messages and a progress bar. */
+#pragma once
+
+#include "base/intern.h"
+#include "base/monitor.h"
+#include "write/output.h"
+
+struct tml_console {
+	struct tml_output out;
+	bool is_terminal, has_color; /**< Of `out`. */
+	size_t width;		     /**< At which to wrap what goes to `out`. */
+
+	// The rest is private.
+	struct tml_error *out_error; /**< From a flush that had nobody to tell. */
+	struct tml_intern warnings;
+	bool allows_bar, shows_bar;
+	int64_t next_bar_ns;
+};
+
+/** Also sets up the process: its signals, its locale and its first three descriptors. */
+void tml_console_init(struct tml_console *console);
+
+/** Sends warnings and progress to @p console. */
+struct tml_monitor tml_console_monitor(struct tml_console *console);
+
+/** Flushes, reports and consumes @p err if any, and frees all. Returns the exit status. */
+int tml_console_finish(struct tml_console *console, struct tml_error *err);

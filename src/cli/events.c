@@ -1,0 +1,55 @@
+#include "cli/command.h"
+#include "query/plan.h"
+#include "query/print_events.h"
+#include "query/registry.h"
+
+static struct tml_error *print_babeltrace(struct tml_session *session,
+					  const struct tml_table *table)
+{
+	TML_TRY(tml_args_forbid(session->args, TML_FLAG_SORT, "--format babeltrace"));
+	TML_TRY(tml_args_forbid(session->args, TML_FLAG_COLUMNS, "--format babeltrace"));
+	tml_vec_each(condition, &session->conditions) {
+		int column = tml_column_find(table->columns, table->column_count, condition->name);
+		if (column >= 0)
+			TML_TRY(tml_condition_bind(condition, &table->columns[column],
+						   session->source));
+	}
+	struct tml_request request = session->query.request;
+	request.field_conditions = session->conditions.data;
+	request.field_condition_count = session->conditions.count;
+	return tml_print_babeltrace(session->source, &request, session->query.limit,
+				    &session->console->out);
+}
+
+static struct tml_error *run(struct tml_session *session, const char *const *operands, size_t count)
+{
+	(void)count;
+	const struct tml_table *table;
+	TML_TRY(tml_table_find("events", &table));
+	TML_TRY(tml_session_open(session, operands[0]));
+	if (session->format == TML_FORMAT_BABELTRACE)
+		return print_babeltrace(session, table);
+	return tml_session_print(session, table);
+}
+
+static const struct tml_example examples[] = {
+	{ "my-trace --tid 1234 --begin +2s --duration 5ms",
+	  "what a thread did, and what was done to it, in 5 ms" },
+	{ "my-trace --name 'syscall_exit_*' --where 'ret<0'", "the system calls that failed" },
+	{ "my-trace --format babeltrace", "the text of babeltrace2 --clock-seconds --no-delta" },
+	{ 0 },
+};
+
+const struct tml_command tml_events_command = {
+	.name = "events",
+	.operands = "PATH",
+	.min_operands = 1,
+	.max_operands = 1,
+	.flag_groups = TML_FLAGS_SHARED | TML_FLAGS_EVENTS,
+	.summary = "the events, in time order",
+	.details = "Prints the events in time order. A thread matches those that it emitted and "
+		   "those that name it. --where reads fields as well as columns. Besides the usual "
+		   "formats there is babeltrace.",
+	.examples = examples,
+	.run = run,
+};

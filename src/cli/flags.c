@@ -1,0 +1,127 @@
+#include "cli/flags.h"
+
+#include "base/suggest.h"
+#include "base/text.h"
+
+// clang-format off
+const struct tml_flag tml_flags[TML_FLAG_COUNT] = {
+	[TML_FLAG_NAME] = { "--name", "GLOB", TML_FLAGS_EVENTS, .repeats = true,
+		.doc = "only events with such a name" },
+	[TML_FLAG_AT] = { "--at", "TIME", TML_FLAGS_STATE, .repeats = true,
+		.doc = "the values at this instant, in place of intervals" },
+	[TML_FLAG_BY] = { "--by", "GROUPING", TML_FLAGS_REPORT,
+		.doc = "group the rows, in a way that 'tracemill tables' lists" },
+
+	[TML_FLAG_BEGIN] = { "--begin", "TIME", TML_FLAGS_SELECTION,
+		.doc = "from this time on" },
+	[TML_FLAG_END] = { "--end", "TIME", TML_FLAGS_SELECTION,
+		.doc = "before this time" },
+	[TML_FLAG_DURATION] = { "--duration", "LENGTH", TML_FLAGS_SELECTION,
+		.doc = "such as 20ms: after --begin, before --end, or from the start" },
+	[TML_FLAG_CPU] = { "--cpu", "LIST", TML_FLAGS_SELECTION, .repeats = true,
+		.doc = "only these CPUs, such as 0,2-3" },
+	[TML_FLAG_PID] = { "--pid", "LIST", TML_FLAGS_SELECTION, .repeats = true,
+		.doc = "only these processes" },
+	[TML_FLAG_TID] = { "--tid", "LIST", TML_FLAGS_SELECTION, .repeats = true,
+		.doc = "only these threads" },
+	[TML_FLAG_COMM] = { "--comm", "GLOB", TML_FLAGS_SELECTION, .repeats = true,
+		.doc = "only threads with such a name" },
+
+	[TML_FLAG_WHERE] = { "--where", "CONDITION", TML_FLAGS_OUTPUT, .repeats = true,
+		.doc = "only rows that meet it, such as 'duration_ns>10ms'" },
+	[TML_FLAG_COLUMNS] = { "--columns", "A,B", TML_FLAGS_OUTPUT,
+		.doc = "these columns, in this order" },
+	[TML_FLAG_SORT] = { "--sort", "A,B:asc,C:desc", TML_FLAGS_OUTPUT,
+		.doc = "order the rows; amounts descend unless you say otherwise" },
+	[TML_FLAG_LIMIT] = { "--limit", "N|all", TML_FLAGS_OUTPUT,
+		.doc = "at most N rows; in text, most reports stop at 20" },
+	[TML_FLAG_FORMAT] = { "--format", "FORMAT", TML_FLAGS_OUTPUT,
+		.doc = "text for people; tsv, csv or json for every exact value" },
+
+	[TML_FLAG_WITH] = { "--with", "PATH", TML_FLAGS_INPUT, .repeats = true,
+		.doc = "merge another input by time" },
+	[TML_FLAG_SALVAGE] = { "--salvage", NULL, TML_FLAGS_INPUT,
+		.doc = "go on past damage, and say what was skipped" },
+	[TML_FLAG_JOBS] = { "--jobs", "N", TML_FLAGS_INPUT,
+		.doc = "use N threads, not one for each CPU" },
+	[TML_FLAG_CACHE_DIR] = { "--cache-dir", "DIR", TML_FLAGS_INPUT,
+		.doc = "keep indexes here, not in $XDG_CACHE_HOME/tracemill" },
+	[TML_FLAG_NO_CACHE] = { "--no-cache", NULL, TML_FLAGS_INPUT,
+		.doc = "neither use an index nor keep one" },
+
+	[TML_FLAG_HELP] = { "--help", NULL, TML_FLAGS_PROGRAM,
+		.doc = "describe the program, or a command" },
+	[TML_FLAG_VERSION] = { "--version", NULL, TML_FLAGS_PROGRAM,
+		.doc = "print the version" },
+};
+// clang-format on
+
+static struct tml_error *find_flag(const char *name, enum tml_flag_id *ret)
+{
+	struct tml_suggestion suggestion = { .typed = strcmp(name, "-h") == 0 ? "--help" : name };
+	for (*ret = 0; *ret < TML_FLAG_COUNT; (*ret)++) {
+		if (strcmp(tml_flags[*ret].name, suggestion.typed) == 0)
+			return NULL;
+		tml_suggestion_offer(&suggestion, tml_flags[*ret].name);
+	}
+	struct tml_error *err = tml_error_new(TML_ERROR_USAGE, "there is no flag %s", name);
+	return tml_suggestion_add(&suggestion, err, "see 'tracemill help COMMAND'");
+}
+
+/** Reads the flag at @p words, and leaves that at the last word that it used. */
+static struct tml_error *parse_flag(struct tml_args *args, char *const **words)
+{
+	const char *word = **words, *next = (*words)[1];
+	size_t size = strcspn(word, "=");
+	TML_AUTO_FREE char *name = strndup(word, size);
+	if (!name)
+		return tml_error_nomem();
+	enum tml_flag_id id;
+	TML_TRY(find_flag(name, &id));
+	const struct tml_flag *flag = &tml_flags[id];
+
+	const char *value = "";
+	if (word[size] && !flag->value)
+		return tml_error_new(TML_ERROR_USAGE, "%s takes no value", name);
+	if (word[size])
+		value = word + size + 1;
+	else if (flag->value && next && !tml_after_prefix(next, "--"))
+		value = *++*words;
+	if (flag->value && !*value)
+		return tml_error_new(TML_ERROR_USAGE, "%s needs a value: %s %s", name, name,
+				     flag->value);
+	if (flag->value && !flag->repeats && args->values[id].count)
+		return tml_error_new(TML_ERROR_USAGE, "%s is given twice; give it once, as %s %s",
+				     name, name, flag->value);
+	return tml_vec_push(&args->values[id], value) ? NULL : tml_error_nomem();
+}
+
+struct tml_error *tml_args_parse(struct tml_args *args, char *const *words)
+{
+	for (bool takes_flags = true; *words; words++) {
+		const char *word = *words;
+		if (takes_flags && strcmp(word, "--") == 0)
+			takes_flags = false;
+		else if (takes_flags && word[0] == '-' && word[1])
+			TML_TRY(parse_flag(args, &words));
+		else if (!tml_vec_push(&args->operands, word))
+			return tml_error_nomem();
+	}
+	return NULL;
+}
+
+struct tml_error *tml_args_forbid(const struct tml_args *args, enum tml_flag_id flag,
+				  const char *what)
+{
+	if (!args->values[flag].count)
+		return NULL;
+	return tml_error_new(TML_ERROR_USAGE, "%s does not apply to %s; leave it out",
+			     tml_flags[flag].name, what);
+}
+
+void tml_args_deinit(struct tml_args *args)
+{
+	tml_vec_deinit(&args->operands);
+	for (size_t i = 0; i < TML_FLAG_COUNT; i++)
+		tml_vec_deinit(&args->values[i]);
+}

@@ -1,0 +1,75 @@
+/** The only list of flags, and the parser of a command line. */
+#pragma once
+
+#include "base/error.h"
+#include "base/vec.h"
+
+/** A command takes the flags of some groups. */
+enum tml_flag_group {
+	TML_FLAGS_EVENTS = 1 << 0,
+	TML_FLAGS_STATE = 1 << 1,
+	TML_FLAGS_REPORT = 1 << 2,
+	TML_FLAGS_SELECTION = 1 << 3,
+	TML_FLAGS_OUTPUT = 1 << 4,
+	TML_FLAGS_INPUT = 1 << 5,
+	TML_FLAGS_PROGRAM = 1 << 6,
+	TML_FLAGS_SHARED = TML_FLAGS_SELECTION | TML_FLAGS_OUTPUT | TML_FLAGS_INPUT,
+};
+
+/** In the order of --help. */
+enum tml_flag_id {
+	TML_FLAG_NAME,
+	TML_FLAG_AT,
+	TML_FLAG_BY,
+	TML_FLAG_BEGIN,
+	TML_FLAG_END,
+	TML_FLAG_DURATION,
+	TML_FLAG_CPU,
+	TML_FLAG_PID,
+	TML_FLAG_TID,
+	TML_FLAG_COMM,
+	TML_FLAG_WHERE,
+	TML_FLAG_COLUMNS,
+	TML_FLAG_SORT,
+	TML_FLAG_LIMIT,
+	TML_FLAG_FORMAT,
+	TML_FLAG_WITH,
+	TML_FLAG_SALVAGE,
+	TML_FLAG_JOBS,
+	TML_FLAG_CACHE_DIR,
+	TML_FLAG_NO_CACHE,
+	TML_FLAG_HELP,
+	TML_FLAG_VERSION,
+	TML_FLAG_COUNT,
+};
+
+struct tml_flag {
+	const char *name;  /**< With its dashes. */
+	const char *value; /**< What to call it. NULL: it takes none. */
+	enum tml_flag_group group;
+	bool repeats;
+	const char *doc;
+};
+
+extern const struct tml_flag tml_flags[TML_FLAG_COUNT];
+
+/** A zeroed one is empty. It borrows its strings from the command line. */
+struct tml_args {
+	TML_VEC(const char *) operands; /**< The command's name is the first. */
+	TML_VEC(const char *) values[TML_FLAG_COUNT];
+};
+
+/** @p words has NULL after the last. Release @p args, whatever the result. */
+struct tml_error *tml_args_parse(struct tml_args *args, char *const *words);
+
+/** Returns the first value of a flag, which is "" if it takes none; NULL if it was not given. */
+static inline const char *tml_args_get(const struct tml_args *args, enum tml_flag_id flag)
+{
+	return args->values[flag].count ? args->values[flag].data[0] : NULL;
+}
+
+/** Refuses @p flag if it was given, as one that does not apply to @p what. */
+struct tml_error *tml_args_forbid(const struct tml_args *args, enum tml_flag_id flag,
+				  const char *what);
+
+void tml_args_deinit(struct tml_args *args);

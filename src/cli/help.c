@@ -1,0 +1,149 @@
+#include "cli/command.h"
+#include "write/layout.h"
+
+enum {
+	INDENT = 2,
+	DOC_COLUMN = 30,
+	MAX_WIDTH = 100,
+};
+
+/** Text that is shown with the flags of some groups. */
+struct passage {
+	unsigned groups;
+	const char *text;
+};
+
+static const struct passage notes[] = {
+	{ TML_FLAGS_INPUT, "PATH is a trace folder, any folder above one, or an archive." },
+	{ TML_FLAGS_SELECTION,
+	  "TIME is +1.5s from the start; or nanoseconds, seconds with a point, or a number with "
+	  "ns, us, ms or s, from the clock's origin; or a local time of day, such as 14:03:07.25; "
+	  "or ISO 8601." },
+	{ TML_FLAGS_OUTPUT,
+	  "CONDITION is a column, then = != < <= > >= or ~ for a glob, then a value." },
+	{ TML_FLAGS_SHARED, "A flag shown with ... may be repeated." },
+	{ TML_FLAGS_PROGRAM,
+	  "The exit status is 0 when done, 1 on failure and 2 for wrong usage." },
+};
+
+static const struct passage sections[] = {
+	{ ~(unsigned)(TML_FLAGS_SHARED | TML_FLAGS_PROGRAM), "Flags of this command:" },
+	{ TML_FLAGS_SELECTION, "What to look at:" },
+	{ TML_FLAGS_OUTPUT, "What to print:" },
+	{ TML_FLAGS_INPUT, "How to read:" },
+	{ TML_FLAGS_PROGRAM, "About tracemill:" },
+};
+
+static void put_wrapped(struct tml_console *console, const char *text, size_t left)
+{
+	size_t right = TML_MIN(console->width, (size_t)MAX_WIDTH);
+	tml_layout_paragraph(&console->out.buf, tml_text_of(text), left, right);
+}
+
+static void put_paragraph(struct tml_console *console, const char *text)
+{
+	tml_buf_putc(&console->out.buf, '\n');
+	put_wrapped(console, text, 0);
+}
+
+static void put_title(struct tml_console *console, const char *title)
+{
+	tml_buf_putc(&console->out.buf, '\n');
+	tml_layout_bold(&console->out.buf, tml_text_of(title), console->has_color);
+	tml_buf_putc(&console->out.buf, '\n');
+}
+
+static void put_entry(struct tml_console *console, const char *name, const char *argument,
+		      bool repeats, const char *doc)
+{
+	struct tml_buf *buf = &console->out.buf;
+	size_t start = buf->size;
+	tml_buf_printf(buf, "%*s%s %s%s ", INDENT, "", name, argument, repeats ? "..." : "");
+	tml_layout_pad(buf, buf->size, DOC_COLUMN - TML_MIN(buf->size - start, (size_t)DOC_COLUMN));
+	put_wrapped(console, doc, DOC_COLUMN);
+}
+
+static void put_section(struct tml_console *console, const char *title, unsigned groups)
+{
+	put_title(console, title);
+	for (const struct tml_flag *flag = tml_flags; flag < tml_flags + TML_FLAG_COUNT; flag++) {
+		if (flag->group & groups)
+			put_entry(console, flag->name, flag->value ? flag->value : "",
+				  flag->repeats, flag->doc);
+	}
+}
+
+static void put_flags(struct tml_console *console, unsigned groups)
+{
+	if (!groups)
+		return;
+	for (size_t i = 0; i < TML_COUNT(sections); i++) {
+		if (sections[i].groups & groups)
+			put_section(console, sections[i].text, sections[i].groups & groups);
+	}
+	tml_buf_putc(&console->out.buf, '\n');
+	for (size_t i = 0; i < TML_COUNT(notes); i++) {
+		if (notes[i].groups & groups)
+			put_wrapped(console, notes[i].text, 0);
+	}
+}
+
+static void put_example(struct tml_console *console, const struct tml_command *command,
+			const struct tml_example *example)
+{
+	tml_buf_printf(&console->out.buf, "%*stracemill %s %s\n%*s", INDENT, "", command->name,
+		       example->words, 3 * INDENT, "");
+	put_wrapped(console, example->doc, 3 * INDENT);
+}
+
+static void put_general_help(struct tml_console *console)
+{
+	tml_buf_puts(&console->out.buf, "Usage: tracemill COMMAND [OPERAND]... [FLAG]...\n");
+	put_paragraph(console, "Opens a trace, and tells what ran and why it waited.");
+	put_title(console, "Commands:");
+	for (const struct tml_command *const *command = tml_commands; *command; command++)
+		put_entry(console, (*command)->name, (*command)->operands, false,
+			  (*command)->summary);
+	put_title(console, "Examples:");
+	for (const struct tml_command *const *command = tml_commands; *command; command++)
+		put_example(console, *command, &(*command)->examples[0]);
+	put_flags(console, TML_FLAGS_SHARED | TML_FLAGS_PROGRAM);
+}
+
+static void put_command_help(struct tml_console *console, const struct tml_command *command)
+{
+	tml_buf_printf(&console->out.buf, "Usage: tracemill %s %s%s\n", command->name,
+		       command->operands, command->flag_groups ? " [FLAG]..." : "");
+	put_paragraph(console, command->details);
+	put_title(console, "Examples:");
+	for (const struct tml_example *example = command->examples; example->words; example++)
+		put_example(console, command, example);
+	put_flags(console, command->flag_groups);
+}
+
+static struct tml_error *run(struct tml_session *session, const char *const *operands, size_t count)
+{
+	if (!count) {
+		put_general_help(session->console);
+		return NULL;
+	}
+	const struct tml_command *command;
+	TML_TRY(tml_command_find(operands[0], &command));
+	put_command_help(session->console, command);
+	return NULL;
+}
+
+static const struct tml_example examples[] = {
+	{ "report", "the flags of report, and more examples" },
+	{ 0 },
+};
+
+const struct tml_command tml_help_command = {
+	.name = "help",
+	.operands = "[COMMAND]",
+	.max_operands = 1,
+	.summary = "a command's flags, with examples",
+	.details = "Describes the program, or one command. So does --help.",
+	.examples = examples,
+	.run = run,
+};

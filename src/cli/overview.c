@@ -1,0 +1,161 @@
+#include "cli/overview.h"
+
+#include <ctype.h>
+
+#include "model/cell.h"
+#include "write/escape.h"
+#include "write/layout.h"
+#include "write/text.h"
+
+#define PATH_WORD " PATH"
+
+enum {
+	TOPIC,
+	FINDING,
+	COMMAND,
+};
+
+enum {
+	GAP = 2
+};
+
+struct finding {
+	uint32_t topic, text; /**< Ids in the overview's `topics` and `texts`. */
+};
+
+/** The table, kept whole, since the margin depends on every row. */
+struct overview {
+	TML_VEC(struct finding) findings;
+	struct tml_intern texts;
+	struct tml_intern topics, commands; /**< Each once, in order of appearance. */
+};
+
+static void overview_deinit(struct overview *overview)
+{
+	tml_vec_deinit(&overview->findings);
+	tml_intern_deinit(&overview->texts);
+	tml_intern_deinit(&overview->topics);
+	tml_intern_deinit(&overview->commands);
+}
+
+static bool add_row(struct overview *overview, const struct tml_cell *row)
+{
+	struct finding finding = {
+		.topic = tml_intern_add(&overview->topics, tml_cell_as_text(&row[TOPIC])),
+		.text = tml_intern_add(&overview->texts, tml_cell_as_text(&row[FINDING])),
+	};
+	if (!finding.topic || !finding.text || !tml_vec_push(&overview->findings, finding))
+		return false;
+	return !row[COMMAND].present ||
+	       tml_intern_add(&overview->commands, tml_cell_as_text(&row[COMMAND]));
+}
+
+static struct tml_error *read_overview(struct tml_session *session, const struct tml_table *table,
+				       struct overview *overview)
+{
+	struct tml_query query = session->query;
+	query.columns = "topic,finding,command";
+	TML_AUTO(tml_cursor_drop) struct tml_cursor *cursor = NULL;
+	TML_TRY(tml_query_run(&query, table, session->source, &cursor));
+	TML_AUTO(tml_rows_deinit) struct tml_rows rows = { 0 };
+	do {
+		TML_TRY(tml_cursor_next(cursor, &rows));
+		for (size_t i = 0; i < rows.count; i++) {
+			if (!add_row(overview, tml_rows_at(&rows, i)))
+				return tml_error_nomem();
+		}
+	} while (rows.count);
+	return NULL;
+}
+
+static void put_topic(struct tml_console *console, const struct overview *overview, uint32_t topic,
+		      size_t margin)
+{
+	struct tml_buf *buf = &console->out.buf;
+	// Programs such as grep want each finding on one line.
+	size_t right = console->is_terminal ? console->width : SIZE_MAX;
+	size_t column =
+		tml_layout_bold(buf, tml_intern_text(&overview->topics, topic), console->has_color);
+	tml_vec_each(finding, &overview->findings) {
+		if (finding->topic != topic)
+			continue;
+		tml_layout_pad(buf, buf->size, margin - TML_MIN(column, margin));
+		tml_layout_paragraph(buf, tml_intern_text(&overview->texts, finding->text), margin,
+				     right);
+		column = 0;
+	}
+}
+
+static bool needs_quotes(const char *path)
+{
+	for (const char *c = path; *c; c++) {
+		if (!isalnum((unsigned char)*c) && !strchr("_-+.,/:@%", *c))
+			return true;
+	}
+	return false;
+}
+
+/** Writes a space, then @p path as a word that a shell and we would read back. */
+static void put_path(struct tml_buf *buf, const char *path)
+{
+	const char *quote = needs_quotes(path) ? "'" : "";
+	tml_buf_printf(buf, " %s%s", quote, *path == '-' ? "./" : "");
+	for (; *path; path++) {
+		if (*path == '\'')
+			tml_buf_puts(buf, "'\\''");
+		else
+			tml_buf_putc(buf, *path);
+	}
+	tml_buf_puts(buf, quote);
+}
+
+static void spell_command(struct tml_buf *line, const char *command, const char *path,
+			  const struct tml_args *args)
+{
+	const char *word = strstr(command, PATH_WORD);
+	tml_buf_puts(line, "  tracemill ");
+	if (word) {
+		tml_buf_put(line, command, (size_t)(word - command));
+		put_path(line, path);
+		command = word + strlen(PATH_WORD);
+	}
+	tml_buf_puts(line, command);
+	tml_vec_each(other, &args->values[TML_FLAG_WITH]) {
+		tml_buf_puts(line, " --with");
+		put_path(line, *other);
+	}
+	if (tml_args_get(args, TML_FLAG_SALVAGE))
+		tml_buf_puts(line, " --salvage");
+}
+
+static struct tml_error *put_commands(struct tml_session *session, const struct overview *overview,
+				      const char *path)
+{
+	struct tml_buf *buf = &session->console->out.buf;
+	tml_buf_putc(buf, '\n');
+	tml_layout_bold(buf, tml_text_of("Next:"), session->console->has_color);
+	tml_buf_putc(buf, '\n');
+	TML_AUTO(tml_buf_deinit) struct tml_buf line = { 0 };
+	tml_vec_each(command, &overview->commands.texts) {
+		line.size = 0;
+		spell_command(&line, command->data, path, session->args);
+		tml_escape_terminal(buf, tml_buf_text(&line));
+		tml_buf_putc(buf, '\n');
+	}
+	return tml_buf_check(&line);
+}
+
+struct tml_error *tml_print_overview(struct tml_session *session, const struct tml_table *table,
+				     const char *path)
+{
+	TML_AUTO(overview_deinit) struct overview overview = { 0 };
+	TML_TRY(read_overview(session, table, &overview));
+	if (!overview.findings.count)
+		tml_buf_puts(&session->console->out.buf, TML_NO_ROWS_LINE);
+	size_t margin = 0;
+	tml_vec_each(topic, &overview.topics.texts)
+		margin = TML_MAX(margin, topic->size + GAP);
+	for (uint32_t topic = 1; topic <= overview.topics.texts.count; topic++)
+		put_topic(session->console, &overview, topic, margin);
+	return overview.commands.texts.count ? put_commands(session, &overview, path) : NULL;
+}

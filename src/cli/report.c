@@ -1,0 +1,56 @@
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "cli/overview.h"
+#include "query/registry.h"
+
+static struct tml_error *report_overview(struct tml_session *session, const char *path)
+{
+	if (access(path, F_OK) != 0 && tml_is_table_name(path))
+		return tml_error_new(TML_ERROR_USAGE,
+				     "PATH is missing; write 'tracemill report %s PATH'", path);
+	const struct tml_table *table;
+	TML_TRY(tml_table_find("overview", &table));
+	TML_TRY(tml_session_open(session, path));
+	if (tml_session_is_free_form(session))
+		return tml_print_overview(session, table, path);
+	return tml_session_print(session, table);
+}
+
+static struct tml_error *run(struct tml_session *session, const char *const *operands, size_t count)
+{
+	if (count == 1)
+		return report_overview(session, operands[0]);
+	const char *name = operands[0], *path = operands[1];
+	if (!tml_is_table_name(name) && tml_is_table_name(path))
+		return tml_error_new(TML_ERROR_USAGE,
+				     "the table comes first; write 'tracemill report %s %s'", path,
+				     name);
+	const struct tml_table *table;
+	TML_TRY(tml_table_find(name, &table));
+	TML_TRY(tml_session_open(session, path));
+	return tml_session_print(session, table);
+}
+
+static const struct tml_example examples[] = {
+	{ "my-trace", "what matters in this trace, and what to run next" },
+	{ "threads my-trace --begin +1s --end +2s", "which threads used the CPUs in that second" },
+	{ "syscalls my-trace --where name=read", "how long reads took, with a histogram" },
+	{ "sched-latency my-trace --sort max_ns --limit 5",
+	  "the threads that waited longest for a CPU" },
+	{ "event-counts my-trace --by cpu --format csv", "a table for a spreadsheet" },
+	{ 0 },
+};
+
+const struct tml_command tml_report_command = {
+	.name = "report",
+	.operands = "[TABLE] PATH",
+	.min_operands = 1,
+	.max_operands = 2,
+	.flag_groups = TML_FLAGS_SHARED | TML_FLAGS_REPORT,
+	.summary = "a one-screen overview, or one table",
+	.details = "Prints a table; 'tracemill tables' lists them. Without TABLE, it prints one "
+		   "screen that says what matters in this input and which command to run next.",
+	.examples = examples,
+	.run = run,
+};

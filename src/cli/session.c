@@ -1,0 +1,236 @@
+#include "cli/session.h"
+
+#include <ctype.h>
+#include <errno.h>
+
+#include "base/suggest.h"
+#include "base/workers.h"
+#include "query/open.h"
+#include "query/times.h"
+#include "write/records.h"
+#include "write/text.h"
+
+enum {
+	DEFAULT_TEXT_ROWS = 20,
+	MAX_LISTED_IDS = TML_MAX_CPUS,
+};
+
+/** Reads a decimal of at most @p most, and advances @p pos. */
+static bool read_number(const char **pos, uint64_t most, uint64_t *ret)
+{
+	if (!isdigit((unsigned char)**pos))
+		return false;
+	char *end;
+	errno = 0;
+	*ret = strtoull(*pos, &end, 10);
+	*pos = end;
+	return !errno && *ret <= most;
+}
+
+/** Reads N or N-M, and advances @p pos. */
+static bool read_span(const char **pos, uint64_t *first, uint64_t *last)
+{
+	if (!read_number(pos, INT64_MAX, first))
+		return false;
+	*last = *first;
+	if (**pos != '-')
+		return true;
+	(*pos)++;
+	return read_number(pos, INT64_MAX, last) && *first <= *last;
+}
+
+static struct tml_error *add_ids(const char *flag, const char *text, struct tml_ids *ids)
+{
+	const char *pos = text;
+	do {
+		uint64_t first, last;
+		if (!read_span(&pos, &first, &last) || (*pos && *pos != ','))
+			return tml_error_new(TML_ERROR_USAGE,
+					     "%s takes numbers, such as 3 or 0,2-5, not '%s'", flag,
+					     text);
+		if (last - first >= MAX_LISTED_IDS - ids->list.count)
+			return tml_error_new(TML_ERROR_USAGE,
+					     "%s lists more than %d numbers; use --where", flag,
+					     MAX_LISTED_IDS);
+		for (uint64_t id = first; id <= last; id++) {
+			if (!tml_vec_push(&ids->list, (int64_t)id))
+				return tml_error_nomem();
+		}
+	} while (*pos++);
+	return NULL;
+}
+
+static struct tml_error *read_ids(const struct tml_args *args, enum tml_flag_id flag,
+				  struct tml_ids *ids, struct tml_id_list *ret)
+{
+	tml_vec_each(text, &args->values[flag])
+		TML_TRY(add_ids(tml_flags[flag].name, *text, ids));
+	*ret = (struct tml_id_list){ ids->list.data, ids->list.count };
+	return NULL;
+}
+
+static struct tml_glob_list globs_of(const struct tml_args *args, enum tml_flag_id flag)
+{
+	return (struct tml_glob_list){ args->values[flag].data, args->values[flag].count };
+}
+
+static struct tml_error *read_request(struct tml_session *session)
+{
+	const struct tml_args *args = session->args;
+	struct tml_request *request = &session->query.request;
+	request->comms = globs_of(args, TML_FLAG_COMM);
+	request->names = globs_of(args, TML_FLAG_NAME);
+	request->by = tml_args_get(args, TML_FLAG_BY);
+	TML_TRY(read_ids(args, TML_FLAG_CPU, &session->cpus, &request->cpus));
+	TML_TRY(read_ids(args, TML_FLAG_PID, &session->pids, &request->pids));
+	return read_ids(args, TML_FLAG_TID, &session->tids, &request->tids);
+}
+
+static struct tml_error *read_query(struct tml_session *session)
+{
+	const struct tml_args *args = session->args;
+	struct tml_query *query = &session->query;
+	*query = TML_WHOLE_TABLE;
+	query->columns = tml_args_get(args, TML_FLAG_COLUMNS);
+	query->sort = tml_args_get(args, TML_FLAG_SORT);
+	tml_vec_each(text, &args->values[TML_FLAG_WHERE]) {
+		struct tml_condition condition;
+		TML_TRY(tml_condition_parse(*text, &session->arena, &condition));
+		if (!tml_vec_push(&session->conditions, condition))
+			return tml_error_nomem();
+	}
+	query->conditions = session->conditions.data;
+	query->condition_count = session->conditions.count;
+
+	const char *limit = tml_args_get(args, TML_FLAG_LIMIT), *rest = limit;
+	if (limit && strcmp(limit, "all") != 0 &&
+	    (!read_number(&rest, UINT64_MAX, &query->limit) || *rest))
+		return tml_error_new(TML_ERROR_USAGE,
+				     "--limit takes a number of rows or 'all', not '%s'", limit);
+	return read_request(session);
+}
+
+static struct tml_error *read_options(struct tml_session *session)
+{
+	const struct tml_args *args = session->args;
+	const char *text = tml_args_get(args, TML_FLAG_JOBS), *rest = text;
+	uint64_t jobs = 0;
+	if (text && (!read_number(&rest, TML_MAX_JOBS, &jobs) || *rest || !jobs))
+		return tml_error_new(TML_ERROR_USAGE,
+				     "--jobs takes a number from 1 to %d, not '%s'", TML_MAX_JOBS,
+				     text);
+	session->options = (struct tml_options){
+		.jobs = (uint32_t)jobs,
+		.salvage = tml_args_get(args, TML_FLAG_SALVAGE) != NULL,
+		.no_cache = tml_args_get(args, TML_FLAG_NO_CACHE) != NULL,
+		.cache_dir = tml_args_get(args, TML_FLAG_CACHE_DIR),
+		.monitor = tml_console_monitor(session->console),
+	};
+	return NULL;
+}
+
+static struct tml_error *read_format(const char *name, enum tml_format *ret)
+{
+	static const char *const names[] = {
+		[TML_FORMAT_TEXT] = "text",
+		[TML_FORMAT_TSV] = "tsv",
+		[TML_FORMAT_CSV] = "csv",
+		[TML_FORMAT_JSON] = "json",
+		[TML_FORMAT_BABELTRACE] = "babeltrace",
+	};
+	struct tml_suggestion suggestion = { .typed = name };
+	for (*ret = 0; *ret < TML_COUNT(names); (*ret)++) {
+		if (strcmp(names[*ret], name) == 0)
+			return NULL;
+		tml_suggestion_offer(&suggestion, names[*ret]);
+	}
+	struct tml_error *err = tml_error_new(TML_ERROR_USAGE, "there is no format '%s'", name);
+	return tml_suggestion_add(&suggestion, err, "use text, tsv, csv or json");
+}
+
+struct tml_error *tml_session_read_flags(struct tml_session *session)
+{
+	const char *format = tml_args_get(session->args, TML_FLAG_FORMAT);
+	if (format)
+		TML_TRY(read_format(format, &session->format));
+	TML_TRY(read_options(session));
+	return read_query(session);
+}
+
+static struct tml_error *read_range(struct tml_session *session)
+{
+	struct tml_range_text text = {
+		.begin = tml_args_get(session->args, TML_FLAG_BEGIN),
+		.end = tml_args_get(session->args, TML_FLAG_END),
+		.duration = tml_args_get(session->args, TML_FLAG_DURATION),
+	};
+	if (!text.begin && !text.end && !text.duration)
+		return NULL;
+	struct tml_bounds bounds;
+	TML_TRY(tml_source_bounds(session->source, &bounds));
+	return tml_range_parse(text, bounds, &session->query.request.range);
+}
+
+struct tml_error *tml_session_open(struct tml_session *session, const char *path)
+{
+	size_t count = 1 + session->args->values[TML_FLAG_WITH].count;
+	const char **paths = tml_arena_array(&session->arena, count, sizeof(*paths));
+	if (!paths)
+		return tml_error_nomem();
+	paths[0] = path;
+	for (size_t i = 1; i < count; i++)
+		paths[i] = session->args->values[TML_FLAG_WITH].data[i - 1];
+	TML_TRY(tml_source_open(paths, count, &session->options, &session->source));
+	return read_range(session);
+}
+
+static struct tml_error *print_text(struct tml_session *session, const struct tml_table *table)
+{
+	uint64_t omitted_rows = 0;
+	struct tml_query query = session->query;
+	query.hides_details = true;
+	if (!(table->flags & TML_TABLE_LISTING) && !tml_args_get(session->args, TML_FLAG_LIMIT)) {
+		query.limit = DEFAULT_TEXT_ROWS;
+		query.omitted_rows = &omitted_rows;
+	}
+	TML_AUTO(tml_cursor_drop) struct tml_cursor *cursor = NULL;
+	TML_TRY(tml_query_run(&query, table, session->source, &cursor));
+	struct tml_text_style style = { session->console->has_color, &omitted_rows };
+	return tml_write_text(cursor, style, &session->console->out);
+}
+
+static struct tml_error *print_records(struct tml_session *session, const struct tml_table *table,
+				       enum tml_record_format format)
+{
+	TML_AUTO(tml_cursor_drop) struct tml_cursor *cursor = NULL;
+	TML_TRY(tml_query_run(&session->query, table, session->source, &cursor));
+	return tml_write_records(cursor, format, session->console->is_terminal,
+				 &session->console->out);
+}
+
+struct tml_error *tml_session_print(struct tml_session *session, const struct tml_table *table)
+{
+	switch (session->format) {
+	case TML_FORMAT_TEXT:
+		return print_text(session, table);
+	case TML_FORMAT_TSV:
+		return print_records(session, table, TML_RECORDS_TSV);
+	case TML_FORMAT_CSV:
+		return print_records(session, table, TML_RECORDS_CSV);
+	case TML_FORMAT_JSON:
+		return print_records(session, table, TML_RECORDS_JSON);
+	default:
+		return tml_error_new(TML_ERROR_USAGE, "only 'tracemill events' has that format; "
+						      "use text, tsv, csv or json");
+	}
+}
+
+void tml_session_deinit(struct tml_session *session)
+{
+	tml_source_close(session->source);
+	tml_vec_deinit(&session->conditions);
+	tml_vec_deinit(&session->cpus.list);
+	tml_vec_deinit(&session->pids.list);
+	tml_vec_deinit(&session->tids.list);
+	tml_arena_deinit(&session->arena);
+}

@@ -1,0 +1,50 @@
+/** One run of a command: what the shared flags ask for, and the open input. */
+#pragma once
+
+#include "cli/console.h"
+#include "cli/flags.h"
+#include "query/query.h"
+
+enum tml_format {
+	TML_FORMAT_TEXT,
+	TML_FORMAT_TSV,
+	TML_FORMAT_CSV,
+	TML_FORMAT_JSON,
+	TML_FORMAT_BABELTRACE, /**< For `events` alone. */
+};
+
+struct tml_ids {
+	TML_VEC(int64_t) list;
+};
+
+/** Start from `{ .args = args, .console = console }`. */
+struct tml_session {
+	const struct tml_args *args;
+	struct tml_console *console;
+	enum tml_format format;
+	struct tml_options options;
+	struct tml_query query; /**< A command may add to it. */
+	struct tml_source *source;
+
+	// Whatever the query points into.
+	TML_VEC(struct tml_condition) conditions;
+	struct tml_ids cpus, pids, tids;
+	struct tml_arena arena;
+};
+
+/** Reads the shared flags, but for the times, which need an input. */
+struct tml_error *tml_session_read_flags(struct tml_session *session);
+
+/** Opens @p path and those of --with, and reads the time range. */
+struct tml_error *tml_session_open(struct tml_session *session, const char *path);
+
+/** Runs the query on @p table, and writes the result in the chosen format. */
+struct tml_error *tml_session_print(struct tml_session *session, const struct tml_table *table);
+
+/** Whether a command may set out its table in a way of its own. */
+static inline bool tml_session_is_free_form(const struct tml_session *session)
+{
+	return session->format == TML_FORMAT_TEXT && !session->query.columns;
+}
+
+void tml_session_deinit(struct tml_session *session);
