@@ -1,5 +1,6 @@
 # Each target, with the layer that it tries.
 fuzz_targets = {
+  'query': query,
   'ctf_json': ctf_metadata,
   'tsdl': ctf_metadata,
   'history': history,
