@@ -1,5 +1,6 @@
 #include "base/buf.h"
 
+#include <float.h>
 #include <stdio.h>
 
 #include "base/decimal.h"
@@ -34,6 +35,17 @@ void tml_buf_put_varint(struct tml_buf *buf, uint64_t value)
 	char *out = tml_buf_reserve(buf, TML_VARINT_MAX);
 	if (out)
 		tml_buf_commit(buf, (char *)tml_varint_put((uint8_t *)out, value));
+}
+
+void tml_buf_put_real(struct tml_buf *buf, double value)
+{
+	char text[32];
+	for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+		snprintf(text, sizeof(text), "%.*g", digits, value);
+		if (strtod(text, NULL) == value)
+			break;
+	}
+	tml_buf_puts(buf, text);
 }
 
 void tml_buf_printf(struct tml_buf *buf, const char *format, ...)

@@ -51,6 +51,8 @@ static inline void tml_buf_putc(struct tml_buf *buf, char c)
 void tml_buf_put_int(struct tml_buf *buf, int64_t value);
 void tml_buf_put_uint(struct tml_buf *buf, uint64_t value);
 void tml_buf_put_varint(struct tml_buf *buf, uint64_t value);
+/** Writes the fewest digits that read back as @p value. */
+void tml_buf_put_real(struct tml_buf *buf, double value);
 void tml_buf_printf(struct tml_buf *buf, const char *format, ...) TML_PRINTF(2, 3);
 
 /** The content with a NUL after it, until the next change. Empty if memory ran short. */

@@ -386,3 +386,12 @@ struct tml_error *tml_file_read(const struct tml_file *file, uint64_t offset, vo
 		return open_and_read(file, offset, data, size);
 	return tml_read_at(fd, file->path, file->storage->offset + offset, data, size);
 }
+
+const struct tml_file *tml_input_find(const struct tml_input *input, const char *path)
+{
+	const char *slash = strrchr(path, '/');
+	const struct tml_file key = { .path = path, .name = slash ? slash + 1 : path };
+	if (!input->file_count)
+		return NULL;
+	return bsearch(&key, input->files, input->file_count, sizeof(key), compare_files);
+}

@@ -39,6 +39,16 @@ static inline uint64_t tml_map_get(const struct tml_map *map, uint64_t key)
 /** Adds or replaces. @p value must not be 0. False if memory is short. */
 bool tml_map_set(struct tml_map *map, uint64_t key, uint64_t value);
 
+/** Adds @p amount to the value of @p key, which starts as 0. False if memory is short. */
+static inline bool tml_map_add(struct tml_map *map, uint64_t key, uint64_t amount)
+{
+	struct tml_map_entry *entry = map->count ? tml_map_probe(map, key) : NULL;
+	if (!entry || !entry->value)
+		return !amount || tml_map_set(map, key, amount);
+	entry->value += amount;
+	return true;
+}
+
 static inline void *tml_map_get_pointer(const struct tml_map *map, uint64_t key)
 {
 	return (void *)(uintptr_t)tml_map_get(map, key);

@@ -19,6 +19,11 @@
 	(tml_vec_reserve(vec, (vec)->count + 1) && \
 	 ((vec)->data[(vec)->count++] = __VA_ARGS__, true))
 
+/** Appends zeroed elements until there is one at @p index. False if memory is short. */
+#define tml_vec_cover(vec, index)              \
+	(tml_likely((index) < (vec)->count) || \
+	 tml_vec_extend(vec, (size_t)(index) + 1, sizeof(*(vec)->data)))
+
 /** Loops with @p item pointing at each element. */
 #define tml_vec_each(item, vec)                              \
 	for (__typeof__ (&*(vec)->data)(item) = (vec)->data; \
@@ -32,3 +37,4 @@
 void tml_vec_deinit(void *vec);
 
 bool tml_vec_grow(void *data_variable, size_t *capacity, size_t total, size_t element_size);
+bool tml_vec_extend(void *vec, size_t count, size_t element_size);

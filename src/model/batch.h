@@ -5,8 +5,9 @@
 #include "base/buf.h"
 #include "base/vec.h"
 #include "model/event.h"
+#include "model/loss.h"
 
-/** Asks for an integer or text field at `values[slot]`. Text takes two slots. */
+/** Asks for an integer, or text in two slots, at `values[slot]`. Not for TML_SCOPE_PACKET. */
 struct tml_pick {
 	struct tml_field field;
 	uint32_t slot;
@@ -41,6 +42,14 @@ struct tml_batch {
 /** Empties @p batch, and keeps its memory. */
 void tml_batch_clear(struct tml_batch *batch);
 void tml_batch_deinit(struct tml_batch *batch);
+
+/** Makes room for @p total values. If they move, the events follow. False if memory is short. */
+bool tml_batch_reserve_values(struct tml_batch *batch, size_t total);
+
+/** How many batches of one lane may exist at once. Readers size them with this in mind. */
+enum {
+	TML_BATCHES_PER_LANE = 4
+};
 
 /** A reader embeds it as its first member. Events of equal time merge in the order of lanes. */
 struct tml_lanes {

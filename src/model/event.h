@@ -1,4 +1,4 @@
-/** Events, their classes, and what was lost of them. */
+/** Events and their classes. */
 #pragma once
 
 #include "model/time.h"
@@ -7,6 +7,7 @@
 enum {
 	TML_NO_CPU = -1,
 	TML_MAX_CPUS = 1 << 16,
+	TML_MAX_CLASSES = 1 << 24, /**< And as many channels. */
 };
 
 /** A fact that the tracer noted about its host or itself. A number is in decimal. */
@@ -19,6 +20,7 @@ struct tml_recording {
 	const char *path;
 	const struct tml_property *properties;
 	size_t property_count;
+	size_t cpu_count; /**< That have a stream. */
 };
 
 /** Returns the value of a property, or NULL. */
@@ -57,34 +59,28 @@ struct tml_field tml_class_context(const struct tml_event_class *class, const ch
 const union tml_value *tml_field_locate(const struct tml_event_class *class, struct tml_field field,
 					const union tml_value *values);
 
-/** Marks that a scan sets among the events, in place of a class. Their one value is the channel. */
-enum {
-	/** Events of the channel may be missing on this CPU from here on... */
-	TML_MARK_HOLE_BEGIN = -1,
-	/** ...up to here. A hole at the end of a stream has no end. */
-	TML_MARK_HOLE_END = -2,
-};
-
 struct tml_event {
 	int64_t time_ns;
 	const union tml_value *values; /**< As the scan's selection for the class asks. */
-	int32_t class_id;	       /**< An index into the source's classes, or a mark. */
+	int32_t class_id;	       /**< An index into the source's classes. Negative: a mark. */
 	int32_t cpu;
 };
 
-enum tml_loss_kind {
-	TML_LOSS_EVENTS,  /**< The tracer discarded `count` events. */
-	TML_LOSS_PACKETS, /**< `count` packets are missing, with an unknown number of events. */
-	TML_LOSS_EARLIER, /**< `count` events were discarded before a stream's first packet ended.
-			   */
-	TML_LOSS_DAMAGE,  /**< `count` bytes could not be decoded, and were skipped. */
-	TML_LOSS_KIND_COUNT,
-};
+/**
+ * The `class_id` of a mark, which a scan sets among the events. From one that opens a hole to the
+ * next that closes it, if any, events of the channel may be missing on the mark's CPU.
+ */
+static inline int32_t tml_hole_mark(uint32_t channel, bool opens)
+{
+	return ~(int32_t)(2 * channel + opens);
+}
 
-struct tml_loss {
-	enum tml_loss_kind kind;
-	int32_t cpu;
-	uint64_t count;
-	int64_t start_ns, end_ns; /**< The window that holds it. Either may be TML_NO_TIME. */
-	const char *path;	  /**< Of the file that tells of it. Lives as long as the source. */
-};
+static inline uint32_t tml_mark_channel(const struct tml_event *mark)
+{
+	return (uint32_t)~mark->class_id / 2;
+}
+
+static inline bool tml_mark_opens(const struct tml_event *mark)
+{
+	return ~mark->class_id & 1;
+}

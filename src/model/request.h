@@ -28,6 +28,7 @@ struct tml_request {
 	size_t field_condition_count;
 	/** The columns that nobody will read, a bit each by index. They may be left null. */
 	uint64_t unused_columns;
+	bool nests_as_json; /**< See TML_COLUMN_NESTED. */
 
 	/** For `state`: which attributes, or NULL for all, and at which instants. */
 	const char *path_glob;
@@ -41,4 +42,12 @@ bool tml_glob_list_allows(const struct tml_glob_list *list, const char *name);
 static inline bool tml_request_filters_threads(const struct tml_request *request)
 {
 	return request->pids.count || request->tids.count || request->comms.count;
+}
+
+/** A thread must pass every filter that is set. */
+static inline bool tml_request_allows_thread(const struct tml_request *request, int64_t tid,
+					     int64_t pid, const char *name)
+{
+	return tml_id_list_allows(&request->tids, tid) && tml_id_list_allows(&request->pids, pid) &&
+	       tml_glob_list_allows(&request->comms, name);
 }

@@ -25,6 +25,7 @@ struct tml_survey {
 	TML_VEC(struct tml_tally) tallies; /**< By class, then CPU. No count is 0. */
 	TML_VEC(struct tml_loss) losses;   /**< Those that touch the range. */
 	struct tml_bounds bounds;
+	struct tml_arena arena;
 };
 
 void tml_survey_deinit(struct tml_survey *survey);
@@ -53,7 +54,8 @@ struct tml_source {
 	const struct tml_recording *recordings;
 	size_t recording_count;
 	size_t channel_count;
-	uint64_t size; /**< Bytes of data. */
+	uint64_t size;	   /**< Bytes of data. */
+	uint64_t identity; /**< Changes whenever any file that it reads may have. */
 
 	// Whoever chooses the reader sets these.
 	struct tml_input *input;
@@ -70,6 +72,9 @@ struct tml_reader {
 	struct tml_error *(*open)(const struct tml_input *input, const struct tml_options *options,
 				  struct tml_source **ret);
 };
+
+/** The value of a property in the first recording that has it, or NULL. */
+const char *tml_source_property(const struct tml_source *source, const char *name);
 
 /** Cheap: it reads the ends of the input, once. */
 struct tml_error *tml_source_bounds(struct tml_source *source, struct tml_bounds *ret);

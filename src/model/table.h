@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/vec.h"
+#include "model/time.h"
 
 /** What a column holds. It decides how cells are stored, compared and shown. */
 enum tml_column_kind {
@@ -26,6 +27,8 @@ enum tml_column_kind {
 enum tml_column_flag {
 	TML_COLUMN_KEY = 1 << 0,    /**< The key columns together identify a row. */
 	TML_COLUMN_DETAIL = 1 << 1, /**< Text for people leaves it out, unless it is asked for. */
+	TML_COLUMN_NESTED =
+		1 << 2, /**< Its text is a JSON value, if the request `nests_as_json`. */
 };
 
 struct tml_column {
@@ -47,6 +50,8 @@ struct tml_cell {
 	bool present;
 	uint8_t kind; /**< In a TML_COLUMN_MIXED column only. */
 };
+
+#define TML_NULL_CELL ((struct tml_cell){ .present = false })
 
 static inline struct tml_cell tml_cell_int(int64_t value)
 {
@@ -77,7 +82,20 @@ static inline struct tml_cell tml_cell_string(const char *string)
 /** @p cell if it is @p known, else null. */
 static inline struct tml_cell tml_cell_if(bool known, struct tml_cell cell)
 {
-	return known ? cell : (struct tml_cell){ 0 };
+	return known ? cell : TML_NULL_CELL;
+}
+
+/** Null for TML_NO_TIME. */
+static inline struct tml_cell tml_cell_time(int64_t time_ns)
+{
+	return tml_cell_if(time_ns != TML_NO_TIME, tml_cell_int(time_ns));
+}
+
+/** @p cell, fit for a TML_COLUMN_MIXED column. */
+static inline struct tml_cell tml_cell_as(enum tml_column_kind kind, struct tml_cell cell)
+{
+	cell.kind = (uint8_t)kind;
+	return cell;
 }
 
 /** A batch of rows. Start from `{ .width = columns }`. Like a tml_buf, it remembers failure. */

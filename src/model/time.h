@@ -45,3 +45,13 @@ static inline uint64_t tml_range_overlap(struct tml_range range, int64_t start_n
 struct tml_bounds {
 	int64_t first_ns, last_ns;
 };
+
+#define TML_NO_BOUNDS ((struct tml_bounds){ TML_NO_TIME, TML_NO_TIME })
+
+static inline void tml_bounds_widen(struct tml_bounds *bounds, int64_t time_ns)
+{
+	if (time_ns != TML_NO_TIME &&
+	    (bounds->first_ns == TML_NO_TIME || time_ns < bounds->first_ns))
+		bounds->first_ns = time_ns;
+	bounds->last_ns = TML_MAX(bounds->last_ns, time_ns);
+}

@@ -1,0 +1,31 @@
+#include "model/finding.h"
+
+#include <stdio.h>
+
+const struct tml_column tml_finding_columns[] = {
+	{ "topic", TML_COLUMN_TEXT, 0, "what it is about" },
+	{ "finding", TML_COLUMN_TEXT, 0, "what was found, in words" },
+	{ "time_ns", TML_COLUMN_TIME, 0, "when it happened" },
+	{ "command", TML_COLUMN_TEXT, 0, "the arguments that show more, with PATH for the input" },
+};
+
+void tml_finding_add(struct tml_rows *rows, struct tml_finding finding, const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	char *text;
+	int size = vasprintf(&text, format, args);
+	va_end(args);
+	if (size < 0) {
+		rows->failed = true;
+		return;
+	}
+	const struct tml_cell row[TML_FINDING_COLUMN_COUNT] = {
+		tml_cell_string(finding.topic),
+		tml_rows_copy(rows, tml_text_of(text)),
+		tml_cell_if(finding.has_time, tml_cell_int(finding.time_ns)),
+		finding.command ? tml_rows_copy(rows, tml_text_of(finding.command)) : TML_NULL_CELL,
+	};
+	tml_rows_add(rows, row);
+	free(text);
+}

@@ -1,0 +1,20 @@
+/** The rows of an overview, to which each analysis adds what it finds worth saying. */
+#pragma once
+
+#include "model/table.h"
+
+enum {
+	TML_FINDING_COLUMN_COUNT = 4
+};
+
+extern const struct tml_column tml_finding_columns[TML_FINDING_COLUMN_COUNT];
+
+struct tml_finding {
+	const char *topic;
+	bool has_time;
+	int64_t time_ns;
+	const char *command; /**< Copied. May be NULL. */
+};
+
+void tml_finding_add(struct tml_rows *rows, struct tml_finding finding, const char *format, ...)
+	TML_PRINTF(3, 4);

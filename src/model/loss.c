@@ -1,0 +1,55 @@
+#include "model/loss.h"
+
+#include <stdio.h>
+
+#include "base/units.h"
+
+enum {
+	MAX_DAMAGE_WARNINGS = 10
+};
+
+void tml_loss_totals_add(struct tml_loss_totals *totals, const struct tml_loss *loss)
+{
+	uint64_t *count = &totals->count[loss->kind];
+	if (__builtin_add_overflow(*count, loss->count, count))
+		*count = UINT64_MAX;
+	totals->places[loss->kind]++;
+}
+
+void tml_loss_report(struct tml_loss_totals *totals, const struct tml_loss *loss,
+		     const struct tml_monitor *monitor)
+{
+	tml_loss_totals_add(totals, loss);
+	if (loss->kind == TML_LOSS_DAMAGE && totals->places[TML_LOSS_DAMAGE] <= MAX_DAMAGE_WARNINGS)
+		tml_warn(monitor, "%s; skipped %s byte%s", loss->cause,
+			 tml_count_label(loss->count).text, tml_plural(loss->count));
+}
+
+struct tml_loss_summary tml_loss_summary(const struct tml_loss_totals *totals,
+					 enum tml_loss_kind kind)
+{
+	static const struct {
+		const char *unit, *fate, *place;
+	} words[TML_LOSS_KIND_COUNT] = {
+		[TML_LOSS_EVENTS] = { "event", "discarded by the tracer", "place" },
+		[TML_LOSS_PACKETS] = { "whole packet", "lost while tracing", "place" },
+		[TML_LOSS_EARLIER] = { "event", "discarded before or during the first packet",
+				       "stream" },
+		[TML_LOSS_DAMAGE] = { "damaged byte", "skipped", "place" },
+	};
+	uint64_t count = totals->count[kind], places = totals->places[kind];
+	struct tml_loss_summary summary;
+	snprintf(summary.text, sizeof(summary.text), "%.26s %s%s %s, in %.26s %s%s",
+		 tml_count_label(count).text, words[kind].unit, tml_plural(count), words[kind].fate,
+		 tml_count_label(places).text, words[kind].place, tml_plural(places));
+	return summary;
+}
+
+void tml_loss_report_totals(const struct tml_loss_totals *totals, const struct tml_monitor *monitor)
+{
+	for (enum tml_loss_kind kind = 0; kind < TML_LOSS_KIND_COUNT; kind++) {
+		if (totals->places[kind])
+			tml_warn(monitor, "%s; 'report losses' says where",
+				 tml_loss_summary(totals, kind).text);
+	}
+}
