@@ -1,0 +1,169 @@
+// The fast path. It reads records under LTTng's headers, and stops before any that needs care: at
+// the end of the window or packet, at the edge of the range, at a step back in time, at any fault.
+// So it reports nothing, and record.c remains the one definition of what is right.
+#include "read/ctf/walker.h"
+
+/** What becomes of a record. */
+enum mode {
+	SKIP,
+	COUNT,
+	DELIVER,
+};
+
+/** The hot state, which the compiler keeps in registers. */
+struct runner {
+	const uint8_t *at, *end;
+	uint64_t cycles;
+	const struct tml_ctf_shortcut *shortcuts;
+	uint32_t id_count;
+	int32_t last_class_id;
+};
+
+struct header {
+	const uint8_t *end;
+	uint64_t cycles;
+	uint32_t id;
+};
+
+static TML_INLINE const uint8_t *align(const struct tml_ctf_walker *w, const uint8_t *at,
+				       struct tml_lttng_header form, unsigned alignment)
+{
+	if (form.is_packed)
+		return at;
+	uint64_t offset_in_packet = (uint64_t)(at - w->decoder.data) + w->decoder.bias / 8;
+	return at + (-offset_in_packet & (alignment - 1));
+}
+
+static TML_INLINE uint32_t load32(const uint8_t *at, struct tml_lttng_header form)
+{
+	return form.big_endian ? tml_be32(at) : tml_le32(at);
+}
+
+/** It may read into the slack; the caller checks where the header ends. */
+static TML_INLINE struct header read_header(const struct tml_ctf_walker *w, const struct runner *r,
+					    struct tml_lttng_header form)
+{
+	const uint8_t *at = align(w, r->at, form, form.alignment);
+	if (form.kind == TML_LTTNG_COMPACT) {
+		uint32_t word = load32(at, form);
+		uint32_t id = form.big_endian ? word >> 27 : word & 31;
+		uint32_t timestamp = form.big_endian ? word : word >> 5;
+		if (tml_likely(id != 31))
+			return (struct header){ at + 4,
+						tml_ctf_cycles_update(r->cycles, timestamp, 27),
+						id };
+		at += 1;
+	} else {
+		uint32_t id = form.big_endian ? tml_be16(at) : tml_le16(at);
+		at += 2;
+		if (tml_likely(id != UINT16_MAX)) {
+			at = align(w, at, form, form.short_time_alignment);
+			return (struct header){
+				at + 4, tml_ctf_cycles_update(r->cycles, load32(at, form), 32), id
+			};
+		}
+	}
+	const uint8_t *id = align(w, at, form, form.extended_alignment);
+	const uint8_t *time = align(w, id + 4, form, form.long_time_alignment);
+	return (struct header){ time + 8, form.big_endian ? tml_be64(time) : tml_le64(time),
+				load32(id, form) };
+}
+
+/** Runs the class's plan from @p body. Returns where the record ends, or NULL. */
+static const uint8_t *run_plan(struct tml_ctf_walker *w, int32_t class_id, const uint8_t *body,
+			       bool keeps_values)
+{
+	struct tml_ctf_decoder *d = &w->decoder;
+	d->pos = 8 * (uint64_t)(body - d->data);
+	if (class_id < 0 || d->pos > d->limit)
+		return NULL;
+	bool is_read =
+		!tml_ctf_read_body(w, &w->walk.program->actions[class_id]) && d->pos % 8 == 0;
+	if (!is_read || !keeps_values)
+		d->out = d->slots;
+	return is_read ? d->data + d->pos / 8 : NULL;
+}
+
+/** Moves past one record, unless it needs care. */
+static TML_INLINE bool advance(struct tml_ctf_walker *w, struct runner *r,
+			       struct tml_lttng_header form, enum mode mode)
+{
+	struct header header = read_header(w, r, form);
+	if (tml_unlikely(header.id >= r->id_count || header.cycles >= w->steady_cycles ||
+			 header.cycles < r->cycles))
+		return false;
+	struct tml_ctf_shortcut shortcut = r->shortcuts[header.id];
+	if (tml_likely((int64_t)shortcut.size <= r->end - header.end)) {
+		r->at = header.end + shortcut.size;
+	} else {
+		const uint8_t *end = run_plan(w, shortcut.class_id, header.end, mode == DELIVER);
+		if (!end)
+			return false;
+		r->at = end;
+	}
+	r->cycles = header.cycles;
+	r->last_class_id = shortcut.class_id;
+	return true;
+}
+
+static TML_INLINE struct runner start_runner(const struct tml_ctf_walker *w)
+{
+	const struct tml_ctf_decoder *d = &w->decoder;
+	const struct tml_ctf_shortcuts *shortcuts =
+		&w->walk.program->shortcuts[w->packet.channel->id];
+	return (struct runner){ d->data + d->pos / 8, d->data + d->limit / 8, d->cycles,
+				shortcuts->by_id,     shortcuts->count,	      w->last_class_id };
+}
+
+static TML_INLINE void stop_runner(struct tml_ctf_walker *w, const struct runner *r)
+{
+	w->decoder.pos = 8 * (uint64_t)(r->at - w->decoder.data);
+	w->decoder.cycles = r->cycles;
+	w->last_class_id = r->last_class_id;
+	tml_ctf_note_time(w, tml_ctf_time(&w->packet.channel->timebase, r->cycles));
+}
+
+static TML_INLINE void deliver(struct tml_ctf_walker *w, struct runner *r,
+			       struct tml_lttng_header form)
+{
+	const struct tml_ctf_action *actions = w->walk.program->actions;
+	const struct tml_ctf_timebase timebase = w->packet.channel->timebase;
+	struct tml_event *events = w->batch->events.data;
+	struct tml_event *out = events + w->batch->events.count;
+	struct tml_event *end = events + w->batch->events.capacity;
+	int32_t cpu = w->packet.cpu;
+	while (out < end && advance(w, r, form, DELIVER)) {
+		// An unwanted event is overwritten by the next, which spares a branch.
+		*out = (struct tml_event){ tml_ctf_time(&timebase, r->cycles), w->decoder.slots,
+					   r->last_class_id, cpu };
+		out += actions[r->last_class_id].wanted;
+	}
+	w->batch->events.count = (size_t)(out - events);
+}
+
+static TML_INLINE void run(struct tml_ctf_walker *w, struct tml_lttng_header form)
+{
+	struct runner r = start_runner(w);
+	if (!w->is_in_range) {
+		while (advance(w, &r, form, SKIP))
+			;
+	} else if (w->walk.counter) {
+		for (uint64_t *counts = w->walk.counter->counts; advance(w, &r, form, COUNT);)
+			counts[r.last_class_id]++;
+	} else {
+		deliver(w, &r, form);
+	}
+	stop_runner(w, &r);
+}
+
+void tml_ctf_read_fast(struct tml_ctf_walker *walker)
+{
+	// The forms of x86 and arm64 get loops of their own, with the form folded in.
+	struct tml_lttng_header form = walker->packet.channel->lttng_header;
+	if (!form.is_packed || form.big_endian)
+		run(walker, form);
+	else if (form.kind == TML_LTTNG_LARGE)
+		run(walker, (struct tml_lttng_header){ TML_LTTNG_LARGE, .is_packed = true });
+	else
+		run(walker, (struct tml_lttng_header){ TML_LTTNG_COMPACT, .is_packed = true });
+}

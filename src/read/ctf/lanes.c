@@ -1,0 +1,84 @@
+// Each stream is a lane.
+#include "read/ctf/source.h"
+#include "read/ctf/walker.h"
+
+enum {
+	// The windows of all lanes share this. Decoded events take about twice as much again.
+	WINDOW_BUDGET = 8 << 20,
+	MIN_WINDOW_SIZE = 2 << 10,
+};
+
+struct lane {
+	struct tml_ctf_walker walker;
+	bool has_warned[TML_CTF_ODDITY_COUNT];
+};
+
+struct ctf_lanes {
+	struct tml_lanes lanes;
+	struct tml_ctf_program program;
+	struct lane each[];
+};
+
+static void fill(struct tml_lanes *lanes, size_t index, struct tml_batch *batch)
+{
+	struct lane *lane = &((struct ctf_lanes *)lanes)->each[index];
+	tml_ctf_walker_fill(&lane->walker, batch);
+	for (enum tml_ctf_oddity_kind kind = 0; kind < TML_CTF_ODDITY_COUNT; kind++) {
+		const struct tml_ctf_oddity *oddity = &lane->walker.times.oddities[kind];
+		if (!oddity->file || lane->has_warned[kind])
+			continue;
+		lane->has_warned[kind] = true;
+		const char *warning = tml_ctf_oddity_describe(kind, oddity, &batch->arena);
+		if ((!warning || !tml_vec_push(&batch->warnings, warning)) && !batch->error)
+			batch->error = tml_error_nomem();
+	}
+}
+
+static void destroy(struct tml_lanes *lanes)
+{
+	struct ctf_lanes *self = (struct ctf_lanes *)lanes;
+	for (size_t i = 0; i < lanes->count; i++)
+		tml_ctf_walker_deinit(&self->each[i].walker);
+	tml_ctf_program_deinit(&self->program);
+	free(self);
+}
+
+static struct tml_error *start_walkers(struct ctf_lanes *self, const struct tml_ctf_source *ctf,
+				       struct tml_range range)
+{
+	size_t share = WINDOW_BUDGET / TML_BATCHES_PER_LANE / TML_MAX(self->lanes.count, 1);
+	const struct tml_ctf_walk walk = {
+		.program = &self->program,
+		.range = range,
+		.window_size = TML_MAX(TML_MIN(share, TML_CTF_WINDOW_SIZE), MIN_WINDOW_SIZE),
+		.salvage = ctf->source.options.salvage,
+	};
+	for (size_t i = 0; i < self->lanes.count; i++) {
+		struct tml_ctf_span span;
+		TML_TRY(tml_ctf_stream_seek(&ctf->streams.list.data[i], range, &span));
+		TML_TRY(tml_ctf_walker_init(&self->each[i].walker, span, &walk));
+		self->lanes.input_bytes += tml_ctf_span_size(span);
+	}
+	return NULL;
+}
+
+struct tml_error *tml_ctf_open_lanes(struct tml_source *source,
+				     const struct tml_selection *selections, struct tml_range range,
+				     struct tml_lanes **ret)
+{
+	const struct tml_ctf_source *ctf = (const struct tml_ctf_source *)source;
+	size_t count = ctf->streams.list.count;
+	struct ctf_lanes *self = calloc(1, sizeof(*self) + count * sizeof(struct lane));
+	if (!self)
+		return tml_error_nomem();
+	self->lanes = (struct tml_lanes){ .count = count, .fill = fill, .destroy = destroy };
+	struct tml_error *err =
+		tml_ctf_program_compile(source, &ctf->traces, selections, &self->program);
+	if (!err)
+		err = start_walkers(self, ctf, range);
+	if (err)
+		destroy(&self->lanes);
+	else
+		*ret = &self->lanes;
+	return err;
+}
