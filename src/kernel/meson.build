@@ -1,0 +1,32 @@
+kernel_sources = files(
+  'attribute.c',
+  'dialect.c',
+  'index.c',
+  'interrupts.c',
+  'latency.c',
+  'machine.c',
+  'needs.c',
+  'pass.c',
+  'prev_state.c',
+  'scheduler.c',
+  'tables/cpus.c',
+  'tables/findings.c',
+  'tables/interrupt_log.c',
+  'tables/interrupts.c',
+  'tables/processes.c',
+  'tables/sched_latency.c',
+  'tables/sched_slices.c',
+  'tables/state.c',
+  'tables/state_filter.c',
+  'tables/syscall_log.c',
+  'tables/syscalls.c',
+  'tables/threads.c',
+  'tables/usage.c',
+  'tables/wakeups.c',
+  'threads.c',
+)
+kernel_uses = [history, model]
+kernel = declare_dependency(
+  link_with: static_library('kernel', kernel_sources, dependencies: kernel_uses),
+  dependencies: kernel_uses,
+)

@@ -1,0 +1,94 @@
+/** The transitions of system calls. They are most of a trace, so they are inlined. */
+#pragma once
+
+#include "kernel/transitions.h"
+
+/** Ends the thread's call, if we saw it begin, as incomplete. */
+static inline void tml_drop_call(struct tml_machine *m, struct tml_thread *thread)
+{
+	if (thread->call_start_ns == TML_NO_TIME)
+		return;
+	const struct tml_observer *observer = &m->spec.observer;
+	if (observer->on_call)
+		observer->on_call(observer->context,
+				  &(struct tml_call){ thread, thread->call, thread->call_cpu,
+						      thread->call_start_ns, TML_NO_TIME, NULL });
+	thread->call_start_ns = TML_NO_TIME;
+	thread->is_call_dropped = true;
+}
+
+/** Returns the thread that enters or leaves a call, or NULL if it is not known. */
+static TML_INLINE struct tml_thread *tml_caller(struct tml_machine *m,
+						struct tml_kernel_event event)
+{
+	if (tml_unlikely(tml_event_has(event, TML_CALL_TID)))
+		tml_follow_context(m, event);
+	struct tml_thread *thread = event.cpu->current;
+	return thread && !thread->is_idle ? thread : NULL;
+}
+
+static TML_INLINE void tml_cross_into(struct tml_machine *m, struct tml_cpu *cpu,
+				      struct tml_thread *thread, bool is_kernel)
+{
+	if (tml_unlikely(cpu->open_count)) { // handlers make no calls, so their exits are missing
+		tml_machine_contradict(m);
+		tml_drop_interrupts(m, cpu);
+	}
+	if (tml_likely(!cpu->is_lost))
+		tml_set_cpu_status(m, cpu, is_kernel ? TML_CPU_SYSCALL : TML_CPU_USER);
+	if (tml_likely(thread)) {
+		thread->status = is_kernel ? TML_THREAD_SYSCALL : TML_THREAD_USER;
+		tml_record_activity(m, thread);
+	}
+}
+
+static TML_INLINE void tml_on_call_entry(struct tml_machine *m, struct tml_kernel_event event)
+{
+	struct tml_thread *thread = tml_caller(m, event);
+	if (tml_likely(thread)) {
+		if (tml_unlikely(thread->call_start_ns != TML_NO_TIME) &&
+		    m->dialect.ops & TML_OPS(CALL_EXIT)) {
+			tml_machine_contradict(m);
+			tml_drop_call(m, thread);
+		}
+		thread->call = event.binding->name;
+		thread->call_cpu = event.cpu->id;
+		thread->call_start_ns = m->now_ns;
+		thread->is_call_dropped = false;
+	}
+	tml_cross_into(m, event.cpu, thread, true);
+}
+
+static inline void tml_tell_call(struct tml_machine *m, struct tml_kernel_event event,
+				 struct tml_thread *thread)
+{
+	struct tml_call call = {
+		thread,	       event.binding->name,
+		event.cpu->id, TML_NO_TIME,
+		m->now_ns,     tml_event_has(event, TML_CALL_RETURN) ? event.values : NULL
+	};
+	if (thread) {
+		if (!call.name) // old LTTng has one exit event for all calls
+			call.name = thread->call;
+		if (call.name != thread->call)
+			tml_drop_call(m, thread);
+		if (thread->is_call_dropped)
+			return;
+		call.start_ns = thread->call_start_ns;
+		call.cpu = call.start_ns == TML_NO_TIME ? call.cpu : thread->call_cpu;
+	}
+	m->spec.observer.on_call(m->spec.observer.context, &call);
+}
+
+static TML_INLINE void tml_on_call_exit(struct tml_machine *m, struct tml_kernel_event event)
+{
+	struct tml_thread *thread = tml_caller(m, event);
+	if (m->spec.observer.on_call)
+		tml_tell_call(m, event, thread);
+	if (tml_likely(thread)) {
+		thread->call = 0;
+		thread->call_start_ns = TML_NO_TIME;
+		thread->is_call_dropped = false;
+	}
+	tml_cross_into(m, event.cpu, thread, false);
+}

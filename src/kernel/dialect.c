@@ -1,0 +1,273 @@
+#include "kernel/dialect.h"
+
+enum tracer {
+	ANY,
+	OLD_LTTNG, // known by its `exit_syscall`
+	PERF,	   // its names start with "subsystem:", which the table leaves out
+};
+
+/** The first row that matches decides. A star stands for the name of the call or vector. */
+static const struct spelling {
+	const char *pattern;
+	enum tml_kernel_op op;
+	enum tracer tracer;
+} spellings[] = {
+	{ "syscall_entry_*", TML_KOP_CALL_ENTRY, ANY },
+	{ "syscall_exit_*", TML_KOP_CALL_EXIT, ANY },
+	{ "compat_syscall_entry_*", TML_KOP_CALL_ENTRY, ANY },
+	{ "compat_syscall_exit_*", TML_KOP_CALL_EXIT, ANY },
+	{ "sys_*", TML_KOP_CALL_ENTRY, OLD_LTTNG },
+	{ "compat_sys_*", TML_KOP_CALL_ENTRY, OLD_LTTNG },
+	{ "exit_syscall", TML_KOP_CALL_EXIT, OLD_LTTNG },
+	{ "sys_enter_*", TML_KOP_CALL_ENTRY, PERF },
+	{ "sys_exit_*", TML_KOP_CALL_EXIT, PERF },
+	{ "sched_switch", TML_KOP_SWITCH, ANY },
+	{ "sched_waking", TML_KOP_WAKING, ANY },
+	{ "sched_wakeup", TML_KOP_WAKEUP, ANY },
+	{ "sched_wakeup_new", TML_KOP_WAKEUP_NEW, ANY },
+	{ "sched_migrate_task", TML_KOP_MIGRATE, ANY },
+	{ "sched_pi_setprio", TML_KOP_SET_PRIO, ANY },
+	{ "sched_process_fork", TML_KOP_FORK, ANY },
+	{ "sched_process_exec", TML_KOP_EXEC, ANY },
+	{ "sched_process_free", TML_KOP_FREE, ANY },
+	{ "lttng_statedump_process_state", TML_KOP_DUMP, ANY },
+	{ "irq_handler_entry", TML_KOP_IRQ_ENTRY, ANY },
+	{ "irq_handler_exit", TML_KOP_IRQ_EXIT, ANY },
+	{ "irq_softirq_raise", TML_KOP_SOFTIRQ_RAISE, ANY },
+	{ "irq_softirq_entry", TML_KOP_SOFTIRQ_ENTRY, ANY },
+	{ "irq_softirq_exit", TML_KOP_SOFTIRQ_EXIT, ANY },
+	{ "softirq_raise", TML_KOP_SOFTIRQ_RAISE, ANY },
+	{ "softirq_entry", TML_KOP_SOFTIRQ_ENTRY, ANY },
+	{ "softirq_exit", TML_KOP_SOFTIRQ_EXIT, ANY },
+	{ "x86_irq_vectors_*_entry", TML_KOP_VECTOR_ENTRY, ANY },
+	{ "x86_irq_vectors_*_exit", TML_KOP_VECTOR_EXIT, ANY },
+	{ "power_cpu_frequency", TML_KOP_FREQUENCY, ANY },
+	{ "cpu_frequency", TML_KOP_FREQUENCY, PERF },
+	{ "*_entry", TML_KOP_VECTOR_ENTRY, PERF }, // only those with a `vector` will bind
+	{ "*_exit", TML_KOP_VECTOR_EXIT, PERF },
+};
+
+enum field_flag {
+	OPTIONAL = 1 << 0,
+	TEXT = 1 << 1,
+	RETURN = 1 << 2,  // only if returns are wanted
+	CONTEXT = 1 << 3, // not in the payload, and only if there are no scheduler events
+};
+
+#define WAKE_OPS (TML_OPS(WAKING) | TML_OPS(WAKEUP) | TML_OPS(WAKEUP_NEW))
+#define TASK_OPS (WAKE_OPS | TML_OPS(MIGRATE) | TML_OPS(SET_PRIO) | TML_OPS(FREE))
+#define CALL_OPS (TML_OPS(CALL_ENTRY) | TML_OPS(CALL_EXIT))
+#define SOFTIRQ_OPS (TML_OPS(SOFTIRQ_RAISE) | TML_OPS(SOFTIRQ_ENTRY) | TML_OPS(SOFTIRQ_EXIT))
+
+/** A field serves only the first row that names it: where `child_pid` is the TID, it is no PID. */
+static const struct wanted_field {
+	uint32_t ops;
+	uint32_t slot;
+	const char *names[2];
+	unsigned flags;
+} wanted_fields[] = {
+	{ TML_OPS(CALL_EXIT), TML_CALL_RETURN, { "ret" }, OPTIONAL | RETURN },
+	{ CALL_OPS, TML_CALL_TID, { "tid" }, OPTIONAL | CONTEXT },
+	{ CALL_OPS, TML_CALL_COMM, { "procname" }, OPTIONAL | CONTEXT | TEXT },
+	{ TML_OPS(SWITCH), TML_SWITCH_PREV_TID, { "prev_tid", "prev_pid" }, 0 },
+	{ TML_OPS(SWITCH), TML_SWITCH_NEXT_TID, { "next_tid", "next_pid" }, 0 },
+	{ TML_OPS(SWITCH), TML_SWITCH_PREV_STATE, { "prev_state" }, OPTIONAL },
+	{ TML_OPS(SWITCH), TML_SWITCH_PREV_PRIO, { "prev_prio" }, OPTIONAL },
+	{ TML_OPS(SWITCH), TML_SWITCH_NEXT_PRIO, { "next_prio" }, OPTIONAL },
+	{ TML_OPS(SWITCH), TML_SWITCH_PREV_COMM, { "prev_comm" }, OPTIONAL | TEXT },
+	{ TML_OPS(SWITCH), TML_SWITCH_NEXT_COMM, { "next_comm" }, OPTIONAL | TEXT },
+	{ TASK_OPS, TML_TASK_TID, { "tid", "pid" }, 0 },
+	{ WAKE_OPS, TML_TASK_PRIO, { "prio" }, OPTIONAL },
+	{ WAKE_OPS, TML_TASK_CPU, { "target_cpu" }, OPTIONAL },
+	{ TML_OPS(MIGRATE), TML_TASK_CPU, { "dest_cpu" }, 0 },
+	{ TML_OPS(SET_PRIO), TML_TASK_PRIO, { "newprio" }, 0 },
+	{ TML_OPS(FORK), TML_FORK_PARENT_TID, { "parent_tid", "parent_pid" }, 0 },
+	{ TML_OPS(FORK), TML_FORK_TID, { "child_tid", "child_pid" }, 0 },
+	{ TML_OPS(FORK), TML_FORK_PARENT_PID, { "parent_pid" }, OPTIONAL },
+	{ TML_OPS(FORK), TML_FORK_PID, { "child_pid" }, OPTIONAL },
+	{ TML_OPS(FORK), TML_FORK_COMM, { "child_comm" }, OPTIONAL | TEXT },
+	{ TML_OPS(EXEC), TML_EXEC_TID, { "tid", "pid" }, 0 },
+	{ TML_OPS(EXEC), TML_EXEC_OLD_TID, { "old_tid", "old_pid" }, OPTIONAL },
+	{ TML_OPS(EXEC), TML_EXEC_FILE, { "filename" }, OPTIONAL | TEXT },
+	{ TML_OPS(DUMP), TML_DUMP_TID, { "tid" }, 0 },
+	{ TML_OPS(DUMP), TML_DUMP_PID, { "pid" }, OPTIONAL },
+	{ TML_OPS(DUMP), TML_DUMP_PPID, { "ppid" }, OPTIONAL },
+	{ TML_OPS(DUMP), TML_DUMP_STATUS, { "status" }, OPTIONAL },
+	{ TML_OPS(DUMP), TML_DUMP_CPU, { "cpu" }, OPTIONAL },
+	{ TML_OPS(DUMP), TML_DUMP_COMM, { "name" }, OPTIONAL | TEXT },
+	{ TML_OPS(IRQ_ENTRY) | TML_OPS(IRQ_EXIT), TML_INTERRUPT_NUMBER, { "irq" }, 0 },
+	{ TML_OPS(IRQ_ENTRY), TML_INTERRUPT_NAME, { "name" }, OPTIONAL | TEXT },
+	{ TML_OPS(VECTOR_ENTRY) | TML_OPS(VECTOR_EXIT), TML_INTERRUPT_NUMBER, { "vector" }, 0 },
+	{ SOFTIRQ_OPS, TML_INTERRUPT_NUMBER, { "vec" }, 0 },
+	{ TML_OPS(FREQUENCY), TML_FREQUENCY_KHZ, { "state" }, 0 },
+	{ TML_OPS(FREQUENCY), TML_FREQUENCY_CPU, { "cpu_id" }, 0 },
+};
+
+enum {
+	MAX_PICKS = 8
+};
+
+/** What is known of the recording whose classes are at hand. */
+struct binder {
+	struct tml_dialect *dialect;
+	struct tml_dialect_wants wants;
+	struct tml_intern *names;
+	enum tracer tracer;
+	bool has_switch;
+};
+
+static bool matches(const char *pattern, const char *name, struct tml_text *ret_star)
+{
+	*ret_star = (struct tml_text){ 0 };
+	for (; *pattern != '*'; pattern++, name++) {
+		if (*pattern != *name || !*name)
+			return *pattern == *name;
+	}
+	if (strlen(name) <= strlen(pattern + 1) || !tml_has_suffix(name, pattern + 1))
+		return false;
+	*ret_star = (struct tml_text){ name, strlen(name) - strlen(pattern + 1) };
+	return true;
+}
+
+static enum tml_kernel_op op_of(enum tracer tracer, const char *name, struct tml_text *ret_star)
+{
+	const char *colon = tracer == PERF ? strchr(name, ':') : NULL;
+	for (size_t i = 0; i < TML_COUNT(spellings); i++) {
+		if ((spellings[i].tracer == ANY || spellings[i].tracer == tracer) &&
+		    matches(spellings[i].pattern, colon ? colon + 1 : name, ret_star))
+			return spellings[i].op;
+	}
+	return TML_KOP_NONE;
+}
+
+static bool is_picked(const struct tml_selection *selection, struct tml_field field)
+{
+	for (size_t i = 0; i < selection->pick_count; i++) {
+		if (selection->picks[i].field.scope == field.scope &&
+		    selection->picks[i].field.index == field.index)
+			return true;
+	}
+	return false;
+}
+
+static struct tml_field find_field(const struct tml_event_class *class,
+				   const struct wanted_field *wanted,
+				   const struct tml_selection *selection)
+{
+	for (size_t i = 0; i < TML_COUNT(wanted->names) && wanted->names[i]; i++) {
+		struct tml_field field =
+			wanted->flags & CONTEXT
+				? tml_class_context(class, wanted->names[i])
+				: tml_class_field(class, TML_SCOPE_PAYLOAD, wanted->names[i]);
+		if (field.type && !is_picked(selection, field) &&
+		    (wanted->flags & TEXT ? field.type->kind == TML_TYPE_TEXT
+					  : tml_type_is_integer(field.type)))
+			return field;
+	}
+	return (struct tml_field){ 0 };
+}
+
+/** Returns NULL, or the name of a field that the class must have and lacks. */
+static const char *pick_fields(const struct binder *binder, const struct tml_event_class *class,
+			       struct tml_binding *binding, struct tml_selection *selection,
+			       struct tml_pick *picks)
+{
+	unsigned unwanted =
+		(binder->wants.returns ? 0 : RETURN) | (binder->has_switch ? CONTEXT : 0);
+	for (size_t i = 0; i < TML_COUNT(wanted_fields); i++) {
+		const struct wanted_field *wanted = &wanted_fields[i];
+		if (!(wanted->ops >> binding->op & 1) || wanted->flags & unwanted)
+			continue;
+		struct tml_field field = find_field(class, wanted, selection);
+		if (!field.type && !(wanted->flags & OPTIONAL))
+			return wanted->names[0];
+		if (!field.type)
+			continue;
+		picks[selection->pick_count++] = (struct tml_pick){ field, wanted->slot };
+		selection->slot_count = wanted->slot + (wanted->flags & TEXT ? 2 : 1);
+		binding->slots |= 1U << wanted->slot;
+	}
+	return NULL;
+}
+
+static struct tml_error *bind_class(struct binder *binder, const struct tml_event_class *class,
+				    size_t class_id)
+{
+	struct tml_dialect *dialect = binder->dialect;
+	struct tml_text star;
+	struct tml_binding binding = { .op = op_of(binder->tracer, class->name, &star) };
+	if (!(binder->wants.ops >> binding.op & 1))
+		return NULL;
+	struct tml_pick picks[MAX_PICKS];
+	struct tml_selection selection = { .wanted = true, .picks = picks };
+	const char *missing = pick_fields(binder, class, &binding, &selection, picks);
+	if (missing && !dialect->unusable_class[binding.op]) {
+		dialect->unusable_class[binding.op] = class->name;
+		dialect->missing_field[binding.op] = missing;
+	}
+	if (missing)
+		return NULL;
+	if (dialect->recording && dialect->recording != class->recording)
+		return tml_error_new(
+			TML_ERROR_QUERY,
+			"%s and %s are separate kernel traces, and their states cannot "
+			"be merged; give the path of one",
+			dialect->recording->path, class->recording->path);
+
+	selection.picks =
+		tml_arena_copy(&dialect->arena, picks, selection.pick_count * sizeof(*picks));
+	binding.name = star.size ? tml_intern_add(binder->names, star) : 0;
+	if (!selection.picks || (star.size && !binding.name))
+		return tml_error_nomem();
+	dialect->recording = class->recording;
+	dialect->ops |= 1U << binding.op;
+	dialect->calls_name_thread |=
+		CALL_OPS >> binding.op & 1 && tml_binding_has(&binding, TML_CALL_TID);
+	dialect->prio_offset = binder->tracer == PERF ? 0 : 100;
+	dialect->bindings[class_id] = binding;
+	dialect->selections[class_id] = selection;
+	dialect->has_kernel_events[class->channel] = true;
+	return NULL;
+}
+
+/** Looks ahead over the classes of one recording, which start at @p first. */
+static void meet_recording(struct binder *binder, const struct tml_event_class *first,
+			   const struct tml_event_class *end)
+{
+	const struct tml_recording *recording = first->recording;
+	const char *tracer = tml_recording_property(recording, "tracer_name");
+	binder->tracer = tracer && strcmp(tracer, "perf") == 0 ? PERF : ANY;
+	binder->has_switch = false;
+	for (const struct tml_event_class *each = first; each < end && each->recording == recording;
+	     each++) {
+		if (strcmp(each->name, "exit_syscall") == 0)
+			binder->tracer = OLD_LTTNG;
+		binder->has_switch |= tml_has_suffix(each->name, "sched_switch");
+	}
+}
+
+struct tml_error *tml_dialect_bind(const struct tml_source *source, struct tml_dialect_wants wants,
+				   struct tml_intern *names, struct tml_dialect *ret)
+{
+	*ret = (struct tml_dialect){ 0 };
+	size_t count = source->class_count;
+	ret->bindings = tml_arena_array(&ret->arena, count, sizeof(*ret->bindings));
+	ret->selections = tml_arena_array(&ret->arena, count, sizeof(*ret->selections));
+	ret->has_kernel_events = tml_arena_array(&ret->arena, source->channel_count, sizeof(bool));
+	if (!ret->bindings || !ret->selections || !ret->has_kernel_events)
+		return tml_error_nomem();
+
+	struct binder binder = { ret, wants, .names = names };
+	const struct tml_event_class *classes = source->classes;
+	for (size_t i = 0; i < count; i++) {
+		if (!i || classes[i].recording != classes[i - 1].recording)
+			meet_recording(&binder, &classes[i], classes + count);
+		TML_TRY(bind_class(&binder, &classes[i], i));
+	}
+	return NULL;
+}
+
+void tml_dialect_deinit(struct tml_dialect *dialect)
+{
+	tml_arena_deinit(&dialect->arena);
+}

@@ -1,0 +1,91 @@
+/** What tracers call the kernel's events and their fields, and what each means to the machine. */
+#pragma once
+
+#include "base/intern.h"
+#include "model/source.h"
+
+enum tml_kernel_op {
+	TML_KOP_NONE,
+	TML_KOP_CALL_ENTRY,
+	TML_KOP_CALL_EXIT,
+	TML_KOP_SWITCH,
+	TML_KOP_WAKING, /**< A wake-up begins, in the waker's context. */
+	TML_KOP_WAKEUP, /**< It is done, perhaps on another CPU. */
+	TML_KOP_WAKEUP_NEW,
+	TML_KOP_MIGRATE,
+	TML_KOP_SET_PRIO,
+	TML_KOP_FORK,
+	TML_KOP_EXEC,
+	TML_KOP_FREE,
+	TML_KOP_DUMP,
+	TML_KOP_IRQ_ENTRY,
+	TML_KOP_IRQ_EXIT,
+	TML_KOP_VECTOR_ENTRY,
+	TML_KOP_VECTOR_EXIT,
+	TML_KOP_SOFTIRQ_RAISE,
+	TML_KOP_SOFTIRQ_ENTRY,
+	TML_KOP_SOFTIRQ_EXIT,
+	TML_KOP_FREQUENCY,
+	TML_KOP_COUNT,
+};
+
+/** Sets of ops have a bit for each. */
+#define TML_OPS(name) (UINT32_C(1) << TML_KOP_##name)
+#define TML_ALL_OPS (TML_OPS(COUNT) - 2)
+
+// Where each op finds its values. Text takes two slots.
+// clang-format off
+enum { TML_CALL_RETURN, TML_CALL_TID, TML_CALL_COMM };
+enum {
+	TML_SWITCH_PREV_TID, TML_SWITCH_NEXT_TID, TML_SWITCH_PREV_STATE, TML_SWITCH_PREV_PRIO,
+	TML_SWITCH_NEXT_PRIO, TML_SWITCH_PREV_COMM, TML_SWITCH_NEXT_COMM = TML_SWITCH_PREV_COMM + 2,
+};
+enum { TML_TASK_TID, TML_TASK_PRIO, TML_TASK_CPU }; // wake-ups, MIGRATE, SET_PRIO and FREE
+enum { TML_FORK_PARENT_TID, TML_FORK_TID, TML_FORK_PARENT_PID, TML_FORK_PID, TML_FORK_COMM };
+enum { TML_EXEC_TID, TML_EXEC_OLD_TID, TML_EXEC_FILE };
+enum { TML_DUMP_TID, TML_DUMP_PID, TML_DUMP_PPID, TML_DUMP_STATUS, TML_DUMP_CPU, TML_DUMP_COMM };
+enum { TML_INTERRUPT_NUMBER, TML_INTERRUPT_NAME };
+enum { TML_FREQUENCY_KHZ, TML_FREQUENCY_CPU };
+// clang-format on
+
+/** What one class means. */
+struct tml_binding {
+	uint8_t op;
+	uint8_t slots; /**< A bit for each slot that the class fills. */
+	uint32_t name; /**< Of the call or vector, if the class's name tells it. Interned. */
+};
+
+static inline bool tml_binding_has(const struct tml_binding *binding, unsigned slot)
+{
+	return binding->slots >> slot & 1;
+}
+
+/** A source's classes, bound once so that no event needs a lookup by name. */
+struct tml_dialect {
+	const struct tml_recording *recording; /**< The one with kernel events, or NULL. */
+	uint32_t ops;			       /**< Those that some class stands for. */
+	/** With no scheduler events, the calls still say which thread made them. */
+	bool calls_name_thread;
+	int prio_offset; /**< What to add to a traced priority to get the kernel's. */
+	/** The first class that has the name for an op but lacks a field, and that field. */
+	const char *unusable_class[TML_KOP_COUNT], *missing_field[TML_KOP_COUNT];
+
+	struct tml_binding *bindings;	  /**< By class. */
+	struct tml_selection *selections; /**< By class. */
+	bool *has_kernel_events;	  /**< By channel. */
+	struct tml_arena arena;
+};
+
+struct tml_dialect_wants {
+	uint32_t ops;
+	bool returns; /**< Of calls. */
+};
+
+/**
+ * Kernel events from several recordings are TML_ERROR_QUERY, as they describe no single system.
+ * @param names Receives the bindings' names. Release @p ret whatever the result.
+ */
+struct tml_error *tml_dialect_bind(const struct tml_source *source, struct tml_dialect_wants wants,
+				   struct tml_intern *names, struct tml_dialect *ret);
+
+void tml_dialect_deinit(struct tml_dialect *dialect);

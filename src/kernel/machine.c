@@ -1,0 +1,322 @@
+#include "base/units.h"
+#include "kernel/calls.h"
+
+bool tml_machine_ensure(struct tml_machine *m, bool is_done)
+{
+	if (!is_done && !m->error)
+		m->error = tml_error_nomem();
+	return is_done;
+}
+
+uint32_t tml_machine_intern(struct tml_machine *m, struct tml_text text)
+{
+	if (!text.size || m->error)
+		return 0;
+	uint32_t id = tml_intern_add(&m->names, text);
+	if (id <= TML_MAX_DETAIL)
+		return tml_machine_ensure(m, id) ? id : 0;
+	m->error = tml_error_new(TML_ERROR_FORMAT,
+				 "%s: it exceeds the limit of %s different names of threads and "
+				 "interrupts; record a shorter trace",
+				 m->dialect.recording->path, tml_count_label(TML_MAX_DETAIL).text);
+	return 0;
+}
+
+void tml_machine_contradict(struct tml_machine *m)
+{
+	if (!m->contradiction_count++)
+		m->first_contradiction_ns = m->now_ns;
+}
+
+static struct tml_track *cpu_track(struct tml_machine *m, int32_t id, enum tml_attribute attribute)
+{
+	return tml_machine_track(m, (struct tml_key){ TML_OWNER_CPU, (uint32_t)id, attribute, 0 });
+}
+
+struct tml_cpu *tml_machine_cpu(struct tml_machine *m, int32_t id)
+{
+	if ((uint32_t)id >= TML_MAX_CPUS ||
+	    !tml_machine_ensure(m, tml_vec_cover(&m->cpus, (size_t)id)))
+		return NULL;
+	if (m->cpus.data[id])
+		return m->cpus.data[id];
+	struct tml_cpu *cpu = tml_arena_alloc(&m->arena, sizeof(*cpu));
+	if (!tml_machine_ensure(m, cpu))
+		return NULL;
+	*cpu = (struct tml_cpu){
+		.id = id,
+		.is_counted = tml_id_list_allows(&m->spec.cpus, id),
+		.counted_ns = m->counted.begin_ns,
+		.status_track = cpu_track(m, id, TML_ATTR_CPU_STATUS),
+		.current_track = cpu_track(m, id, TML_ATTR_CURRENT),
+		.frequency_track = cpu_track(m, id, TML_ATTR_FREQUENCY),
+		.slice = { .cpu = id, .start_ns = m->bounds.first_ns },
+	};
+	return m->cpus.data[id] = cpu;
+}
+
+/**
+ * A trace may declare an event that was never enabled. How wake-ups are read depends on which
+ * events there are, so look for the first of each. In a real trace they come at once.
+ */
+static struct tml_error *confirm_ops(struct tml_source *source, struct tml_dialect *dialect)
+{
+	uint32_t unseen = dialect->ops & (TML_OPS(SWITCH) | TML_OPS(WAKING) | TML_OPS(WAKEUP));
+	if (!unseen)
+		return NULL;
+	TML_AUTO_FREE struct tml_selection *selections =
+		calloc(source->class_count, sizeof(*selections));
+	if (!selections)
+		return tml_error_nomem();
+	for (size_t i = 0; i < source->class_count; i++)
+		selections[i].wanted = unseen >> dialect->bindings[i].op & 1;
+
+	TML_AUTO(tml_scan_drop) struct tml_scan *scan = NULL;
+	TML_TRY(tml_scan_open(source, selections, TML_ALL_TIME, NULL, &scan));
+	for (struct tml_event_run run = { .count = 1 }; unseen && run.count;) {
+		TML_TRY(tml_scan_next(scan, &run));
+		for (size_t i = 0; i < run.count; i++) {
+			if (run.events[i]->class_id >= 0)
+				unseen &= ~(1U << dialect->bindings[run.events[i]->class_id].op);
+		}
+	}
+	dialect->ops &= ~unseen;
+	return NULL;
+}
+
+static int64_t clamp(int64_t time_ns, int64_t low_ns, int64_t high_ns)
+{
+	return TML_MIN(TML_MAX(time_ns, low_ns), high_ns);
+}
+
+struct tml_error *tml_machine_create(struct tml_source *source, const struct tml_machine_spec *spec,
+				     struct tml_machine **ret)
+{
+	TML_AUTO(tml_machine_drop) struct tml_machine *m = calloc(1, sizeof(*m));
+	if (!m)
+		return tml_error_nomem();
+	m->spec = *spec;
+	TAILQ_INIT(&m->all_threads);
+	TML_TRY(tml_dialect_bind(source, spec->wants, &m->names, &m->dialect));
+	if (spec->wants.ops & TML_OPS(WAKING))
+		TML_TRY(confirm_ops(source, &m->dialect));
+	m->encoding = tml_state_encoding_of(m->dialect.recording);
+
+	TML_TRY(tml_source_bounds(source, &m->bounds));
+	m->counted.begin_ns = clamp(spec->range.begin_ns, m->bounds.first_ns, m->bounds.last_ns);
+	m->counted.end_ns = clamp(spec->range.end_ns, m->counted.begin_ns, m->bounds.last_ns);
+	m->now_ns = m->bounds.first_ns;
+	m->clock_ns = m->counted.begin_ns;
+	*ret = TML_TAKE(m);
+	return NULL;
+}
+
+void tml_machine_destroy(struct tml_machine *machine)
+{
+	if (!machine)
+		return;
+	for (struct tml_thread *thread, *next = TAILQ_FIRST(&machine->all_threads);
+	     (thread = next);) {
+		next = TAILQ_NEXT(thread, all_link);
+		free(thread);
+	}
+	tml_vec_deinit(&machine->cpus);
+	tml_dialect_deinit(&machine->dialect);
+	tml_intern_deinit(&machine->names);
+	tml_map_deinit(&machine->threads);
+	tml_map_deinit(&machine->lines);
+	tml_map_deinit(&machine->latest_lines);
+	tml_map_deinit(&machine->handlers);
+	tml_map_deinit(&machine->open_holes);
+	tml_arena_deinit(&machine->arena);
+	tml_error_destroy(machine->error);
+	free(machine);
+}
+
+static TML_INLINE void set_time(struct tml_machine *m, int64_t time_ns)
+{
+	m->now_ns = TML_MAX(m->now_ns, time_ns);
+	m->clock_ns = clamp(m->now_ns, m->counted.begin_ns, m->counted.end_ns);
+}
+
+static void on_set_prio(struct tml_machine *m, struct tml_kernel_event event)
+{
+	struct tml_thread *thread = tml_machine_thread(m, tml_event_id(event, TML_TASK_TID));
+	if (thread)
+		tml_set_prio(m, thread, tml_event_id(event, TML_TASK_PRIO));
+}
+
+static void on_frequency(struct tml_machine *m, struct tml_kernel_event event)
+{
+	struct tml_cpu *cpu = tml_machine_cpu(m, tml_event_id(event, TML_FREQUENCY_CPU));
+	int64_t khz = (uint32_t)event.values[TML_FREQUENCY_KHZ].u;
+	if (cpu)
+		tml_record(m, cpu->frequency_track, tml_number_value(khz * 1000));
+}
+
+static TML_INLINE void dispatch(struct tml_machine *m, struct tml_kernel_event event)
+{
+	switch ((enum tml_kernel_op)event.binding->op) {
+	case TML_KOP_CALL_ENTRY:
+		tml_on_call_entry(m, event);
+		break;
+	case TML_KOP_CALL_EXIT:
+		tml_on_call_exit(m, event);
+		break;
+	case TML_KOP_SWITCH:
+		tml_on_switch(m, event);
+		break;
+	case TML_KOP_WAKING:
+	case TML_KOP_WAKEUP:
+	case TML_KOP_WAKEUP_NEW:
+		tml_on_wake(m, event);
+		break;
+	case TML_KOP_MIGRATE:
+		tml_on_migrate(m, event);
+		break;
+	case TML_KOP_SET_PRIO:
+		on_set_prio(m, event);
+		break;
+	case TML_KOP_FORK:
+		tml_on_fork(m, event);
+		break;
+	case TML_KOP_EXEC:
+		tml_on_exec(m, event);
+		break;
+	case TML_KOP_FREE:
+		tml_on_free(m, event);
+		break;
+	case TML_KOP_DUMP:
+		tml_on_dump(m, event);
+		break;
+	case TML_KOP_IRQ_ENTRY:
+		tml_on_interrupt_entry(m, event, TML_LINE_IRQ);
+		break;
+	case TML_KOP_IRQ_EXIT:
+		tml_on_interrupt_exit(m, event, TML_LINE_IRQ);
+		break;
+	case TML_KOP_VECTOR_ENTRY:
+		tml_on_interrupt_entry(m, event, TML_LINE_VECTOR);
+		break;
+	case TML_KOP_VECTOR_EXIT:
+		tml_on_interrupt_exit(m, event, TML_LINE_VECTOR);
+		break;
+	case TML_KOP_SOFTIRQ_RAISE:
+		tml_on_softirq_raise(m, event);
+		break;
+	case TML_KOP_SOFTIRQ_ENTRY:
+		tml_on_interrupt_entry(m, event, TML_LINE_SOFTIRQ);
+		break;
+	case TML_KOP_SOFTIRQ_EXIT:
+		tml_on_interrupt_exit(m, event, TML_LINE_SOFTIRQ);
+		break;
+	case TML_KOP_FREQUENCY:
+		on_frequency(m, event);
+		break;
+	case TML_KOP_NONE:
+	case TML_KOP_COUNT:
+		break;
+	}
+}
+
+/** Returns the CPU of an event that is the first there, or NULL if the machine cannot use it. */
+static TML_COLD struct tml_cpu *meet_cpu(struct tml_machine *m, const struct tml_event *event)
+{
+	if (!m->dialect.bindings[event->class_id].op)
+		return NULL;
+	if (event->cpu != TML_NO_CPU && event->time_ns != TML_NO_TIME)
+		return tml_machine_cpu(m, event->cpu);
+	if (!m->error)
+		m->error = tml_error_new(
+			TML_ERROR_MISSING,
+			"%s: its kernel events have no %s; the tracer must write one",
+			m->dialect.recording->path,
+			event->cpu == TML_NO_CPU ? "cpu_id in their packet context" : "timestamp");
+	return NULL;
+}
+
+struct tml_error *tml_machine_apply(struct tml_machine *machine, struct tml_event_run run)
+{
+	struct tml_machine *m = machine;
+	if (m->spec.history && run.count && run.events[0]->time_ns > m->now_ns)
+		TML_TRY(tml_history_writer_advance(m->spec.history, run.events[0]->time_ns));
+	const struct tml_binding *bindings = m->dialect.bindings;
+	for (size_t i = 0; i < run.count; i++) {
+		const struct tml_event *event = run.events[i];
+		set_time(m, event->time_ns);
+		if (tml_unlikely(event->class_id < 0)) {
+			tml_on_hole(m, event);
+			continue;
+		}
+		struct tml_cpu *cpu =
+			(size_t)event->cpu < m->cpus.count ? m->cpus.data[event->cpu] : NULL;
+		if (tml_likely(cpu) || (cpu = meet_cpu(m, event)))
+			dispatch(m, (struct tml_kernel_event){ &bindings[event->class_id],
+							       event->values, cpu });
+	}
+	return TML_TAKE(m->error);
+}
+
+struct tml_error *tml_machine_run(struct tml_machine *machine, struct tml_source *source,
+				  struct tml_range range, const char *task)
+{
+	TML_AUTO(tml_scan_drop) struct tml_scan *scan = NULL;
+	TML_TRY(tml_scan_open(source, machine->dialect.selections, range, task, &scan));
+	for (struct tml_event_run run = { .count = 1 }; run.count;) {
+		TML_TRY(tml_scan_next(scan, &run));
+		TML_TRY(tml_machine_apply(machine, run));
+	}
+	return NULL;
+}
+
+void tml_machine_warn(const struct tml_machine *machine, const struct tml_monitor *monitor)
+{
+	uint64_t count = machine->contradiction_count;
+	if (count)
+		tml_warn(
+			monitor,
+			"%s event%s contradicted those before, first at %s, so some were lost without "
+			"notice or filtered out; what they put in doubt counts as unknown or incomplete",
+			tml_count_label(count).text, tml_plural(count),
+			tml_time_label(machine->first_contradiction_ns).text);
+}
+
+struct tml_error *tml_machine_finish(struct tml_machine *machine)
+{
+	struct tml_machine *m = machine;
+	set_time(m, m->counted.end_ns);
+	tml_vec_each(cpu, &m->cpus) {
+		if (*cpu) {
+			tml_drop_interrupts(m, *cpu);
+			tml_end_slice(m, *cpu, TML_DEPARTURE_UNKNOWN, true);
+		}
+	}
+	while (!TAILQ_EMPTY(&m->all_threads))
+		tml_retire_thread(m, TAILQ_FIRST(&m->all_threads));
+	return TML_TAKE(m->error);
+}
+
+bool tml_machine_has_open_pairs(const struct tml_machine *machine)
+{
+	const struct tml_observer *observer = &machine->spec.observer;
+	struct tml_range range = machine->spec.range;
+	for (const struct tml_thread *thread = TAILQ_FIRST(&machine->all_threads); thread;
+	     thread = TAILQ_NEXT(thread, all_link)) {
+		if ((observer->on_call && thread->call_start_ns != TML_NO_TIME &&
+		     tml_range_holds(range, thread->call_start_ns)) ||
+		    (observer->on_wait && thread->wait &&
+		     tml_range_holds(range, thread->wait_start_ns)) ||
+		    (observer->on_slice && thread->cpu && !thread->is_idle &&
+		     tml_range_holds(range, thread->cpu->slice.start_ns)))
+			return true;
+	}
+	tml_vec_each(cpu, &machine->cpus) {
+		for (size_t kind = 0; *cpu && observer->on_interrupt && kind < TML_LINE_KIND_COUNT;
+		     kind++) {
+			if ((*cpu)->open[kind] &&
+			    tml_range_holds(range, (*cpu)->interrupts[kind].start_ns))
+				return true;
+		}
+	}
+	return false;
+}

@@ -1,0 +1,32 @@
+/** Whether a source recorded what a question needs, and how to record it if not. */
+#pragma once
+
+#include "kernel/dialect.h"
+
+enum tml_kernel_need {
+	TML_NEED_NOTHING,
+	TML_NEED_ANY, /**< Any event that changes the kernel's state. */
+	TML_NEED_SWITCHES,
+	TML_NEED_WAKEUPS,
+	TML_NEED_CALLS,
+	TML_NEED_INTERRUPTS,
+};
+
+/** Returns TML_ERROR_MISSING unless @p dialect has the ops for @p need. */
+struct tml_error *tml_dialect_require(const struct tml_dialect *dialect,
+				      const struct tml_source *source, enum tml_kernel_need need);
+
+/** NULL if @p need is met; else what to give `lttng enable-event --kernel`. */
+const char *tml_dialect_advice(const struct tml_dialect *dialect, enum tml_kernel_need need);
+
+static inline bool tml_dialect_meets(const struct tml_dialect *dialect, enum tml_kernel_need need)
+{
+	return !tml_dialect_advice(dialect, need);
+}
+
+// The same from the classes that a source declares, as tables' checks.
+struct tml_error *tml_check_kernel(const struct tml_source *source);
+struct tml_error *tml_check_switches(const struct tml_source *source);
+struct tml_error *tml_check_wakeups(const struct tml_source *source);
+struct tml_error *tml_check_calls(const struct tml_source *source);
+struct tml_error *tml_check_interrupts(const struct tml_source *source);

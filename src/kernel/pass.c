@@ -1,0 +1,99 @@
+#include "kernel/pass.h"
+
+enum {
+	BATCH_ROWS = 1024
+};
+
+static struct tml_error *start(struct tml_pass *pass)
+{
+	const struct tml_request *request = pass->request;
+	struct tml_machine_spec spec = { { TML_ALL_OPS, pass->spec->wants_returns },
+					 request->range,
+					 request->cpus,
+					 .observer = pass->spec->observer };
+	spec.observer.context = pass;
+	TML_TRY(tml_machine_create(pass->source, &spec, &pass->machine));
+	TML_TRY(tml_dialect_require(&pass->machine->dialect, pass->source, pass->spec->need));
+	// The state at the start of the range is the work of all that came before.
+	struct tml_range range = { INT64_MIN,
+				   pass->spec->follows_pairs ? INT64_MAX : request->range.end_ns };
+	return tml_scan_open(pass->source, pass->machine->dialect.selections, range, "analysing",
+			     &pass->scan);
+}
+
+static bool has_seen_enough(struct tml_pass *pass)
+{
+	if (pass->machine->now_ns < pass->request->range.end_ns)
+		return false;
+	// Asking costs a look at every thread, so ask ever more rarely.
+	uint64_t runs = ++pass->runs_past_range;
+	return !(runs & (runs - 1)) && !tml_machine_has_open_pairs(pass->machine);
+}
+
+static struct tml_error *fill(struct tml_cursor *cursor, struct tml_rows *rows)
+{
+	struct tml_pass *pass = (struct tml_pass *)cursor;
+	pass->rows = rows;
+	if (pass->has_finished) {
+		while (pass->next_row < pass->row_count && rows->count < BATCH_ROWS)
+			pass->spec->add_row(pass, pass->next_row++);
+		cursor->done = pass->next_row == pass->row_count;
+		return NULL;
+	}
+	if (!pass->scan)
+		TML_TRY(start(pass));
+
+	struct tml_event_run run = { 0 };
+	if (!has_seen_enough(pass))
+		TML_TRY(tml_scan_next(pass->scan, &run));
+	if (run.count)
+		return tml_machine_apply(pass->machine, run);
+	tml_scan_close(TML_TAKE(pass->scan));
+	tml_machine_warn(pass->machine, &pass->source->options.monitor);
+	pass->has_finished = true;
+	TML_TRY(tml_machine_finish(pass->machine));
+	return pass->spec->conclude ? pass->spec->conclude(pass, &pass->row_count) : NULL;
+}
+
+static void destroy(struct tml_cursor *cursor)
+{
+	struct tml_pass *pass = (struct tml_pass *)cursor;
+	if (pass->spec->deinit)
+		pass->spec->deinit(pass);
+	tml_scan_close(pass->scan);
+	tml_machine_destroy(pass->machine);
+	free(pass);
+}
+
+struct tml_error *tml_pass_open(const struct tml_pass_spec *spec, struct tml_source *source,
+				const struct tml_request *request, struct tml_cursor **ret)
+{
+	struct tml_pass *pass = calloc(1, spec->size);
+	if (!pass)
+		return tml_error_nomem();
+	*pass = (struct tml_pass){
+		.cursor = { spec->table->columns, spec->table->column_count, fill,
+			    .destroy = destroy },
+		.spec = spec,
+		.source = source,
+		.request = request,
+		.is_filtered = request->cpus.count || tml_request_filters_threads(request),
+	};
+	*ret = &pass->cursor;
+	return NULL;
+}
+
+bool tml_pass_allows_thread(const struct tml_pass *pass, const struct tml_thread *thread)
+{
+	if (!thread)
+		return !tml_request_filters_threads(pass->request);
+	return tml_request_allows_thread(pass->request, thread->tid, thread->pid,
+					 tml_machine_name(pass->machine, thread->name).data);
+}
+
+struct tml_cell tml_percent_cell(const struct tml_pass *pass, uint64_t ns)
+{
+	struct tml_range counted = pass->machine->counted;
+	uint64_t whole_ns = tml_elapsed(counted.begin_ns, counted.end_ns);
+	return whole_ns ? tml_cell_real(100 * (double)ns / (double)whole_ns) : TML_NULL_CELL;
+}

@@ -1,0 +1,391 @@
+// Who runs where: switches, wake-ups, and what a hole in the trace leaves of both.
+#include "kernel/calls.h"
+
+/** Adds the time since the last call to the status that the thread had. */
+static void count_off_cpu(struct tml_machine *m, struct tml_thread *thread)
+{
+	bool is_alive = thread->status || thread->died_ns == TML_NO_TIME;
+	if (is_alive)
+		thread->totals.off_cpu_ns[thread->status] +=
+			tml_elapsed(thread->counted_ns, m->clock_ns);
+	thread->counted_ns = m->clock_ns;
+}
+
+static bool counts_switch(const struct tml_machine *m, const struct tml_cpu *cpu)
+{
+	return cpu->is_counted && tml_range_holds(m->spec.range, m->now_ns);
+}
+
+static void set_certain(struct tml_machine *m, struct tml_thread *thread, bool is_certain)
+{
+	if (tml_likely(is_certain == thread->is_certain))
+		return;
+	thread->is_certain = is_certain;
+	if (is_certain)
+		LIST_INSERT_HEAD(&m->certain_threads, thread, certain_link);
+	else
+		LIST_REMOVE(thread, certain_link);
+}
+
+void tml_set_off_cpu_status(struct tml_machine *m, struct tml_thread *thread,
+			    enum tml_thread_status status)
+{
+	// It may be woken, or may run, on the CPU whose events are missing.
+	if (tml_unlikely(m->open_holes.count) && status && !thread->is_idle) {
+		tml_lose_thread(m, thread);
+		return;
+	}
+	count_off_cpu(m, thread);
+	thread->status = status;
+	set_certain(m, thread, status && !thread->is_idle);
+	tml_record_activity(m, thread);
+}
+
+void tml_settle(struct tml_machine *m, struct tml_cpu *cpu)
+{
+	struct tml_thread *thread = cpu->current;
+	enum tml_cpu_status status;
+	if (cpu->is_lost)
+		status = TML_CPU_UNKNOWN;
+	else if (cpu->open_count)
+		status = tml_open_line(cpu)->kind == TML_LINE_SOFTIRQ ? TML_CPU_SOFTIRQ
+								      : TML_CPU_IRQ;
+	else if (!thread)
+		status = TML_CPU_NONE;
+	else if (thread->is_idle)
+		status = TML_CPU_IDLE;
+	else
+		status = thread->call ? TML_CPU_SYSCALL : TML_CPU_USER;
+	tml_set_cpu_status(m, cpu, status);
+	if (!thread)
+		return;
+	thread->status = cpu->open_count ? TML_THREAD_INTERRUPTED
+			 : thread->call	 ? TML_THREAD_SYSCALL
+					 : TML_THREAD_USER;
+	tml_record_activity(m, thread);
+}
+
+void tml_end_slice(struct tml_machine *m, struct tml_cpu *cpu, enum tml_departure departure,
+		   bool is_sound)
+{
+	struct tml_slice *slice = &cpu->slice;
+	struct tml_thread *thread = cpu->current;
+	tml_set_cpu_status(m, cpu, cpu->status);
+	slice->thread = is_sound ? thread : NULL;
+	slice->end_ns = m->now_ns;
+	slice->departure = departure;
+	if (tml_unlikely(!is_sound)) {
+		memset(slice->time_in, 0, sizeof(slice->time_in));
+		slice->time_in[TML_CPU_UNKNOWN] =
+			tml_range_overlap(m->counted, slice->start_ns, m->now_ns);
+	}
+	if (thread) {
+		if (cpu->is_counted) {
+			for (size_t i = 0; i < TML_CPU_STATUS_COUNT; i++)
+				thread->totals.on_cpu_ns[i] += slice->time_in[i];
+		}
+		thread->counted_ns = m->clock_ns;
+		thread->cpu = NULL;
+	}
+	if (m->spec.observer.on_slice)
+		m->spec.observer.on_slice(m->spec.observer.context, slice);
+	cpu->current = NULL;
+	*slice = (struct tml_slice){ .cpu = cpu->id, .start_ns = m->now_ns };
+}
+
+/** @p end_ns is TML_NO_TIME if the wait will never be known in full. */
+static void end_wait(struct tml_machine *m, struct tml_thread *thread, int32_t cpu, int64_t end_ns)
+{
+	const struct tml_observer *observer = &m->spec.observer;
+	if (observer->on_wait && thread->wait && thread->wait != TML_WAIT_HELD)
+		observer->on_wait(observer->context, &(struct tml_wait){ thread, thread->wait, cpu,
+									 thread->wait_start_ns,
+									 end_ns, thread->waker });
+	thread->wait = TML_WAIT_NONE;
+}
+
+static void drop_wait(struct tml_machine *m, struct tml_thread *thread)
+{
+	end_wait(m, thread, thread->run_queue, TML_NO_TIME);
+}
+
+static void begin_wait(struct tml_machine *m, struct tml_thread *thread, enum tml_wait_kind kind)
+{
+	thread->wait = kind;
+	thread->wait_start_ns = m->now_ns;
+}
+
+/** The CPU's thread is not known until its next switch. */
+static void lose_cpu(struct tml_machine *m, struct tml_cpu *cpu, bool was_sound)
+{
+	tml_lose_handlers(m, cpu);
+	tml_end_slice(m, cpu, TML_DEPARTURE_UNKNOWN, was_sound);
+	cpu->is_lost = true;
+	tml_record(m, cpu->current_track, TML_VALUE_UNKNOWN);
+	tml_settle(m, cpu);
+}
+
+void tml_lose_thread(struct tml_machine *m, struct tml_thread *thread)
+{
+	if (thread->cpu)
+		lose_cpu(m, thread->cpu, false);
+	tml_drop_call(m, thread);
+	drop_wait(m, thread);
+	count_off_cpu(m, thread);
+	set_certain(m, thread, false);
+	if (thread->died_ns != TML_NO_TIME)
+		return;
+	thread->status = TML_THREAD_UNKNOWN;
+	thread->call = 0;
+	tml_record_activity(m, thread);
+	tml_leave_run_queue(m, thread);
+}
+
+void tml_on_hole(struct tml_machine *m, const struct tml_event *mark)
+{
+	uint64_t key = (uint64_t)tml_mark_channel(mark) << 32 | (uint32_t)mark->cpu;
+	if (!m->dialect.has_kernel_events[tml_mark_channel(mark)])
+		return;
+	if (!tml_mark_opens(mark)) {
+		tml_map_remove(&m->open_holes, key);
+		// Another channel's switches may have told who runs there in the meantime.
+		if (!tml_machine_current(m, mark->cpu))
+			return;
+	} else {
+		tml_machine_ensure(m, tml_map_set(&m->open_holes, key, 1));
+		m->hole_count++;
+	}
+	struct tml_cpu *cpu = tml_machine_cpu(m, mark->cpu);
+	struct tml_thread *thread = cpu ? cpu->current : NULL;
+	if (cpu)
+		lose_cpu(m, cpu, true);
+	if (thread)
+		tml_lose_thread(m, thread);
+	for (struct tml_thread *next = LIST_FIRST(&m->certain_threads); (thread = next);) {
+		next = LIST_NEXT(thread, certain_link);
+		if (thread->cpu)
+			set_certain(m, thread, false); // until it leaves its CPU
+		else
+			tml_lose_thread(m, thread);
+	}
+}
+
+static struct tml_thread *thread_on(struct tml_machine *m, struct tml_cpu *cpu, int32_t tid)
+{
+	return tid ? tml_living_thread(m, tid) : tml_idle_thread(m, cpu);
+}
+
+/** Believes the newer event: whoever we took to be on the CPU was not, or not all the time. */
+static void displace(struct tml_machine *m, struct tml_thread *thread)
+{
+	tml_machine_contradict(m);
+	tml_lose_thread(m, thread);
+}
+
+static enum tml_thread_status status_after(enum tml_departure departure)
+{
+	static const uint8_t statuses[] = {
+		[TML_DEPARTURE_UNKNOWN] = TML_THREAD_UNKNOWN,
+		[TML_DEPARTURE_RUNNABLE] = TML_THREAD_RUNNABLE,
+		[TML_DEPARTURE_PREEMPTED] = TML_THREAD_RUNNABLE,
+		[TML_DEPARTURE_SLEEPING] = TML_THREAD_BLOCKED,
+		[TML_DEPARTURE_UNINTERRUPTIBLE] = TML_THREAD_BLOCKED,
+		[TML_DEPARTURE_IDLE] = TML_THREAD_BLOCKED,
+		[TML_DEPARTURE_PARKED] = TML_THREAD_BLOCKED,
+		[TML_DEPARTURE_STOPPED] = TML_THREAD_WAITING,
+		[TML_DEPARTURE_TRACED] = TML_THREAD_WAITING,
+		[TML_DEPARTURE_OTHER] = TML_THREAD_WAITING,
+		[TML_DEPARTURE_DEAD] = TML_THREAD_NONE,
+		[TML_DEPARTURE_ZOMBIE] = TML_THREAD_NONE,
+	};
+	return statuses[departure];
+}
+
+/** Sets what a thread does after leaving @p cpu. */
+static void depart(struct tml_machine *m, struct tml_cpu *cpu, struct tml_thread *thread,
+		   enum tml_thread_status status)
+{
+	// A wake-up from before the thread's call began is not for this sleep.
+	bool is_woken = thread->wait == TML_WAIT_HELD && status == TML_THREAD_BLOCKED &&
+			thread->wait_start_ns >= thread->call_start_ns;
+	if (!is_woken)
+		thread->wait = TML_WAIT_NONE;
+	if (is_woken && !(m->dialect.ops & TML_OPS(WAKEUP))) {
+		status = TML_THREAD_RUNNABLE;
+		begin_wait(m, thread, TML_WAIT_WOKEN);
+	} else if (status == TML_THREAD_RUNNABLE && !thread->is_idle) {
+		begin_wait(m, thread, TML_WAIT_PREEMPTED);
+		thread->totals.preemptions += counts_switch(m, cpu);
+	}
+	if (status == TML_THREAD_RUNNABLE)
+		tml_set_run_queue(m, thread, cpu->id);
+	else
+		tml_leave_run_queue(m, thread);
+	tml_set_off_cpu_status(m, thread, status);
+	if (!status) {
+		tml_drop_call(m, thread);
+		thread->died_ns = m->now_ns;
+		thread->holes_at_death = m->hole_count;
+	}
+}
+
+/** Returns the thread that a switch says is leaving, where we had none or another. */
+static struct tml_thread *find_departing(struct tml_machine *m, struct tml_cpu *cpu, int32_t tid)
+{
+	if (cpu->current && tml_explain_by_exec(m, cpu, tid))
+		return cpu->current;
+	if (cpu->current)
+		displace(m, cpu->current);
+	struct tml_thread *thread = thread_on(m, cpu, tid);
+	if (!thread)
+		return NULL;
+	if (thread->cpu)
+		displace(m, thread);
+	// It has been running for some time, so that is no part of a wait or of a known call.
+	bool was_woken =
+		thread->wait == TML_WAIT_WOKEN && !m->hole_count && !m->contradiction_count;
+	if (was_woken)
+		thread->wait = TML_WAIT_HELD;
+	else
+		drop_wait(m, thread);
+	tml_drop_call(m, thread);
+	thread->status = TML_THREAD_UNKNOWN;
+	return thread;
+}
+
+static void switch_out(struct tml_machine *m, struct tml_kernel_event event)
+{
+	struct tml_cpu *cpu = event.cpu;
+	int32_t tid = tml_event_id(event, TML_SWITCH_PREV_TID);
+	struct tml_thread *thread = cpu->current;
+	if (tml_unlikely(!thread || thread->handle != tid) &&
+	    !(thread = find_departing(m, cpu, tid)))
+		return;
+	tml_set_name(m, thread, event, TML_SWITCH_PREV_COMM);
+	tml_set_prio(m, thread, tml_event_id(event, TML_SWITCH_PREV_PRIO));
+	enum tml_departure departure =
+		tml_event_has(event, TML_SWITCH_PREV_STATE)
+			? tml_departure_of(&m->encoding, event.values[TML_SWITCH_PREV_STATE].u)
+			: TML_DEPARTURE_UNKNOWN;
+	tml_end_slice(m, cpu, departure, true);
+	depart(m, cpu, thread, status_after(departure));
+}
+
+static void take_cpu(struct tml_machine *m, struct tml_cpu *cpu, struct tml_thread *thread)
+{
+	if (tml_unlikely(cpu->is_lost))
+		tml_regain_handlers(m, cpu);
+	count_off_cpu(m, thread);
+	cpu->is_lost = false;
+	cpu->current = thread;
+	thread->cpu = cpu;
+	tml_set_run_queue(m, thread, cpu->id);
+	tml_record_id(m, cpu->current_track, thread->handle);
+	tml_settle(m, cpu);
+}
+
+static void switch_in(struct tml_machine *m, struct tml_kernel_event event)
+{
+	struct tml_cpu *cpu = event.cpu;
+	struct tml_thread *thread = thread_on(m, cpu, tml_event_id(event, TML_SWITCH_NEXT_TID));
+	if (!thread)
+		return;
+	if (tml_unlikely(thread->cpu))
+		displace(m, thread);
+	tml_set_name(m, thread, event, TML_SWITCH_NEXT_COMM);
+	tml_set_prio(m, thread, tml_event_id(event, TML_SWITCH_NEXT_PRIO));
+	end_wait(m, thread, cpu->id, m->now_ns);
+	thread->totals.switches_in += counts_switch(m, cpu);
+	cpu->slice.follows_switch = true;
+	take_cpu(m, cpu, thread);
+}
+
+void tml_on_switch(struct tml_machine *m, struct tml_kernel_event event)
+{
+	// Softirqs can be preempted on real-time kernels, so this is no contradiction.
+	if (tml_unlikely(event.cpu->open_count))
+		tml_drop_interrupts(m, event.cpu);
+	switch_out(m, event);
+	switch_in(m, event);
+}
+
+/** Takes the CPU's thread off it, at some time that no event told. It keeps its call. */
+static void vacate(struct tml_machine *m, struct tml_cpu *cpu)
+{
+	struct tml_thread *thread = cpu->current;
+	lose_cpu(m, cpu, false);
+	if (thread) {
+		tml_leave_run_queue(m, thread);
+		tml_set_off_cpu_status(m, thread, TML_THREAD_UNKNOWN);
+	}
+}
+
+void tml_follow_context(struct tml_machine *m, struct tml_kernel_event event)
+{
+	struct tml_thread *thread = thread_on(m, event.cpu, tml_event_id(event, TML_CALL_TID));
+	if (!thread)
+		return;
+	tml_set_name(m, thread, event, TML_CALL_COMM);
+	if (thread->cpu == event.cpu)
+		return;
+	if (thread->cpu)
+		vacate(m, thread->cpu);
+	vacate(m, event.cpu);
+	take_cpu(m, event.cpu, thread);
+}
+
+/** Never the thread that an interrupt happened to land on. */
+static struct tml_waker waker_on(const struct tml_cpu *cpu)
+{
+	const struct tml_thread *thread = cpu->current;
+	if (cpu->open_count || !thread || thread->is_idle)
+		return (struct tml_waker){ TML_NO_ID, 0, tml_open_line(cpu) };
+	return (struct tml_waker){ thread->tid, thread->name, NULL };
+}
+
+/** Whether it is on a CPU, as far as the scheduler's events or the state dump tell. */
+static bool is_running(const struct tml_thread *thread)
+{
+	return thread->cpu || thread->status == TML_THREAD_USER;
+}
+
+/** The first event of a wake-up: sched_waking where it is traced. */
+static void begin_wake(struct tml_machine *m, struct tml_kernel_event event,
+		       struct tml_thread *thread)
+{
+	// A runnable thread cannot be woken, so an earlier wake-up came to nothing.
+	end_wait(m, thread, thread->run_queue,
+		 thread->wait == TML_WAIT_PREEMPTED ? m->now_ns : TML_NO_TIME);
+	thread->waker = waker_on(event.cpu);
+	if (!thread->cpu)
+		begin_wait(m, thread, TML_WAIT_WOKEN);
+	else if (event.binding->op == TML_KOP_WAKING)
+		begin_wait(m, thread, TML_WAIT_HELD);
+}
+
+void tml_on_wake(struct tml_machine *m, struct tml_kernel_event event)
+{
+	int32_t tid = tml_event_id(event, TML_TASK_TID);
+	struct tml_thread *thread = tid ? tml_living_thread(m, tid) : NULL;
+	if (!thread)
+		return;
+	if (event.binding->op != TML_KOP_WAKEUP || !(m->dialect.ops & TML_OPS(WAKING)))
+		begin_wake(m, event, thread);
+	else if (thread->wait == TML_WAIT_HELD)
+		begin_wait(m, thread, thread->cpu ? TML_WAIT_NONE : TML_WAIT_WOKEN);
+	tml_set_prio(m, thread, tml_event_id(event, TML_TASK_PRIO));
+	tml_set_run_queue(m, thread, tml_event_id(event, TML_TASK_CPU));
+	if (!is_running(thread))
+		tml_set_off_cpu_status(m, thread, TML_THREAD_RUNNABLE);
+}
+
+void tml_on_migrate(struct tml_machine *m, struct tml_kernel_event event)
+{
+	int32_t tid = tml_event_id(event, TML_TASK_TID);
+	struct tml_thread *thread = tid ? tml_living_thread(m, tid) : NULL;
+	if (!thread)
+		return;
+	tml_set_run_queue(m, thread, tml_event_id(event, TML_TASK_CPU));
+	if (!thread->cpu)
+		tml_set_off_cpu_status(m, thread, TML_THREAD_RUNNABLE);
+}

@@ -1,0 +1,18 @@
+/** The tables that come from the kernel's state. */
+#pragma once
+
+#include "model/table.h"
+
+extern const struct tml_table tml_threads_table;
+extern const struct tml_table tml_processes_table;
+extern const struct tml_table tml_cpus_table;
+extern const struct tml_table tml_syscalls_table;
+extern const struct tml_table tml_interrupts_table;
+extern const struct tml_table tml_sched_latency_table;
+extern const struct tml_table tml_syscall_log_table;
+extern const struct tml_table tml_interrupt_log_table;
+extern const struct tml_table tml_sched_slices_table;
+extern const struct tml_table tml_wakeups_table;
+extern const struct tml_table tml_state_table;
+/** The kernel's part of the overview, with the columns of model/finding.h. */
+extern const struct tml_table tml_kernel_findings_table;

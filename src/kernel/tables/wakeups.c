@@ -1,0 +1,63 @@
+#include "kernel/tables.h"
+#include "kernel/tables/occurrence.h"
+
+static const struct tml_column columns[] = {
+	TML_OCCURRENCE_COLUMNS,
+	{ "waker_kind", TML_COLUMN_TEXT, 0, "what woke it: thread, irq, softirq or vector" },
+	{ "waker_tid", TML_COLUMN_ID, 0, "the thread that did" },
+	{ "waker", TML_COLUMN_TEXT, 0, "the name of that thread or handler" },
+};
+
+/** An IRQ wakes its "irq/N-name" thread just after its handler's exit, on whichever thread ran. */
+static bool serves_irq(const struct tml_pass *pass, const struct tml_thread *thread)
+{
+	const char *number =
+		tml_after_prefix(tml_machine_name(pass->machine, thread->name).data, "irq/");
+	return number && *number >= '0' && *number <= '9';
+}
+
+static void on_wait(void *context, const struct tml_wait *wait)
+{
+	struct tml_pass *pass = context;
+	if (wait->kind != TML_WAIT_WOKEN)
+		return;
+	struct tml_cell row[TML_COUNT(columns)] = { 0 };
+	struct tml_cell *cell = tml_occurrence_cells(pass, wait->start_ns, wait->end_ns,
+						     wait->thread, wait->cpu, row);
+	if (!cell)
+		return;
+	const struct tml_waker *waker = &wait->waker;
+	if (waker->line) {
+		cell[0] = tml_cell_string(tml_line_kind_name(waker->line->kind));
+		cell[2] = tml_name_cell(pass, waker->line->name);
+	} else if (serves_irq(pass, wait->thread)) {
+		cell[0] = tml_cell_string(tml_line_kind_name(TML_LINE_IRQ));
+	} else if (waker->tid != TML_NO_ID) {
+		cell[0] = tml_cell_string("thread");
+		cell[1] = tml_cell_int(waker->tid);
+		cell[2] = tml_name_cell(pass, waker->name);
+	}
+	tml_rows_add(pass->rows, row);
+}
+
+static struct tml_error *open_wakeups(struct tml_source *source, const struct tml_request *request,
+				      struct tml_cursor **ret)
+{
+	static const struct tml_pass_spec spec = {
+		.table = &tml_wakeups_table,
+		.need = TML_NEED_WAKEUPS,
+		.size = sizeof(struct tml_pass),
+		.observer.on_wait = on_wait,
+		.follows_pairs = true,
+	};
+	return tml_pass_open(&spec, source, request, ret);
+}
+
+const struct tml_table tml_wakeups_table = {
+	.name = "wakeups",
+	.doc = "each wait from a wake-up until the thread ran, with the CPU that it got",
+	.columns = columns,
+	.column_count = TML_COUNT(columns),
+	.check = tml_check_wakeups,
+	.open = open_wakeups,
+};
