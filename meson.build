@@ -33,6 +33,7 @@ yajl = dependency('yajl')
 zlib = dependency('zlib')
 
 subdir('src')
+tracemill = executable('tracemill', cli_sources, dependencies: query, install: true)
 
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()

@@ -107,6 +107,7 @@ static struct tml_error *read_query(struct tml_session *session)
 	    (!read_number(&rest, UINT64_MAX, &query->limit) || *rest))
 		return tml_error_new(TML_ERROR_USAGE,
 				     "--limit takes a number of rows or 'all', not '%s'", limit);
+	query->request.nests_as_json = session->format == TML_FORMAT_JSON;
 	return read_request(session);
 }
 

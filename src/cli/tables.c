@@ -42,7 +42,7 @@ static const struct {
 
 static struct tml_cell cell_or_null(const char *string)
 {
-	return string ? tml_cell_string(string) : (struct tml_cell){ 0 };
+	return string ? tml_cell_string(string) : TML_NULL_CELL;
 }
 
 static struct tml_cell yes_or_no(bool is_so)

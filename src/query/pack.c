@@ -121,7 +121,7 @@ struct tml_cell tml_unpack_cell(struct tml_text *packed, struct tml_rows *rows)
 {
 	uint8_t tag = (uint8_t)*take_last(packed, 1).data;
 	if (tag == CELL_NULL)
-		return (struct tml_cell){ 0 };
+		return TML_NULL_CELL;
 	struct tml_text bytes = take_last(packed, tag & CELL_SIZE_MASK);
 	uint64_t number = 0;
 	for (size_t i = 0; i < bytes.size; i++)

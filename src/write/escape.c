@@ -181,14 +181,19 @@ static void put_json_character(struct tml_buf *buf, struct character c)
 		tml_buf_put(buf, c.bytes.data, c.bytes.size);
 }
 
-void tml_escape_json(struct tml_buf *buf, struct tml_text text)
+void tml_escape_json_content(struct tml_buf *buf, struct tml_text text)
 {
-	tml_buf_putc(buf, '"');
 	for (;;) {
 		move(buf, &text, plain_size(text, '"', '\\'));
 		if (!text.size)
 			break;
 		put_json_character(buf, take_character(&text));
 	}
+}
+
+void tml_escape_json(struct tml_buf *buf, struct tml_text text)
+{
+	tml_buf_putc(buf, '"');
+	tml_escape_json_content(buf, text);
 	tml_buf_putc(buf, '"');
 }

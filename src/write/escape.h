@@ -17,3 +17,6 @@ void tml_escape_csv(struct tml_buf *buf, struct tml_text text);
 
 /** Writes a string, with its quotes. A byte that is not UTF-8 becomes U+FFFD. */
 void tml_escape_json(struct tml_buf *buf, struct tml_text text);
+
+/** The same without the quotes. */
+void tml_escape_json_content(struct tml_buf *buf, struct tml_text text);

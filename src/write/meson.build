@@ -1,10 +1,13 @@
 write_sources = files(
+  'babeltrace.c',
   'escape.c',
+  'fields.c',
   'histogram.c',
   'layout.c',
   'output.c',
   'records.c',
   'text.c',
+  'value.c',
 )
 write_uses = [model]
 write = declare_dependency(

@@ -1,8 +1,6 @@
 #include "write/records.h"
 
-#include <float.h>
 #include <math.h>
-#include <stdio.h>
 
 #include "model/cell.h"
 #include "write/escape.h"
@@ -26,23 +24,11 @@ static void writer_deinit(struct writer *writer)
 	tml_buf_deinit(&writer->scratch);
 }
 
-/** Writes the fewest digits that read back as @p value. */
-static void put_real(struct tml_buf *buf, double value)
-{
-	char text[32];
-	for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
-		snprintf(text, sizeof(text), "%.*g", digits, value);
-		if (strtod(text, NULL) == value)
-			break;
-	}
-	tml_buf_puts(buf, text);
-}
-
 static inline void put_number(struct tml_buf *buf, enum tml_column_kind kind,
 			      const struct tml_cell *cell)
 {
 	if (kind == TML_COLUMN_PERCENT)
-		put_real(buf, cell->real);
+		tml_buf_put_real(buf, cell->real);
 	else if (tml_cell_as_integer(kind, cell) < 0)
 		tml_buf_put_int(buf, cell->i);
 	else
@@ -134,7 +120,10 @@ static void put_json_row(struct writer *writer, const struct tml_cell *row)
 	tml_buf_putc(buf, '\n');
 	for (size_t i = 0; i < writer->keys.count; i++) {
 		tml_buf_put(buf, writer->keys.data[i].data, writer->keys.data[i].size);
-		put_json_value(buf, tml_cell_kind(&writer->columns[i], &row[i]), &row[i]);
+		if (writer->columns[i].flags & TML_COLUMN_NESTED && row[i].present)
+			tml_buf_put(buf, row[i].text, row[i].size);
+		else
+			put_json_value(buf, tml_cell_kind(&writer->columns[i], &row[i]), &row[i]);
 	}
 	tml_buf_putc(buf, '}');
 }

@@ -1,0 +1,190 @@
+#include "query/events/stream.h"
+
+#include "base/suggest.h"
+#include "kernel/needs.h"
+#include "query/events/emitter.h"
+
+struct class_plan {
+	bool is_listed;
+	uint32_t slot_count; // the machine's values come before the fields
+	struct tml_field *condition_fields;
+	struct tml_thread_fields thread_fields;
+};
+
+struct tml_event_stream {
+	struct tml_source *source;
+	const struct tml_request *request;
+	bool needs_tid, filters_threads;
+	struct class_plan *plans;
+	struct tml_machine *machine; // NULL if it is not needed, or there is no scheduler
+	struct tml_scan *scan;
+	TML_VEC(struct tml_seen_event) seen;
+	struct tml_arena arena;
+};
+
+static struct tml_error *check_name(const struct tml_source *source, const char *glob)
+{
+	struct tml_suggestion suggestion = { .typed = glob };
+	for (size_t i = 0; i < source->class_count; i++) {
+		if (tml_glob_list_allows(&(struct tml_glob_list){ &glob, 1 },
+					 source->classes[i].name))
+			return NULL;
+		tml_suggestion_offer(&suggestion, source->classes[i].name);
+	}
+	return tml_suggestion_add(&suggestion,
+				  tml_error_new(TML_ERROR_QUERY,
+						"%s: no kind of event is called '%s'",
+						source->recordings->path, glob),
+				  "'report event-counts' lists those that were recorded");
+}
+
+static bool has_context(const struct tml_source *source, const char *name, const char *other_name)
+{
+	for (size_t i = 0; i < source->class_count; i++) {
+		if (tml_class_context(&source->classes[i], name).type ||
+		    tml_class_context(&source->classes[i], other_name).type)
+			return true;
+	}
+	return false;
+}
+
+struct tml_error *tml_event_request_check(const struct tml_source *source,
+					  const struct tml_request *request)
+{
+	for (size_t i = 0; i < request->names.count; i++)
+		TML_TRY(check_name(source, request->names.globs[i]));
+	TML_TRY(tml_event_conditions_check(source, request));
+	bool needs_scheduler =
+		(request->tids.count && !has_context(source, "tid", "vtid")) ||
+		(request->pids.count && !has_context(source, "pid", "vpid")) ||
+		(request->comms.count && !has_context(source, "procname", "procname"));
+	struct tml_error *err = needs_scheduler ? tml_check_switches(source) : NULL;
+	if (err && tml_error_code(err) == TML_ERROR_MISSING)
+		return tml_error_suffix(err, "; or, to tell threads apart in user space: lttng "
+					     "add-context --userspace -t vtid -t vpid -t procname");
+	return err;
+}
+
+static struct tml_error *plan_class(struct tml_event_stream *stream, size_t class_id,
+				    bool wants_fields, struct tml_selection *ret)
+{
+	const struct tml_request *request = stream->request;
+	const struct tml_event_class *class = &stream->source->classes[class_id];
+	struct class_plan *plan = &stream->plans[class_id];
+	if (stream->machine)
+		*ret = stream->machine->dialect.selections[class_id];
+	plan->slot_count = ret->slot_count;
+	plan->condition_fields = tml_arena_array(&stream->arena, request->field_condition_count,
+						 sizeof(struct tml_field));
+	if (!plan->condition_fields)
+		return tml_error_nomem();
+	plan->is_listed = tml_glob_list_allows(&request->names, class->name) &&
+			  tml_event_conditions_bind(class, request, plan->condition_fields);
+	if (!plan->is_listed)
+		return NULL;
+	if (stream->needs_tid &&
+	    !tml_thread_fields_bind(class, &stream->arena, &plan->thread_fields))
+		return tml_error_nomem();
+
+	const struct tml_thread_fields *threads = &plan->thread_fields;
+	ret->wanted = true;
+	ret->all_fields = wants_fields || request->field_condition_count ||
+			  tml_thread_fields_have_tid(threads) ||
+			  (stream->filters_threads &&
+			   (threads->named_count || threads->pid.type || threads->name.type));
+	return NULL;
+}
+
+struct tml_error *tml_event_stream_open(struct tml_source *source,
+					const struct tml_request *request,
+					struct tml_event_wants wants, struct tml_event_stream **ret)
+{
+	TML_AUTO(tml_event_stream_drop)
+	struct tml_event_stream *stream = calloc(1, sizeof(*stream));
+	if (!stream)
+		return tml_error_nomem();
+	stream->source = source;
+	stream->request = request;
+	stream->filters_threads = tml_request_filters_threads(request);
+	stream->needs_tid =
+		wants.tid || stream->filters_threads || tml_event_conditions_need_tid(request);
+	if (stream->needs_tid)
+		TML_TRY(tml_scheduler_follow(source, request, &stream->machine));
+
+	stream->plans =
+		tml_arena_array(&stream->arena, source->class_count, sizeof(*stream->plans));
+	struct tml_selection *selections =
+		tml_arena_array(&stream->arena, source->class_count, sizeof(*selections));
+	if (!stream->plans || !selections)
+		return tml_error_nomem();
+	for (size_t i = 0; i < source->class_count; i++)
+		TML_TRY(plan_class(stream, i, wants.fields, &selections[i]));
+	TML_TRY(tml_scan_open(source, selections, request->range, "reading", &stream->scan));
+	*ret = TML_TAKE(stream);
+	return NULL;
+}
+
+static struct tml_error *follow(struct tml_machine *machine, const struct tml_event *const *slot)
+{
+	const struct tml_event *event = *slot;
+	bool matters = machine && event->cpu != TML_NO_CPU &&
+		       (event->class_id < 0 || (machine->dialect.bindings[event->class_id].op &&
+						event->time_ns != TML_NO_TIME));
+	return matters ? tml_machine_apply(machine, (struct tml_event_run){ slot, 1 }) : NULL;
+}
+
+/** Adds the event to `seen`, which has room, if the request allows it. */
+static struct tml_error *consider(struct tml_event_stream *stream,
+				  const struct tml_event *const *slot)
+{
+	const struct tml_request *request = stream->request;
+	const struct tml_event *event = *slot;
+	struct tml_machine *machine = stream->machine;
+	if (event->class_id < 0 || !stream->plans[event->class_id].is_listed ||
+	    (request->cpus.count && !tml_id_list_allows(&request->cpus, event->cpu)))
+		return follow(machine, slot);
+
+	const struct class_plan *plan = &stream->plans[event->class_id];
+	struct tml_seen_event *seen = &stream->seen.data[stream->seen.count];
+	*seen = (struct tml_seen_event){ event, &stream->source->classes[event->class_id],
+					 event->values + plan->slot_count, TML_NO_ID };
+	if (stream->needs_tid)
+		seen->tid = tml_emitter_tid(machine, &plan->thread_fields, seen);
+	bool is_allowed = !stream->filters_threads ||
+			  tml_event_concerns(request, machine, &plan->thread_fields, seen);
+	TML_TRY(follow(machine, slot));
+	// The event may itself have made or named the thread, as a fork does.
+	if (!is_allowed && machine && plan->slot_count)
+		is_allowed = tml_event_concerns(request, machine, &plan->thread_fields, seen);
+	stream->seen.count +=
+		is_allowed && (!request->field_condition_count ||
+			       tml_event_conditions_hold(request, plan->condition_fields, seen));
+	return NULL;
+}
+
+struct tml_error *tml_event_stream_next(struct tml_event_stream *stream,
+					const struct tml_seen_event **ret, size_t *ret_count)
+{
+	stream->seen.count = 0;
+	for (struct tml_event_run run = { .count = 1 }; run.count && !stream->seen.count;) {
+		TML_TRY(tml_scan_next(stream->scan, &run));
+		if (!tml_vec_reserve(&stream->seen, run.count))
+			return tml_error_nomem();
+		for (size_t i = 0; i < run.count; i++)
+			TML_TRY(consider(stream, &run.events[i]));
+	}
+	*ret = stream->seen.data;
+	*ret_count = stream->seen.count;
+	return NULL;
+}
+
+void tml_event_stream_close(struct tml_event_stream *stream)
+{
+	if (!stream)
+		return;
+	tml_scan_close(stream->scan);
+	tml_machine_destroy(stream->machine);
+	tml_vec_deinit(&stream->seen);
+	tml_arena_deinit(&stream->arena);
+	free(stream);
+}

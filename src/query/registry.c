@@ -1,0 +1,40 @@
+#include "query/registry.h"
+
+#include "base/suggest.h"
+#include "kernel/tables.h"
+#include "query/tables.h"
+
+const struct tml_table *const tml_tables[] = {
+	&tml_overview_table,
+	&tml_info_table,
+	&tml_event_counts_table,
+	&tml_losses_table,
+	&tml_threads_table,
+	&tml_processes_table,
+	&tml_cpus_table,
+	&tml_syscalls_table,
+	&tml_interrupts_table,
+	&tml_sched_latency_table,
+	&tml_syscall_log_table,
+	&tml_interrupt_log_table,
+	&tml_sched_slices_table,
+	&tml_wakeups_table,
+	&tml_events_table,
+	&tml_state_table,
+	NULL,
+};
+
+struct tml_error *tml_table_find(const char *name, const struct tml_table **ret)
+{
+	struct tml_suggestion suggestion = { .typed = name };
+	for (const struct tml_table *const *table = tml_tables; *table; table++) {
+		if (strcmp((*table)->name, name) == 0) {
+			*ret = *table;
+			return NULL;
+		}
+		tml_suggestion_offer(&suggestion, (*table)->name);
+	}
+	return tml_suggestion_add(&suggestion,
+				  tml_error_new(TML_ERROR_USAGE, "there is no table '%s'", name),
+				  "'tracemill tables' lists them");
+}
