@@ -17,6 +17,17 @@ static inline void tml_drop_call(struct tml_machine *m, struct tml_thread *threa
 	thread->is_call_dropped = true;
 }
 
+/** The thread enters a call while we take it to be in another. */
+static inline void tml_supersede_call(struct tml_machine *m, struct tml_thread *thread)
+{
+	// A return from a signal handler has no exit event, and LTTng calls it "unknown" on x86.
+	const char *name = tml_machine_name(m, thread->call).data;
+	if (m->dialect.ops & TML_OPS(CALL_EXIT) && strcmp(name, "unknown") != 0 &&
+	    !tml_has_suffix(name, "sigreturn"))
+		tml_machine_contradict(m);
+	tml_drop_call(m, thread);
+}
+
 /** Returns the thread that enters or leaves a call, or NULL if it is not known. */
 static TML_INLINE struct tml_thread *tml_caller(struct tml_machine *m,
 						struct tml_kernel_event event)
@@ -46,11 +57,8 @@ static TML_INLINE void tml_on_call_entry(struct tml_machine *m, struct tml_kerne
 {
 	struct tml_thread *thread = tml_caller(m, event);
 	if (tml_likely(thread)) {
-		if (tml_unlikely(thread->call_start_ns != TML_NO_TIME) &&
-		    m->dialect.ops & TML_OPS(CALL_EXIT)) {
-			tml_machine_contradict(m);
-			tml_drop_call(m, thread);
-		}
+		if (tml_unlikely(thread->call_start_ns != TML_NO_TIME))
+			tml_supersede_call(m, thread);
 		thread->call = event.binding->name;
 		thread->call_cpu = event.cpu->id;
 		thread->call_start_ns = m->now_ns;

@@ -72,7 +72,8 @@ static struct tml_error *confirm_ops(struct tml_source *source, struct tml_diale
 		selections[i].wanted = unseen >> dialect->bindings[i].op & 1;
 
 	TML_AUTO(tml_scan_drop) struct tml_scan *scan = NULL;
-	TML_TRY(tml_scan_open(source, selections, TML_ALL_TIME, NULL, &scan));
+	TML_TRY(tml_scan_open(source, &(struct tml_lanes_spec){ selections, .range = TML_ALL_TIME },
+			      NULL, &scan));
 	for (struct tml_event_run run = { .count = 1 }; unseen && run.count;) {
 		TML_TRY(tml_scan_next(scan, &run));
 		for (size_t i = 0; i < run.count; i++) {
@@ -261,7 +262,8 @@ struct tml_error *tml_machine_run(struct tml_machine *machine, struct tml_source
 				  struct tml_range range, const char *task)
 {
 	TML_AUTO(tml_scan_drop) struct tml_scan *scan = NULL;
-	TML_TRY(tml_scan_open(source, machine->dialect.selections, range, task, &scan));
+	const struct tml_lanes_spec spec = { machine->dialect.selections, .range = range };
+	TML_TRY(tml_scan_open(source, &spec, task, &scan));
 	for (struct tml_event_run run = { .count = 1 }; run.count;) {
 		TML_TRY(tml_scan_next(scan, &run));
 		TML_TRY(tml_machine_apply(machine, run));

@@ -15,10 +15,12 @@ static struct tml_error *start(struct tml_pass *pass)
 	TML_TRY(tml_machine_create(pass->source, &spec, &pass->machine));
 	TML_TRY(tml_dialect_require(&pass->machine->dialect, pass->source, pass->spec->need));
 	// The state at the start of the range is the work of all that came before.
-	struct tml_range range = { INT64_MIN,
-				   pass->spec->follows_pairs ? INT64_MAX : request->range.end_ns };
-	return tml_scan_open(pass->source, pass->machine->dialect.selections, range, "analysing",
-			     &pass->scan);
+	const struct tml_lanes_spec lanes = {
+		.selections = pass->machine->dialect.selections,
+		.range = { INT64_MIN,
+			   pass->spec->follows_pairs ? INT64_MAX : request->range.end_ns },
+	};
+	return tml_scan_open(pass->source, &lanes, "analysing", &pass->scan);
 }
 
 static bool has_seen_enough(struct tml_pass *pass)

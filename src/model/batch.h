@@ -23,6 +23,17 @@ struct tml_selection {
 	const struct tml_pick *picks; /**< Each field at most once. */
 };
 
+/** What a scan asks of a reader. */
+struct tml_lanes_spec {
+	const struct tml_selection *selections; /**< One for each class. Not kept. */
+	struct tml_range range;
+	/**
+	 * Set TML_PACKET_END_MARK at the end of each packet. Where old LTTng let packets overlap,
+	 * this holds events back as babeltrace2 does, and so out of time order.
+	 */
+	bool marks_packet_ends;
+};
+
 /** A zeroed batch is empty. The scan reuses it, so its memory is allocated once. */
 struct tml_batch {
 	TML_VEC(struct tml_event) events;

@@ -75,6 +75,11 @@ static inline int32_t tml_hole_mark(uint32_t channel, bool opens)
 	return ~(int32_t)(2 * channel + opens);
 }
 
+/** A mark that means nothing, but takes its turn in the merge. */
+enum {
+	TML_PACKET_END_MARK = INT32_MIN
+};
+
 static inline uint32_t tml_mark_channel(const struct tml_event *mark)
 {
 	return (uint32_t)~mark->class_id / 2;

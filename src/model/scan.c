@@ -54,8 +54,8 @@ static TML_INLINE size_t replay(struct contender *tree, size_t leaf_count, size_
 	return lane;
 }
 
-struct tml_error *tml_scan_open(struct tml_source *source, const struct tml_selection *selections,
-				struct tml_range range, const char *task, struct tml_scan **ret)
+struct tml_error *tml_scan_open(struct tml_source *source, const struct tml_lanes_spec *spec,
+				const char *task, struct tml_scan **ret)
 {
 	TML_AUTO(tml_scan_drop) struct tml_scan *scan = calloc(1, sizeof(*scan));
 	if (!scan)
@@ -64,7 +64,7 @@ struct tml_error *tml_scan_open(struct tml_source *source, const struct tml_sele
 	scan->monitor = source->options.monitor;
 	if (!task)
 		scan->monitor = (struct tml_monitor){ .cancel = scan->monitor.cancel };
-	TML_TRY(source->ops->open_lanes(source, selections, range, &scan->lanes));
+	TML_TRY(source->ops->open_lanes(source, spec, &scan->lanes));
 
 	scan->dry_end = scan->lanes->count;
 	for (scan->leaf_count = 1; scan->leaf_count < scan->lanes->count;)

@@ -12,12 +12,11 @@ struct tml_event_run {
 };
 
 /**
- * @param selections An entry for each class. Not kept.
  * @param task What to call the work while it shows progress, or NULL for a look at part of the
  *	input that neither shows progress nor warns.
  */
-struct tml_error *tml_scan_open(struct tml_source *source, const struct tml_selection *selections,
-				struct tml_range range, const char *task, struct tml_scan **ret);
+struct tml_error *tml_scan_open(struct tml_source *source, const struct tml_lanes_spec *spec,
+				const char *task, struct tml_scan **ret);
 
 /**
  * Yields the next events, and none only at the end. The runs are the same for any number of jobs.

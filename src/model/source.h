@@ -38,10 +38,8 @@ struct tml_source_ops {
 				    struct tml_survey *ret);
 	/** Reads only the ends of the input, and keeps quiet about damage there. */
 	struct tml_error *(*bounds)(struct tml_source *source, struct tml_bounds *ret);
-	/** @p selections has an entry for each class, and is not kept. */
 	struct tml_error *(*open_lanes)(struct tml_source *source,
-					const struct tml_selection *selections,
-					struct tml_range range, struct tml_lanes **ret);
+					const struct tml_lanes_spec *spec, struct tml_lanes **ret);
 	void (*destroy)(struct tml_source *source);
 };
 

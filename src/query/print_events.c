@@ -8,8 +8,8 @@ struct tml_error *tml_print_babeltrace(struct tml_source *source, const struct t
 {
 	TML_TRY(tml_event_request_check(source, request));
 	TML_AUTO(tml_event_stream_drop) struct tml_event_stream *stream = NULL;
-	TML_TRY(tml_event_stream_open(source, request, (struct tml_event_wants){ .fields = true },
-				      &stream));
+	const struct tml_event_wants wants = { .fields = true, .babeltrace_order = true };
+	TML_TRY(tml_event_stream_open(source, request, wants, &stream));
 	TML_AUTO(tml_babeltrace_printer_deinit)
 	struct tml_babeltrace_printer printer = { .source = source };
 	const struct tml_seen_event *seen;

@@ -81,10 +81,11 @@ static void put_enumeration(struct tml_buf *buf, const struct tml_type *type, ui
 static void put_bits(struct tml_buf *buf, const struct tml_type *type, uint64_t value)
 {
 	tml_put_integer(buf, &(struct tml_type){ TML_TYPE_UINT, 64, .base = 16 }, value);
-	if (!type->label_count)
+	if (!put_labels(NULL, type, value))
 		return;
 	tml_buf_puts(buf, " { ");
-	tml_buf_puts(buf, put_labels(buf, type, value) ? " }" : "}");
+	put_labels(buf, type, value);
+	tml_buf_puts(buf, " }");
 }
 
 static void put_blob(struct tml_buf *buf, struct tml_text bytes)

@@ -8,6 +8,7 @@ struct tml_event_stream;
 /** What the consumer reads of each event, besides its time, CPU and class. */
 struct tml_event_wants {
 	bool fields, tid;
+	bool babeltrace_order; /**< See `marks_packet_ends`. */
 };
 
 /** Refuses names that no class has, and thread filters that no event could answer. It is quick. */

@@ -44,26 +44,26 @@ static void destroy(struct tml_lanes *lanes)
 }
 
 static struct tml_error *start_walkers(struct ctf_lanes *self, const struct tml_ctf_source *ctf,
-				       struct tml_range range)
+				       const struct tml_lanes_spec *spec)
 {
 	size_t share = WINDOW_BUDGET / TML_BATCHES_PER_LANE / TML_MAX(self->lanes.count, 1);
 	const struct tml_ctf_walk walk = {
 		.program = &self->program,
-		.range = range,
+		.range = spec->range,
+		.marks_packet_ends = spec->marks_packet_ends,
 		.window_size = TML_MAX(TML_MIN(share, TML_CTF_WINDOW_SIZE), MIN_WINDOW_SIZE),
 		.salvage = ctf->source.options.salvage,
 	};
 	for (size_t i = 0; i < self->lanes.count; i++) {
 		struct tml_ctf_span span;
-		TML_TRY(tml_ctf_stream_seek(&ctf->streams.list.data[i], range, &span));
+		TML_TRY(tml_ctf_stream_seek(&ctf->streams.list.data[i], spec->range, &span));
 		TML_TRY(tml_ctf_walker_init(&self->each[i].walker, span, &walk));
 		self->lanes.input_bytes += tml_ctf_span_size(span);
 	}
 	return NULL;
 }
 
-struct tml_error *tml_ctf_open_lanes(struct tml_source *source,
-				     const struct tml_selection *selections, struct tml_range range,
+struct tml_error *tml_ctf_open_lanes(struct tml_source *source, const struct tml_lanes_spec *spec,
 				     struct tml_lanes **ret)
 {
 	const struct tml_ctf_source *ctf = (const struct tml_ctf_source *)source;
@@ -73,9 +73,9 @@ struct tml_error *tml_ctf_open_lanes(struct tml_source *source,
 		return tml_error_nomem();
 	self->lanes = (struct tml_lanes){ .count = count, .fill = fill, .destroy = destroy };
 	struct tml_error *err =
-		tml_ctf_program_compile(source, &ctf->traces, selections, &self->program);
+		tml_ctf_program_compile(source, &ctf->traces, spec->selections, &self->program);
 	if (!err)
-		err = start_walkers(self, ctf, range);
+		err = start_walkers(self, ctf, spec);
 	if (err)
 		destroy(&self->lanes);
 	else

@@ -55,14 +55,15 @@ static struct tml_error *identify(const struct tml_ctf_trace *trace,
 				  const struct tml_ctf_roles *roles, struct tml_ctf_packet *packet)
 {
 	const struct tml_ctf_schema *schema = trace->schema;
-	if (tml_ctf_role_seen(roles, TML_CTF_ROLE_MAGIC) &&
-	    roles->values[TML_CTF_ROLE_MAGIC] != PACKET_MAGIC)
+	uint64_t magic = roles->values[TML_CTF_ROLE_MAGIC];
+	packet->has_swapped_magic = magic == __builtin_bswap32(PACKET_MAGIC);
+	packet->has_foreign_uuid = roles->uuid && schema->has_uuid &&
+				   memcmp(roles->uuid, schema->uuid, sizeof(schema->uuid)) != 0;
+	if (tml_ctf_role_seen(roles, TML_CTF_ROLE_MAGIC) && magic != PACKET_MAGIC &&
+	    !packet->has_swapped_magic)
 		return damage("a packet should start here, but the magic number is 0x%08" PRIx64
 			      ", not 0x%08" PRIx32,
-			      roles->values[TML_CTF_ROLE_MAGIC], PACKET_MAGIC);
-	if (roles->uuid && schema->has_uuid &&
-	    memcmp(roles->uuid, schema->uuid, sizeof(schema->uuid)) != 0)
-		return damage("the packet's UUID is not that of %s", trace->metadata->path);
+			      magic, PACKET_MAGIC);
 	if (!schema->stream_class_count)
 		return damage("%s declares no stream", trace->metadata->path);
 

@@ -27,6 +27,8 @@ struct tml_ctf_packet {
 	uint64_t size; /**< In bytes. It may claim more than the file holds. */
 	uint64_t head_bits, content_bits;
 	bool is_sized; /**< If not, it is the rest of the file. */
+	/** Hand-made traces have these faults throughout, and other readers let them pass. */
+	bool has_swapped_magic, has_foreign_uuid;
 	int32_t cpu;
 	struct tml_ctf_roles roles;
 };

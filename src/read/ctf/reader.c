@@ -118,6 +118,20 @@ static void check_clocks(const struct tml_ctf_source *ctf, const struct tml_moni
 	}
 }
 
+static void check_origins(const struct tml_ctf_source *ctf, const struct tml_monitor *monitor)
+{
+	tml_vec_each(stream, &ctf->streams.list) {
+		const struct tml_ctf_packet *first = &stream->first_packet;
+		if (first->channel && (first->has_foreign_uuid || first->has_swapped_magic))
+			tml_warn(
+				monitor,
+				"%s: its %s is not that of %s; unless the two were written together, the events will be misread",
+				stream->extents.list.data->file->path,
+				first->has_foreign_uuid ? "UUID" : "magic number's byte order",
+				stream->trace->metadata->path);
+	}
+}
+
 static void add_to_identity(struct tml_source *source, const struct tml_file *file)
 {
 	source->identity =
@@ -145,6 +159,7 @@ static struct tml_error *load(struct tml_ctf_source *ctf, const struct tml_input
 	tml_vec_each(trace, &ctf->traces.list)
 		TML_TRY(tml_ctf_streams_add(&ctf->streams, trace, input, source->size / MAX_EXTENTS,
 					    &options->monitor));
+	check_origins(ctf, &options->monitor);
 	check_clocks(ctf, &options->monitor);
 	return describe(ctf);
 }

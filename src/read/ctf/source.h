@@ -19,6 +19,5 @@ enum {
 struct tml_error *tml_ctf_survey(struct tml_source *source, struct tml_range range,
 				 struct tml_survey *ret);
 struct tml_error *tml_ctf_bounds(struct tml_source *source, struct tml_bounds *ret);
-struct tml_error *tml_ctf_open_lanes(struct tml_source *source,
-				     const struct tml_selection *selections, struct tml_range range,
+struct tml_error *tml_ctf_open_lanes(struct tml_source *source, const struct tml_lanes_spec *spec,
 				     struct tml_lanes **ret);

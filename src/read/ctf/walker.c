@@ -97,7 +97,7 @@ static struct tml_error *skip_damage(struct tml_ctf_walker *w, uint64_t offset,
 static struct tml_error *vet_packet(struct tml_ctf_walker *w)
 {
 	struct tml_ctf_walk walk = w->walk;
-	walk.salvage = false;
+	walk.salvage = walk.marks_packet_ends = false;
 	walk.counter = NULL;
 	walk.range = (struct tml_range){ INT64_MAX, INT64_MAX };
 	TML_AUTO(tml_ctf_walker_deinit) struct tml_ctf_walker trial = { 0 };
@@ -127,6 +127,11 @@ static struct tml_error *enter_packet(struct tml_ctf_walker *w)
 	w->heads.decoder.cycles = w->decoder.cycles;
 	struct tml_ctf_packet packet;
 	TML_TRY(tml_ctf_head_read(&w->heads, w->file, w->offset, &packet));
+	const struct tml_ctf_packet *first = &w->rest.stream->first_packet;
+	if (packet.has_foreign_uuid > first->has_foreign_uuid ||
+	    packet.has_swapped_magic > first->has_swapped_magic)
+		return tml_error_at(TML_ERROR_DAMAGED, w->file->path, w->offset,
+				    "the packet's UUID or magic number is not that of its stream");
 	if (packet.head_bits > 8 * (w->end - w->offset))
 		return tml_error_at(TML_ERROR_DAMAGED, w->file->path, w->offset,
 				    "the packet's head runs into the next packet");
@@ -162,6 +167,11 @@ static struct tml_error *finish_packet(struct tml_ctf_walker *w)
 	// A full buffer loses the events that come after the last one that fitted.
 	if (w->packet_lost_events)
 		TML_TRY(tml_ctf_set_hole(w, true, w->begin_ns));
+	const struct tml_event mark = { w->baseline.end_ns, NULL, TML_PACKET_END_MARK,
+					w->packet.cpu };
+	if (w->walk.marks_packet_ends && mark.time_ns > w->times.last_ns &&
+	    !tml_vec_push(&w->batch->events, mark))
+		return tml_error_nomem();
 	leave_packet(w, w->offset + w->packet.size);
 	return NULL;
 }

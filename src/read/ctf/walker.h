@@ -15,7 +15,7 @@ struct tml_ctf_walk {
 	const struct tml_ctf_program *program;
 	struct tml_range range;
 	size_t window_size;
-	bool salvage;
+	bool salvage, marks_packet_ends;
 	struct tml_ctf_counter *counter; /**< If set, events are counted and not delivered. */
 };
 
