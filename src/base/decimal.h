@@ -42,9 +42,13 @@ static inline char *tml_decimal_nanoseconds(char *out, uint32_t value)
 }
 
 /** Returns the end. */
-static inline char *tml_decimal_uint(char *out, uint64_t value)
+static TML_INLINE char *tml_decimal_uint(char *out, uint64_t value)
 {
 	const uint64_t e8 = 100000000;
+	if (value < 10) {
+		*out = (char)('0' + value);
+		return out + 1;
+	}
 	if (value < e8)
 		return tml_decimal_short(out, (uint32_t)value);
 	uint64_t high = value / e8;
@@ -59,7 +63,7 @@ static inline char *tml_decimal_uint(char *out, uint64_t value)
 	return out + 8;
 }
 
-static inline char *tml_decimal_int(char *out, int64_t value)
+static TML_INLINE char *tml_decimal_int(char *out, int64_t value)
 {
 	*out = '-';
 	return tml_decimal_uint(out + (value < 0), value < 0 ? -(uint64_t)value : (uint64_t)value);

@@ -3,7 +3,7 @@
 void tml_batch_clear(struct tml_batch *batch)
 {
 	batch->events.count = batch->losses.count = batch->warnings.count = 0;
-	batch->values.count = batch->bytes.size = 0;
+	batch->values.count = batch->text.size = 0;
 	tml_error_destroy(TML_TAKE(batch->error));
 	batch->is_last = false;
 	batch->input_bytes = 0;
@@ -17,7 +17,7 @@ void tml_batch_deinit(struct tml_batch *batch)
 	tml_vec_deinit(&batch->warnings);
 	tml_error_destroy(TML_TAKE(batch->error));
 	tml_vec_deinit(&batch->values);
-	tml_buf_deinit(&batch->bytes);
+	tml_buf_deinit(&batch->text);
 	tml_arena_deinit(&batch->arena);
 }
 

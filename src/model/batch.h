@@ -46,7 +46,7 @@ struct tml_batch {
 
 	// Whatever the above point into.
 	TML_VEC(union tml_value) values;
-	struct tml_buf bytes;
+	struct tml_buf text;
 	struct tml_arena arena;
 };
 
@@ -69,7 +69,10 @@ struct tml_lanes {
 	/**
 	 * Fills the empty @p batch with the lane's next events, if any. Threads call it at once for
 	 * different lanes. Where batches end depends on the input alone.
+	 * @param scratch The calling thread's own, for raw input. A batch does not point into it,
+	 *so it stays in that core's cache and only what was asked for travels to the consumer's.
 	 */
-	void (*fill)(struct tml_lanes *lanes, size_t lane, struct tml_batch *batch);
+	void (*fill)(struct tml_lanes *lanes, size_t lane, struct tml_buf *scratch,
+		     struct tml_batch *batch);
 	void (*destroy)(struct tml_lanes *lanes);
 };

@@ -16,6 +16,7 @@ struct tml_prefetch {
 	struct tml_lanes *source;
 	size_t depth; // of each ring
 	struct tml_workers workers;
+	struct tml_buf scratch; // the consumer's
 
 	pthread_mutex_t lock; // guards all below, but the content of batches
 	pthread_cond_t work_queued, batch_filled;
@@ -35,7 +36,7 @@ static void enqueue_if_fillable(struct tml_prefetch *self, struct lane *lane)
 }
 
 /** Fills one batch of a queued lane. It lets go of the lock meanwhile. */
-static void fill(struct tml_prefetch *self, struct lane *lane)
+static void fill(struct tml_prefetch *self, struct lane *lane, struct tml_buf *scratch)
 {
 	TAILQ_REMOVE(&self->queue, lane, link);
 	lane->is_queued = false;
@@ -44,7 +45,7 @@ static void fill(struct tml_prefetch *self, struct lane *lane)
 	pthread_mutex_unlock(&self->lock);
 
 	tml_batch_clear(batch);
-	self->source->fill(self->source, (size_t)(lane - self->lanes), batch);
+	self->source->fill(self->source, (size_t)(lane - self->lanes), scratch, batch);
 
 	pthread_mutex_lock(&self->lock);
 	lane->has_ended = batch->is_last || batch->error;
@@ -56,12 +57,13 @@ static void fill(struct tml_prefetch *self, struct lane *lane)
 static void *work(void *arg)
 {
 	struct tml_prefetch *self = arg;
+	TML_AUTO(tml_buf_deinit) struct tml_buf scratch = { 0 };
 	pthread_mutex_lock(&self->lock);
 	while (!self->is_stopping) {
 		if (TAILQ_EMPTY(&self->queue)) {
 			pthread_cond_wait(&self->work_queued, &self->lock);
 		} else {
-			fill(self, TAILQ_FIRST(&self->queue));
+			fill(self, TAILQ_FIRST(&self->queue), &scratch);
 			pthread_cond_signal(&self->batch_filled);
 		}
 	}
@@ -102,6 +104,7 @@ void tml_prefetch_destroy(struct tml_prefetch *prefetch)
 		for (size_t j = 0; j < prefetch->depth; j++)
 			tml_batch_deinit(&prefetch->lanes[i].batches[j]);
 	}
+	tml_buf_deinit(&prefetch->scratch);
 	pthread_cond_destroy(&prefetch->batch_filled);
 	pthread_cond_destroy(&prefetch->work_queued);
 	pthread_mutex_destroy(&prefetch->lock);
@@ -129,7 +132,8 @@ struct tml_batch *tml_prefetch_take(struct tml_prefetch *prefetch, size_t lane_i
 		if (TAILQ_EMPTY(&prefetch->queue))
 			pthread_cond_wait(&prefetch->batch_filled, &prefetch->lock);
 		else
-			fill(prefetch, lane->is_queued ? lane : TAILQ_FIRST(&prefetch->queue));
+			fill(prefetch, lane->is_queued ? lane : TAILQ_FIRST(&prefetch->queue),
+			     &prefetch->scratch);
 	}
 	struct tml_batch *batch = &lane->batches[lane->taken++ % prefetch->depth];
 	pthread_mutex_unlock(&prefetch->lock);

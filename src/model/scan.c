@@ -3,7 +3,8 @@
 #include "model/prefetch.h"
 
 enum {
-	RUN_CAPACITY = 1024
+	RUN_CAPACITY = 1024,
+	PREFETCH_BYTES = 768,
 };
 
 /** The time of a lane that has ended. */
@@ -122,6 +123,9 @@ static size_t merge(struct tml_scan *scan)
 		struct head *head = &heads[lane];
 		const struct tml_event *event = head->next++;
 		scan->run[count++] = event;
+		// Another core wrote these.
+		tml_preload(event, PREFETCH_BYTES);
+		tml_preload(event->values, 0);
 		if (tml_unlikely(event + 1 == head->end)) {
 			scan->dry_begin = lane;
 			scan->dry_end = lane + 1;

@@ -83,6 +83,14 @@ static inline struct tml_text tml_value_text(const union tml_value *value)
 	return (struct tml_text){ value[0].bytes, (size_t)value[1].u };
 }
 
+/** Returns what follows the two values. */
+static inline union tml_value *tml_value_set_text(union tml_value *value, struct tml_text text)
+{
+	value[0].bytes = text.data;
+	value[1].u = text.size;
+	return value + 2;
+}
+
 static inline bool tml_type_is_integer(const struct tml_type *type)
 {
 	return type->kind == TML_TYPE_UINT || type->kind == TML_TYPE_SINT;

@@ -1,19 +1,32 @@
 #include "write/babeltrace.h"
 
+#include "base/decimal.h"
 #include "base/units.h"
 #include "write/value.h"
 
 /** Constant text is copied in blocks of this size, so as much padding follows it. */
 enum {
-	BLOCK = 32
+	BLOCK = 48
 };
 
-/** Constant text, and the field that follows it. The last piece of a line has no field. */
+enum {
+	TIME_ROOM = sizeof(struct tml_label)
+};
+
+/** What follows a piece's constant text. */
+enum tail {
+	TAIL_NONE, // the line ends
+	TAIL_UNSIGNED,
+	TAIL_SIGNED,
+	TAIL_OTHER,
+};
+
 struct tml_line_piece {
 	const char *text;
 	size_t size;
+	size_t room; // for the rest of the line, but for the values of TAIL_OTHER
+	enum tail tail;
 	const struct tml_type *type;
-	bool is_plain_integer;
 };
 
 static void put_origin(struct tml_buf *text, const struct tml_recording *recording)
@@ -33,6 +46,15 @@ static void put_origin(struct tml_buf *text, const struct tml_recording *recordi
 		tml_buf_putc(text, ' ');
 }
 
+static enum tail tail_for(const struct tml_type *type)
+{
+	if (!type)
+		return TAIL_NONE;
+	if (!tml_type_is_integer(type) || type->label_count || type->base != 10)
+		return TAIL_OTHER;
+	return type->kind == TML_TYPE_SINT ? TAIL_SIGNED : TAIL_UNSIGNED;
+}
+
 /** Makes a piece of the text so far, and empties that. */
 static bool cut_piece(struct tml_arena *arena, struct tml_buf *text, const struct tml_type *type,
 		      struct tml_line_piece *ret)
@@ -41,8 +63,7 @@ static bool cut_piece(struct tml_arena *arena, struct tml_buf *text, const struc
 	if (!copy || text->failed)
 		return false;
 	memcpy(copy, text->data, text->size);
-	*ret = (struct tml_line_piece){ copy, text->size, type,
-					type && tml_type_is_integer(type) && !type->label_count };
+	*ret = (struct tml_line_piece){ copy, text->size, .tail = tail_for(type), .type = type };
 	text->size = 0;
 	return true;
 }
@@ -75,7 +96,13 @@ static const struct tml_line_piece *prepare_line(struct tml_arena *arena,
 		tml_buf_puts(&text, " }");
 	}
 	tml_buf_putc(&text, '\n');
-	return cut_piece(arena, &text, NULL, piece) ? line : NULL;
+	if (!cut_piece(arena, &text, NULL, piece))
+		return NULL;
+	for (size_t room = BLOCK; count--;) {
+		room += line[count].size + TML_DECIMAL_ROOM;
+		line[count].room = room;
+	}
+	return line;
 }
 
 static const struct tml_line_piece *line_of(struct tml_babeltrace_printer *printer,
@@ -93,51 +120,61 @@ static const struct tml_line_piece *line_of(struct tml_babeltrace_printer *print
 	return printer->lines[class_id];
 }
 
-static void put_time(struct tml_babeltrace_printer *printer, struct tml_buf *buf, int64_t time_ns)
+/** Needs TIME_ROOM. */
+static char *format_time(struct tml_babeltrace_printer *printer, char *out, int64_t time_ns)
 {
-	if (tml_unlikely(time_ns < 0)) {
-		tml_buf_printf(buf, "[%s] ", tml_time_label(time_ns).text);
-		return;
-	}
-	if (tml_unlikely(!printer->second_size ||
-			 tml_elapsed(printer->second_ns, time_ns) >= TML_NS_PER_S)) {
-		printer->second_ns = time_ns - time_ns % TML_NS_PER_S;
-		char *end = tml_decimal_int(printer->second_text, time_ns / TML_NS_PER_S);
-		printer->second_size = (size_t)(end - printer->second_text);
-	}
-	char *out = tml_buf_reserve(buf, 2 * sizeof(printer->second_text));
-	if (!out)
-		return;
 	*out++ = '[';
-	memcpy(out, printer->second_text, sizeof(printer->second_text));
-	out += printer->second_size;
-	*out++ = '.';
-	out = tml_decimal_nanoseconds(out, (uint32_t)(time_ns - printer->second_ns));
+	if (tml_likely(time_ns >= printer->second_ns &&
+		       time_ns - printer->second_ns < TML_NS_PER_S && printer->seconds_size)) {
+		memcpy(out, printer->seconds, sizeof(printer->seconds));
+		out = tml_decimal_nanoseconds(out + printer->seconds_size,
+					      (uint32_t)(time_ns - printer->second_ns));
+	} else {
+		char *start = out;
+		out = stpcpy(out, tml_time_label(time_ns).text);
+		if (time_ns >= 0) {
+			printer->second_ns = time_ns - time_ns % TML_NS_PER_S;
+			printer->seconds_size = (size_t)(strchr(start, '.') + 1 - start);
+			memcpy(printer->seconds, start, printer->seconds_size);
+		}
+	}
 	*out++ = ']';
 	*out++ = ' ';
-	tml_buf_commit(buf, out);
+	return out;
+}
+
+static inline char *copy_text(char *out, const struct tml_line_piece *piece)
+{
+	size_t size = piece->size;
+	if (tml_likely(size <= BLOCK))
+		memcpy(out, piece->text, BLOCK);
+	else
+		memcpy(out, piece->text, size);
+	return out + size;
 }
 
 void tml_babeltrace_print(struct tml_babeltrace_printer *printer, struct tml_buf *buf,
 			  const struct tml_event *event, const union tml_value *values)
 {
 	const struct tml_line_piece *piece = line_of(printer, event->class_id);
-	buf->failed |= !piece;
-	if (event->time_ns != TML_NO_TIME)
-		put_time(printer, buf, event->time_ns);
-	for (; piece; piece = piece->type ? piece + 1 : NULL) {
-		char *out = tml_buf_reserve(buf, piece->size + BLOCK + TML_INTEGER_ROOM);
-		if (!out)
-			return;
-		for (size_t at = 0; at < piece->size; at += BLOCK)
-			memcpy(out + at, piece->text + at, BLOCK);
-		out += piece->size;
-		if (piece->is_plain_integer)
-			out = tml_format_integer(out, piece->type, (values++)->u);
-		tml_buf_commit(buf, out);
-		if (piece->type && !piece->is_plain_integer)
+	char *out = piece ? tml_buf_reserve(buf, TIME_ROOM + piece->room) : NULL;
+	if (out && event->time_ns != TML_NO_TIME)
+		out = format_time(printer, out, event->time_ns);
+	for (; out; piece++) {
+		out = copy_text(out, piece);
+		if (piece->tail == TAIL_UNSIGNED) {
+			out = tml_decimal_uint(out, (values++)->u);
+		} else if (piece->tail == TAIL_SIGNED) {
+			out = tml_decimal_int(out, (values++)->i);
+		} else {
+			tml_buf_commit(buf, out);
+			if (piece->tail == TAIL_NONE)
+				return;
 			values = tml_put_value(buf, piece->type, values);
+			out = tml_buf_reserve(buf, piece->room);
+		}
 	}
+	buf->failed = true;
 }
 
 void tml_babeltrace_printer_deinit(struct tml_babeltrace_printer *printer)

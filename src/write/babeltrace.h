@@ -10,10 +10,10 @@ struct tml_babeltrace_printer {
 	const struct tml_source *source;
 	const struct tml_line_piece **lines; /**< By class, each prepared on first use. */
 	struct tml_arena arena;
-	/** The whole seconds of the last time, as text. */
+	/** The start of the last time's second, and its text up to the decimal point. */
 	int64_t second_ns;
-	char second_text[32];
-	size_t second_size;
+	char seconds[16];
+	size_t seconds_size;
 };
 
 /** Appends the line of @p event, whose fields are at @p values. */

@@ -1,6 +1,12 @@
 #include "write/value.h"
 
-char *tml_format_in_base(char *out, const struct tml_type *type, uint64_t value)
+#include "base/decimal.h"
+
+enum {
+	INTEGER_ROOM = 2 + 64
+};
+
+static char *format_in_base(char *out, const struct tml_type *type, uint64_t value)
 {
 	unsigned shift = type->base == 2 ? 1 : type->base == 8 ? 3 : 4;
 	// A negative value shows as the bits of its field, up to a whole digit.
@@ -47,9 +53,16 @@ void tml_put_quoted(struct tml_buf *buf, struct tml_text text)
 
 void tml_put_integer(struct tml_buf *buf, const struct tml_type *type, uint64_t value)
 {
-	char *out = tml_buf_reserve(buf, TML_INTEGER_ROOM);
-	if (out)
-		tml_buf_commit(buf, tml_format_integer(out, type, value));
+	char *out = tml_buf_reserve(buf, INTEGER_ROOM);
+	if (!out)
+		return;
+	if (type->base != 10)
+		out = format_in_base(out, type, value);
+	else if (type->kind == TML_TYPE_SINT)
+		out = tml_decimal_int(out, (int64_t)value);
+	else
+		out = tml_decimal_uint(out, value);
+	tml_buf_commit(buf, out);
 }
 
 /** Appends the labels that apply, and returns how many they are. With no @p buf, only counts. */

@@ -11,12 +11,13 @@ static struct tml_error *look(struct tml_ctf_walk walk, struct tml_ctf_span span
 			      struct tml_bounds *bounds, bool *ret_found)
 {
 	walk.window_size = only_first ? FIRST_EVENT_WINDOW_SIZE : TML_CTF_WINDOW_SIZE;
+	TML_AUTO(tml_buf_deinit) struct tml_buf scratch = { 0 };
 	TML_AUTO(tml_batch_deinit) struct tml_batch batch = { 0 };
 	TML_AUTO(tml_ctf_walker_deinit) struct tml_ctf_walker walker = { 0 };
 	TML_TRY(tml_ctf_walker_init(&walker, span, &walk));
 	while (!batch.is_last && !batch.error && !(only_first && walker.times.first_file)) {
 		tml_batch_clear(&batch);
-		tml_ctf_walker_fill(&walker, &batch);
+		tml_ctf_walker_fill(&walker, &scratch, &batch);
 	}
 	if (batch.error && tml_error_code(batch.error) != TML_ERROR_DAMAGED)
 		return TML_TAKE(batch.error);

@@ -19,18 +19,6 @@ static uint64_t reverse_bits(uint64_t value)
 	return __builtin_bswap64(value);
 }
 
-/** Takes a number from the top of @p word. */
-static inline uint64_t lower(const struct tml_ctf_step *step, uint64_t word)
-{
-	return step->is_signed ? (uint64_t)((int64_t)word >> step->spare_bits)
-			       : word >> step->spare_bits;
-}
-
-static inline uint64_t load_word(const struct tml_ctf_step *step, const uint8_t *at)
-{
-	return lower(step, step->big_endian ? tml_be64(at) : tml_le64(at) << step->spare_bits);
-}
-
 static uint64_t widen_real(uint64_t bits, unsigned size)
 {
 	if (size == 64)
@@ -53,7 +41,7 @@ static uint64_t load_number(const struct tml_ctf_step *step, const uint8_t *data
 					  << step->spare_bits;
 	if (step->type->mirrored)
 		word = reverse_bits(word) << step->spare_bits;
-	uint64_t value = lower(step, word);
+	uint64_t value = tml_ctf_lower(step, word);
 	const struct tml_type *type = &step->type->type;
 	return type->kind == TML_TYPE_REAL ? widen_real(value, type->bits) : value;
 }
@@ -96,15 +84,13 @@ static inline enum tml_ctf_status yield_number(struct tml_ctf_decoder *d,
 static inline enum tml_ctf_status yield_text(struct tml_ctf_decoder *d,
 					     const struct tml_ctf_step *step, struct tml_text text)
 {
-	const union tml_value pair[] = { { .bytes = text.data }, { .u = text.size } };
 	if (step->slot >= 0)
-		memcpy(d->slots + step->slot, pair, sizeof(pair));
+		tml_value_set_text(&d->slots[step->slot], text);
 	if (!step->appends)
 		return TML_CTF_OK;
 	if (tml_unlikely(d->end - d->out < 2))
 		return TML_CTF_FULL;
-	memcpy(d->out, pair, sizeof(pair));
-	d->out += 2;
+	d->out = tml_value_set_text(d->out, text);
 	return TML_CTF_OK;
 }
 
@@ -120,14 +106,6 @@ static inline enum tml_ctf_status pass(struct tml_ctf_decoder *d, uint64_t count
 static uint64_t length_of(const struct tml_ctf_decoder *d, const struct tml_ctf_type *type)
 {
 	return type->sizing == TML_CTF_DYNAMIC ? d->registers[type->source] : type->length;
-}
-
-static inline struct tml_text chars_at(const struct tml_ctf_type *type, const uint8_t *at)
-{
-	const char *text = (const char *)at;
-	size_t size = (size_t)type->length;
-	return (struct tml_text){ text,
-				  type->type.kind == TML_TYPE_TEXT ? strnlen(text, size) : size };
 }
 
 static enum tml_ctf_status decode_string(struct tml_ctf_decoder *d, const struct tml_ctf_step *step)
@@ -151,7 +129,9 @@ static enum tml_ctf_status decode_string(struct tml_ctf_decoder *d, const struct
 		text.size = (size_t)size;
 	if (!is_terminated && is_text)
 		text = tml_ctf_before_terminator(text, unit);
-	if (unit > 1 && !tml_ctf_to_utf8(type->encoding, d->arena, &text))
+	if (unit == 1)
+		text = tml_ctf_keep_text(d, text);
+	else if (!tml_ctf_to_utf8(type->encoding, d->arena, &text))
 		return TML_CTF_NO_MEMORY;
 	return yield_text(d, step, text);
 }
@@ -253,7 +233,7 @@ enum tml_ctf_status tml_ctf_decode(struct tml_ctf_decoder *decoder, const struct
 			status = pass(d, 1, step->amount);
 			break;
 		case TML_CTF_WORD:
-			status = yield_number(d, step, load_word(step, d->data + pos / 8),
+			status = yield_number(d, step, tml_ctf_load_word(step, d->data + pos / 8),
 					      64 - step->spare_bits);
 			break;
 		case TML_CTF_NUMBER:
@@ -261,7 +241,8 @@ enum tml_ctf_status tml_ctf_decode(struct tml_ctf_decoder *decoder, const struct
 					      64 - step->spare_bits);
 			break;
 		case TML_CTF_CHARS:
-			status = yield_text(d, step, chars_at(step->type, d->data + pos / 8));
+			status =
+				yield_text(d, step, tml_ctf_load_chars(d, step, d->data + pos / 8));
 			break;
 		case TML_CTF_UUID:
 			d->roles.uuid = d->data + pos / 8;

@@ -1,6 +1,7 @@
 /** Runs plans on bytes in memory. */
 #pragma once
 
+#include "base/bytes.h"
 #include "read/ctf/plan.h"
 
 /** Loads are eight bytes wide, so this much readable memory must follow the data. */
@@ -40,7 +41,8 @@ struct tml_ctf_decoder {
 
 	union tml_value *slots;	    /**< Where picks go. */
 	union tml_value *out, *end; /**< Where values are appended. */
-	struct tml_arena *arena;    /**< For text that has to be converted. */
+	char *text; /**< Where their text goes. It has room for all of the data, and the slack. */
+	struct tml_arena *arena; /**< For text that has to be converted. */
 
 	const struct tml_ctf_step *failed_step;
 };
@@ -55,4 +57,42 @@ struct tml_error *tml_ctf_decode_error(const struct tml_ctf_decoder *decoder,
 static inline bool tml_ctf_role_seen(const struct tml_ctf_roles *roles, enum tml_ctf_role role)
 {
 	return roles->seen >> role & 1;
+}
+
+/** Takes the number of @p step from the top of @p word. */
+static inline uint64_t tml_ctf_lower(const struct tml_ctf_step *step, uint64_t word)
+{
+	return (uint64_t)((int64_t)word >> step->spare_bits) & step->mask;
+}
+
+static inline uint64_t tml_ctf_load_word(const struct tml_ctf_step *step, const uint8_t *at)
+{
+	return tml_ctf_lower(step, tml_unlikely(step->big_endian)
+					   ? tml_be64(at)
+					   : tml_le64(at) << step->spare_bits);
+}
+
+/** Copies @p text, which is in the data, to where the values' text goes. */
+static inline struct tml_text tml_ctf_keep_text(struct tml_ctf_decoder *decoder,
+						struct tml_text text)
+{
+	enum {
+		SHORT_TEXT = 16 // a thread's name
+	};
+	char *copy = decoder->text;
+	if (tml_likely(text.size <= SHORT_TEXT))
+		memcpy(copy, text.data, SHORT_TEXT);
+	else
+		memcpy(copy, text.data, text.size);
+	decoder->text += text.size;
+	return (struct tml_text){ copy, text.size };
+}
+
+static inline struct tml_text tml_ctf_load_chars(struct tml_ctf_decoder *decoder,
+						 const struct tml_ctf_step *step, const uint8_t *at)
+{
+	struct tml_text text = { (const char *)at, (size_t)step->type->length };
+	if (step->type->type.kind == TML_TYPE_TEXT)
+		text.size = strnlen(text.data, text.size);
+	return tml_ctf_keep_text(decoder, text);
 }

@@ -3,17 +3,11 @@
 // So it reports nothing, and record.c remains the one definition of what is right.
 #include "read/ctf/walker.h"
 
-/** What becomes of a record. */
-enum mode {
-	SKIP,
-	COUNT,
-	DELIVER,
-};
-
 /** The hot state, which the compiler keeps in registers. */
 struct runner {
 	const uint8_t *at, *end;
 	uint64_t cycles;
+	const struct tml_ctf_action *actions;
 	const struct tml_ctf_shortcut *shortcuts;
 	uint32_t id_count;
 	int32_t last_class_id;
@@ -77,16 +71,47 @@ static const uint8_t *run_plan(struct tml_ctf_walker *w, int32_t class_id, const
 	d->pos = 8 * (uint64_t)(body - d->data);
 	if (class_id < 0 || d->pos > d->limit)
 		return NULL;
+	char *text = d->text;
 	bool is_read =
 		!tml_ctf_read_body(w, &w->walk.program->actions[class_id]) && d->pos % 8 == 0;
-	if (!is_read || !keeps_values)
+	if (!is_read || !keeps_values) {
 		d->out = d->slots;
+		d->text = text;
+	}
 	return is_read ? d->data + d->pos / 8 : NULL;
+}
+
+/** Does what tml_ctf_read_body() would, for a flat plan whose bytes are all there. */
+static TML_INLINE bool copy_values(struct tml_ctf_walker *w, const struct tml_ctf_action *action,
+				   const uint8_t *body)
+{
+	if (tml_unlikely(!tml_ctf_begin_values(w, action, action->flat.appended_count)))
+		return false;
+	union tml_value *slots = w->decoder.slots, *out = w->decoder.out;
+	for (const struct tml_ctf_step *step = action->flat.reads, *end = action->flat.end;
+	     step < end; step++) {
+		const uint8_t *at = body + step->amount / 8;
+		if (tml_likely(step->code == TML_CTF_WORD)) {
+			uint64_t number = tml_ctf_load_word(step, at);
+			if (step->slot >= 0)
+				slots[step->slot].u = number;
+			if (step->appends)
+				(out++)->u = number;
+		} else {
+			struct tml_text text = tml_ctf_load_chars(&w->decoder, step, at);
+			if (step->slot >= 0)
+				tml_value_set_text(&slots[step->slot], text);
+			if (step->appends)
+				out = tml_value_set_text(out, text);
+		}
+	}
+	w->decoder.out = out;
+	return true;
 }
 
 /** Moves past one record, unless it needs care. */
 static TML_INLINE bool advance(struct tml_ctf_walker *w, struct runner *r,
-			       struct tml_lttng_header form, enum mode mode)
+			       struct tml_lttng_header form, bool keeps_values)
 {
 	struct header header = read_header(w, r, form);
 	if (tml_unlikely(header.id >= r->id_count || header.cycles >= w->steady_cycles ||
@@ -94,9 +119,12 @@ static TML_INLINE bool advance(struct tml_ctf_walker *w, struct runner *r,
 		return false;
 	struct tml_ctf_shortcut shortcut = r->shortcuts[header.id];
 	if (tml_likely((int64_t)shortcut.size <= r->end - header.end)) {
+		const struct tml_ctf_action *action = &r->actions[shortcut.class_id];
+		if (keeps_values && action->has_values && !copy_values(w, action, header.end))
+			return false;
 		r->at = header.end + shortcut.size;
 	} else {
-		const uint8_t *end = run_plan(w, shortcut.class_id, header.end, mode == DELIVER);
+		const uint8_t *end = run_plan(w, shortcut.class_id, header.end, keeps_values);
 		if (!end)
 			return false;
 		r->at = end;
@@ -111,8 +139,9 @@ static TML_INLINE struct runner start_runner(const struct tml_ctf_walker *w)
 	const struct tml_ctf_decoder *d = &w->decoder;
 	const struct tml_ctf_shortcuts *shortcuts =
 		&w->walk.program->shortcuts[w->packet.channel->id];
-	return (struct runner){ d->data + d->pos / 8, d->data + d->limit / 8, d->cycles,
-				shortcuts->by_id,     shortcuts->count,	      w->last_class_id };
+	return (struct runner){ d->data + d->pos / 8,	  d->data + d->limit / 8, d->cycles,
+				w->walk.program->actions, shortcuts->by_id,	  shortcuts->count,
+				w->last_class_id };
 }
 
 static TML_INLINE void stop_runner(struct tml_ctf_walker *w, const struct runner *r)
@@ -126,17 +155,16 @@ static TML_INLINE void stop_runner(struct tml_ctf_walker *w, const struct runner
 static TML_INLINE void deliver(struct tml_ctf_walker *w, struct runner *r,
 			       struct tml_lttng_header form)
 {
-	const struct tml_ctf_action *actions = w->walk.program->actions;
 	const struct tml_ctf_timebase timebase = w->packet.channel->timebase;
 	struct tml_event *events = w->batch->events.data;
 	struct tml_event *out = events + w->batch->events.count;
 	struct tml_event *end = events + w->batch->events.capacity;
 	int32_t cpu = w->packet.cpu;
-	while (out < end && advance(w, r, form, DELIVER)) {
+	while (out < end && advance(w, r, form, true)) {
 		// An unwanted event is overwritten by the next, which spares a branch.
 		*out = (struct tml_event){ tml_ctf_time(&timebase, r->cycles), w->decoder.slots,
 					   r->last_class_id, cpu };
-		out += actions[r->last_class_id].wanted;
+		out += r->actions[r->last_class_id].wanted;
 	}
 	w->batch->events.count = (size_t)(out - events);
 }
@@ -145,10 +173,10 @@ static TML_INLINE void run(struct tml_ctf_walker *w, struct tml_lttng_header for
 {
 	struct runner r = start_runner(w);
 	if (!w->is_in_range) {
-		while (advance(w, &r, form, SKIP))
+		while (advance(w, &r, form, false))
 			;
 	} else if (w->walk.counter) {
-		for (uint64_t *counts = w->walk.counter->counts; advance(w, &r, form, COUNT);)
+		for (uint64_t *counts = w->walk.counter->counts; advance(w, &r, form, false);)
 			counts[r.last_class_id]++;
 	} else {
 		deliver(w, &r, form);

@@ -3,7 +3,7 @@
 #include "read/ctf/walker.h"
 
 enum {
-	// The windows of all lanes share this. Decoded events take about twice as much again.
+	// All batches stand for so much input. Decoded, it takes one to three times as much.
 	WINDOW_BUDGET = 8 << 20,
 	MIN_WINDOW_SIZE = 2 << 10,
 };
@@ -19,10 +19,11 @@ struct ctf_lanes {
 	struct lane each[];
 };
 
-static void fill(struct tml_lanes *lanes, size_t index, struct tml_batch *batch)
+static void fill(struct tml_lanes *lanes, size_t index, struct tml_buf *scratch,
+		 struct tml_batch *batch)
 {
 	struct lane *lane = &((struct ctf_lanes *)lanes)->each[index];
-	tml_ctf_walker_fill(&lane->walker, batch);
+	tml_ctf_walker_fill(&lane->walker, scratch, batch);
 	for (enum tml_ctf_oddity_kind kind = 0; kind < TML_CTF_ODDITY_COUNT; kind++) {
 		const struct tml_ctf_oddity *oddity = &lane->walker.times.oddities[kind];
 		if (!oddity->file || lane->has_warned[kind])

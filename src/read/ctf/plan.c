@@ -1,5 +1,6 @@
 #include "read/ctf/plan.h"
 
+#include "base/bytes.h"
 #include "base/units.h"
 
 enum {
@@ -93,6 +94,9 @@ static struct tml_ctf_step step_for(const struct compiler *c, enum tml_ctf_step_
 				      .roles = c->heeds_roles ? type->roles : 0,
 				      .target = type->target,
 				      .slot = slot,
+				      .mask = type->type.kind == TML_TYPE_SINT || !type->type.bits
+						      ? UINT64_MAX
+						      : tml_low_bits(type->type.bits),
 				      .amount = amount,
 				      .type = type };
 }
@@ -316,9 +320,12 @@ struct tml_error *tml_ctf_plan_compile(struct tml_ctf_plans *plans, const char *
 	return c.is_short_of_memory ? tml_error_nomem() : NULL;
 }
 
-bool tml_ctf_plan_is_bare(const struct tml_ctf_step *plan, uint64_t *ret_bytes)
+bool tml_ctf_plan_flatten(const struct tml_ctf_step *plan, struct tml_ctf_flat_plan *ret)
 {
 	uint64_t bits = plan->code == TML_CTF_RUN ? (plan++)->amount : 0;
-	*ret_bytes = bits / 8;
+	*ret = (struct tml_ctf_flat_plan){ bits / 8, .reads = plan };
+	for (; (plan->code == TML_CTF_WORD || plan->code == TML_CTF_CHARS) && !plan->target; plan++)
+		ret->appended_count += plan->appends ? 1 + (plan->code == TML_CTF_CHARS) : 0;
+	ret->end = plan;
 	return plan->code == TML_CTF_END && bits % 8 == 0;
 }

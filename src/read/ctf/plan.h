@@ -35,7 +35,8 @@ struct tml_ctf_step {
 	uint8_t spare_bits; /**< 64 less the size. */
 	uint16_t roles;
 	uint32_t target;
-	int32_t slot; /**< Where a pick wants its value, or -1. */
+	int32_t slot;  /**< Where a pick wants its value, or -1. */
+	uint64_t mask; /**< Of the bits that a number keeps once its sign is extended. */
 	uint64_t amount;
 	const struct tml_ctf_type *type;
 	const char *name; /**< Of the field, for messages. */
@@ -70,5 +71,12 @@ struct tml_ctf_plan_spec {
 struct tml_error *tml_ctf_plan_compile(struct tml_ctf_plans *plans, const char *path,
 				       const struct tml_ctf_plan_spec *spec, uint32_t *ret);
 
-/** Whether @p plan only passes a fixed number of whole bytes, and how many. */
-bool tml_ctf_plan_is_bare(const struct tml_ctf_step *plan, uint64_t *ret_bytes);
+/** A plan that passes a fixed number of bytes, and takes values from fixed places among them. */
+struct tml_ctf_flat_plan {
+	uint64_t size;
+	const struct tml_ctf_step *reads, *end; /**< Each is TML_CTF_WORD or TML_CTF_CHARS. */
+	size_t appended_count;
+};
+
+/** Returns false unless @p plan is flat. */
+bool tml_ctf_plan_flatten(const struct tml_ctf_step *plan, struct tml_ctf_flat_plan *ret);

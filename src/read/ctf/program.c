@@ -13,9 +13,12 @@ static struct tml_error *compile_class(struct compilation *job, const struct tml
 	struct tml_selection selection = { 0 };
 	if (job->selections && job->selections[class_id].wanted)
 		selection = job->selections[class_id];
-	job->program->actions[class_id] =
-		(struct tml_ctf_action){ NULL, selection.slot_count, selection.wanted,
-					 selection.all_fields };
+	job->program->actions[class_id] = (struct tml_ctf_action){
+		.slot_count = selection.slot_count,
+		.wanted = selection.wanted,
+		.all_fields = selection.all_fields,
+		.has_values = selection.slot_count || selection.all_fields,
+	};
 	job->program->wants_packet_fields |= selection.all_fields;
 
 	const struct tml_ctf_event_class *class = &channel->class->event_classes[index];
@@ -31,15 +34,6 @@ static struct tml_error *compile_class(struct compilation *job, const struct tml
 						channel->lttng_header.kind != TML_LTTNG_OTHER };
 	return tml_ctf_plan_compile(&job->program->plans, trace->metadata->path, &spec,
 				    &job->first_steps[class_id]);
-}
-
-static uint32_t shortcut_size(const struct tml_ctf_action *action, const struct tml_ctf_step *plan)
-{
-	uint64_t size;
-	bool has_values = action->slot_count || action->all_fields;
-	return !has_values && tml_ctf_plan_is_bare(plan, &size)
-		       ? (uint32_t)TML_MIN(size, UINT32_MAX)
-		       : UINT32_MAX;
 }
 
 static struct tml_error *compile_channel(struct compilation *job, const struct tml_ctf_trace *trace,
@@ -59,15 +53,22 @@ static struct tml_error *compile_channel(struct compilation *job, const struct t
 
 	for (size_t i = 0; i < class_count; i++) {
 		TML_TRY(compile_class(job, trace, channel, i));
-		int32_t class_id = channel->first_class_id + (int32_t)i;
-		const struct tml_ctf_step *plan =
-			&program->plans.steps.data[job->first_steps[class_id]];
 		if (classes[i].id < count)
-			by_id[classes[i].id] = (struct tml_ctf_shortcut){
-				shortcut_size(&program->actions[class_id], plan), class_id
-			};
+			by_id[classes[i].id].class_id = channel->first_class_id + (int32_t)i;
 	}
 	return NULL;
+}
+
+static void size_shortcuts(struct tml_ctf_program *program,
+			   const struct tml_ctf_shortcuts *shortcuts)
+{
+	for (size_t id = 0; id < shortcuts->count; id++) {
+		struct tml_ctf_shortcut *shortcut = &shortcuts->by_id[id];
+		struct tml_ctf_action *action =
+			shortcut->class_id < 0 ? NULL : &program->actions[shortcut->class_id];
+		if (action && tml_ctf_plan_flatten(action->plan, &action->flat))
+			shortcut->size = (uint32_t)TML_MIN(action->flat.size, UINT32_MAX);
+	}
 }
 
 struct tml_error *tml_ctf_program_compile(const struct tml_source *source,
@@ -88,6 +89,8 @@ struct tml_error *tml_ctf_program_compile(const struct tml_source *source,
 	}
 	for (size_t i = 0; i < source->class_count; i++)
 		ret->actions[i].plan = &ret->plans.steps.data[job.first_steps[i]];
+	for (size_t i = 0; i < source->channel_count; i++)
+		size_shortcuts(ret, &ret->shortcuts[i]);
 	return NULL;
 }
 

@@ -5,18 +5,20 @@
 
 struct tml_ctf_action {
 	const struct tml_ctf_step *plan; /**< For all that follows the event header. */
+	struct tml_ctf_flat_plan flat;	 /**< The same, if it is flat. */
 	uint32_t slot_count;
 	bool wanted, all_fields;
+	bool has_values;
 };
 
 /** What the fast path needs for an event id. */
 struct tml_ctf_shortcut {
-	uint32_t size;	  /**< Of what follows the header; UINT32_MAX if the plan must run. */
+	uint32_t size;	  /**< Of what follows the header; UINT32_MAX unless the plan is flat. */
 	int32_t class_id; /**< -1 if the id is not declared. */
 };
 
 struct tml_ctf_shortcuts {
-	const struct tml_ctf_shortcut *by_id;
+	struct tml_ctf_shortcut *by_id;
 	uint32_t count; /**< Ids are sparse, so this may stop short of the highest. */
 };
 

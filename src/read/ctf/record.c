@@ -17,6 +17,7 @@ enum {
 struct start {
 	uint64_t pos, cycles;
 	union tml_value *out;
+	char *text;
 	uint64_t offset; // in the file
 };
 
@@ -116,6 +117,7 @@ static struct tml_error *back_out(struct tml_ctf_walker *w, const struct start *
 	uint64_t need = d->pos;
 	d->pos = start->pos;
 	d->cycles = start->cycles;
+	d->text = start->text;
 	d->out = start->out;
 	if (status == TML_CTF_SHORT)
 		return handle_short(w, start, need);
@@ -216,7 +218,7 @@ struct tml_error *tml_ctf_read_record(struct tml_ctf_walker *walker)
 {
 	struct tml_ctf_decoder *d = &walker->decoder;
 	const struct tml_ctf_channel *channel = walker->packet.channel;
-	const struct start start = { d->pos, d->cycles, d->out,
+	const struct start start = { d->pos, d->cycles, d->out, d->text,
 				     walker->window.offset + d->pos / 8 };
 	d->failed_step = NULL;
 	d->empty_elements = d->roles.seen = 0;

@@ -19,6 +19,7 @@ struct task {
 
 struct worker {
 	struct tml_ctf_counter counter;
+	struct tml_buf scratch;
 	struct tml_batch batch;
 };
 
@@ -43,6 +44,7 @@ static void job_deinit(struct job *job)
 	}
 	tml_vec_each(worker, &job->workers) {
 		tml_ctf_counter_deinit(&worker->counter);
+		tml_buf_deinit(&worker->scratch);
 		tml_batch_deinit(&worker->batch);
 	}
 	tml_vec_deinit(&job->tasks);
@@ -113,7 +115,7 @@ static struct tml_error *run_task(struct job *job, struct worker *worker, struct
 	struct tml_batch *batch = &worker->batch;
 	do {
 		tml_batch_clear(batch);
-		tml_ctf_walker_fill(&walker, batch);
+		tml_ctf_walker_fill(&walker, &worker->scratch, batch);
 		if (batch->error)
 			return TML_TAKE(batch->error);
 		tml_vec_each(loss, &batch->losses) {

@@ -38,25 +38,25 @@ static void aim(struct tml_ctf_walker *w, uint64_t bits)
 	w->is_batch_done |= d->pos > d->limit; // the head reached beyond the window
 }
 
-/** Decodes the packet's fields from a copy of its head, which lasts as long as the batch. */
+/** Decodes the packet's fields anew for each batch, which must hold their text. */
 static struct tml_error *load_packet_values(struct tml_ctf_walker *w)
 {
 	if (!w->walk.program->wants_packet_fields)
 		return NULL;
 	const struct tml_ctf_step *plan =
 		tml_ctf_trace_plan(w->heads.trace, w->packet.channel->packet_fields_plan);
-	const uint8_t *head =
-		tml_arena_copy(&w->batch->arena, w->head_bytes.data, w->head_bytes.size);
+	char *text = tml_arena_alloc(&w->batch->arena, w->head_bytes.size);
 	enum tml_ctf_status status = TML_CTF_FULL;
 	for (size_t room = 1; status == TML_CTF_FULL; room = w->packet_values.capacity + 1) {
-		if (!head || !tml_vec_reserve(&w->packet_values, room))
+		if (!text || !tml_vec_reserve(&w->packet_values, room))
 			return tml_error_nomem();
 		union tml_value *values = w->packet_values.data;
-		struct tml_ctf_decoder d = { .data = head,
+		struct tml_ctf_decoder d = { .data = (const uint8_t *)w->head_bytes.data,
 					     .limit = w->packet.head_bits,
 					     .registers = w->decoder.registers,
 					     .out = values,
 					     .end = values + w->packet_values.capacity,
+					     .text = text,
 					     .arena = &w->batch->arena };
 		status = tml_ctf_decode(&d, plan);
 		w->packet_values.count = (size_t)(d.out - values);
@@ -108,10 +108,11 @@ static struct tml_error *vet_packet(struct tml_ctf_walker *w)
 	trial.offset = w->offset;
 	trial.end = is_packet_cut(w) ? w->end : w->offset + w->packet.size;
 
+	TML_AUTO(tml_buf_deinit) struct tml_buf scratch = { 0 };
 	TML_AUTO(tml_batch_deinit) struct tml_batch batch = { 0 };
 	while (!batch.is_last && !batch.error) {
 		tml_batch_clear(&batch);
-		tml_ctf_walker_fill(&trial, &batch);
+		tml_ctf_walker_fill(&trial, &scratch, &batch);
 	}
 	if (!batch.error || trial.was_cut)
 		return NULL;
@@ -236,7 +237,7 @@ static bool enter_extents(struct tml_ctf_walker *w)
 	return true;
 }
 
-static struct tml_error *begin_batch(struct tml_ctf_walker *w)
+static struct tml_error *begin_batch(struct tml_ctf_walker *w, struct tml_buf *scratch)
 {
 	struct tml_batch *batch = w->batch;
 	if (!w->has_started)
@@ -250,8 +251,11 @@ static struct tml_error *begin_batch(struct tml_ctf_walker *w)
 	uint64_t offset = position(w);
 	size_t size = (size_t)TML_MIN(TML_MAX(w->walk.window_size, w->large_window_size),
 				      w->end - TML_MIN(offset, w->end));
-	TML_TRY(tml_ctf_window_load(w->file, offset, size, &batch->bytes, &w->window));
-	if (!tml_vec_reserve(&batch->events, 1) || !tml_batch_reserve_values(batch, 1))
+	TML_TRY(tml_ctf_window_load(w->file, offset, size, scratch, &w->window));
+	w->heads.window = w->window;
+	w->decoder.text = tml_buf_reserve(&batch->text, size + TML_CTF_SLACK);
+	if (!w->decoder.text || !tml_vec_reserve(&batch->events, 1) ||
+	    !tml_batch_reserve_values(batch, 1))
 		return tml_error_nomem();
 	w->decoder.registers = w->heads.decoder.registers;
 	w->decoder.slots = w->decoder.out = batch->values.data;
@@ -263,10 +267,11 @@ static struct tml_error *begin_batch(struct tml_ctf_walker *w)
 	return load_packet_values(w);
 }
 
-void tml_ctf_walker_fill(struct tml_ctf_walker *walker, struct tml_batch *batch)
+void tml_ctf_walker_fill(struct tml_ctf_walker *walker, struct tml_buf *scratch,
+			 struct tml_batch *batch)
 {
 	walker->batch = batch;
-	batch->error = begin_batch(walker);
+	batch->error = begin_batch(walker, scratch);
 	while (!batch->error && !walker->is_batch_done) {
 		if (walker->is_steady)
 			tml_ctf_read_fast(walker);

@@ -79,7 +79,8 @@ struct tml_error *tml_ctf_walker_init(struct tml_ctf_walker *walker, struct tml_
 void tml_ctf_walker_deinit(struct tml_ctf_walker *walker);
 
 /** Walks the next window into the empty @p batch, as tml_lanes asks. */
-void tml_ctf_walker_fill(struct tml_ctf_walker *walker, struct tml_batch *batch);
+void tml_ctf_walker_fill(struct tml_ctf_walker *walker, struct tml_buf *scratch,
+			 struct tml_batch *batch);
 
 // For the walker's own files.
 
@@ -89,20 +90,32 @@ struct tml_error *tml_ctf_read_record(struct tml_ctf_walker *walker);
 /** Reads records while they are of the usual kind. The walker is steady. */
 void tml_ctf_read_fast(struct tml_ctf_walker *walker);
 
-/** Decodes what follows an event header. The values start at `decoder.slots`. */
-static inline enum tml_ctf_status tml_ctf_read_body(struct tml_ctf_walker *walker,
-						    const struct tml_ctf_action *action)
+/** Starts an event's values at `decoder.slots`. False unless @p extra more would fit too. */
+static TML_INLINE bool tml_ctf_begin_values(struct tml_ctf_walker *walker,
+					    const struct tml_ctf_action *action, size_t extra)
 {
 	struct tml_ctf_decoder *d = &walker->decoder;
 	size_t shared = action->all_fields ? walker->packet_values.count : 0;
-	d->slots = d->out;
-	if (tml_unlikely((size_t)(d->end - d->out) < action->slot_count + shared))
-		return TML_CTF_FULL;
-	d->out += action->slot_count;
-	for (size_t i = 0; i < shared; i++)
-		*d->out++ = walker->packet_values.data[i];
-	d->empty_elements = 0;
-	return tml_ctf_decode(d, action->plan);
+	union tml_value *out = d->slots = d->out;
+	if (tml_unlikely((size_t)(d->end - out) < action->slot_count + shared + extra))
+		return false;
+	out += action->slot_count;
+	if (shared == 1) // LTTng's `cpu_id`; not worth a call
+		*out = walker->packet_values.data[0];
+	else if (shared)
+		memcpy(out, walker->packet_values.data, shared * sizeof(*out));
+	d->out = out + shared;
+	return true;
+}
+
+/** Decodes what follows an event header. */
+static inline enum tml_ctf_status tml_ctf_read_body(struct tml_ctf_walker *walker,
+						    const struct tml_ctf_action *action)
+{
+	walker->decoder.empty_elements = 0;
+	return tml_ctf_begin_values(walker, action, 0)
+		       ? tml_ctf_decode(&walker->decoder, action->plan)
+		       : TML_CTF_FULL;
 }
 
 /** Notes the time of the latest record. */
