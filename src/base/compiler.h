@@ -33,12 +33,6 @@
 /** -1, 0 or 1, for comparison functions. */
 #define TML_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-/** Hints that the memory @p distance bytes after @p address will be read. It need not exist. */
-static inline void tml_preload(const void *address, size_t distance)
-{
-	__builtin_prefetch((const void *)((uintptr_t)address + distance));
-}
-
 static inline void *tml_take_pointer(void *variable)
 {
 	void *value;

@@ -3,8 +3,7 @@
 #include "model/prefetch.h"
 
 enum {
-	RUN_CAPACITY = 1024,
-	PREFETCH_BYTES = 768,
+	RUN_CAPACITY = 1024
 };
 
 /** The time of a lane that has ended. */
@@ -123,9 +122,6 @@ static size_t merge(struct tml_scan *scan)
 		struct head *head = &heads[lane];
 		const struct tml_event *event = head->next++;
 		scan->run[count++] = event;
-		// Another core wrote these.
-		tml_preload(event, PREFETCH_BYTES);
-		tml_preload(event->values, 0);
 		if (tml_unlikely(event + 1 == head->end)) {
 			scan->dry_begin = lane;
 			scan->dry_end = lane + 1;

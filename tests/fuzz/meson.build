@@ -3,6 +3,7 @@ fuzz_targets = {
   'query': query,
   'ctf_json': ctf_metadata,
   'tsdl': ctf_metadata,
+  'ctf_stream': ctf_reading,
   'history': history,
 }
 
