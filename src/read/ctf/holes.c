@@ -1,5 +1,10 @@
 #include "read/ctf/holes.h"
 
+enum {
+	MIN_SUB_BUFFER_SIZE = 4096,
+	USUAL_MAX_EVENT_SIZE = 128,
+};
+
 static bool has(const struct tml_ctf_packet *packet, enum tml_ctf_role role)
 {
 	return tml_ctf_role_seen(&packet->roles, role);
@@ -77,6 +82,19 @@ static uint64_t growth(const struct tml_ctf_packet *packet, enum tml_ctf_role ro
 	return bits == 64 && now < before ? 0 : (now - before) & tml_low_bits(bits);
 }
 
+/**
+ * A full buffer loses the events that come after the last one that fitted. But as LTTng's fills, it
+ * drops a large event and still takes small ones, so the end of such a packet is in doubt as well.
+ */
+static uint64_t doubt_bits(const struct tml_ctf_packet *packet)
+{
+	bool is_sub_buffer =
+		packet->size >= MIN_SUB_BUFFER_SIZE && !(packet->size & (packet->size - 1));
+	uint64_t end_bits = packet->content_bits - 1;
+	return is_sub_buffer ? TML_MIN(end_bits, 8 * (packet->size - USUAL_MAX_EVENT_SIZE))
+			     : end_bits;
+}
+
 static struct tml_error *begin_stream(struct tml_ctf_walker *w, int64_t begin_ns)
 {
 	TML_TRY(report(w,
@@ -84,7 +102,8 @@ static struct tml_error *begin_stream(struct tml_ctf_walker *w, int64_t begin_ns
 					  .start_ns = TML_NO_TIME, .end_ns = w->baseline.end_ns }));
 	// If the stream is known to start with this packet, those events can only be missing from
 	// it.
-	w->packet_lost_events = w->baseline.discarded && !w->baseline.sequence;
+	if (w->baseline.discarded && !w->baseline.sequence)
+		w->doubt_bits = doubt_bits(&w->packet);
 	if (!w->baseline.sequence || w->is_in_hole)
 		return NULL;
 	// A snapshot: other streams may reach further back than this one.
@@ -99,14 +118,16 @@ struct tml_error *tml_ctf_count_losses(struct tml_ctf_walker *walker)
 	int64_t begin_ns = walker->begin_ns = begin_time(packet, walker->decoder.cycles);
 	bool is_first = walker->is_first_packet;
 	walker->baseline = baseline_of(packet, walker->decoder.cycles);
-	walker->is_first_packet = walker->packet_lost_events = false;
+	walker->is_first_packet = false;
+	walker->doubt_bits = UINT64_MAX;
 	if (is_first)
 		return begin_stream(walker, begin_ns);
 	if (before.channel != packet->channel)
 		return NULL;
 
 	uint64_t events = growth(packet, TML_CTF_ROLE_DISCARDED, before.discarded);
-	walker->packet_lost_events = events;
+	if (events)
+		walker->doubt_bits = doubt_bits(packet);
 	TML_TRY(report(walker, (struct tml_loss){ TML_LOSS_EVENTS, .count = events,
 						  .start_ns = before.end_ns,
 						  .end_ns = walker->baseline.end_ns }));

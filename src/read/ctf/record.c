@@ -163,7 +163,8 @@ static void settle(struct tml_ctf_walker *w, int64_t time_ns)
 {
 	const struct tml_ctf_channel *channel = w->packet.channel;
 	w->is_in_range = tml_range_holds(w->walk.range, time_ns);
-	w->is_steady = channel->lttng_header.kind != TML_LTTNG_OTHER && w->decoder.pos % 8 == 0;
+	w->is_steady = channel->lttng_header.kind != TML_LTTNG_OTHER && w->decoder.pos % 8 == 0 &&
+		       !tml_ctf_is_in_doubt(w, w->decoder.limit);
 	if (!w->is_steady)
 		return;
 	if (w->range_channel != channel) {
@@ -203,15 +204,13 @@ static struct tml_error *accept_record(struct tml_ctf_walker *w, const struct st
 	if (w->is_in_range && w->walk.counter)
 		w->walk.counter->counts[class_id]++;
 	TML_TRY(tml_ctf_set_hole(w, false, time_ns));
-	if (!w->is_in_range || !w->walk.program->actions[class_id].wanted) {
+	if (!w->is_in_range || !w->walk.program->actions[class_id].wanted)
 		d->out = start->out;
-		return NULL;
-	}
-	if (!tml_vec_push(&w->batch->events,
-			  (struct tml_event){ time_ns, d->slots, class_id, w->packet.cpu }))
+	else if (!tml_vec_push(&w->batch->events,
+			       (struct tml_event){ time_ns, d->slots, class_id, w->packet.cpu }))
 		return tml_error_nomem();
 	w->is_batch_done = w->batch->events.count >= w->walk.window_size / MIN_BYTES_PER_EVENT;
-	return NULL;
+	return tml_ctf_set_hole(w, tml_ctf_is_in_doubt(w, d->pos), time_ns);
 }
 
 struct tml_error *tml_ctf_read_record(struct tml_ctf_walker *walker)

@@ -123,7 +123,8 @@ static struct tml_error *run_task(struct job *job, struct worker *worker, struct
 			if (!is_whole(&kept) || !tml_vec_push(&task->losses, kept))
 				return tml_error_nomem();
 		}
-		uint64_t done = job->done_bytes += batch->input_bytes;
+		uint64_t done =
+			atomic_fetch_add(&job->done_bytes, batch->input_bytes) + batch->input_bytes;
 		TML_TRY(tml_progress(monitor, "reading", TML_MIN(done, job->total_bytes),
 				     job->total_bytes));
 	} while (!batch->is_last);

@@ -165,8 +165,7 @@ static struct tml_error *finish_packet(struct tml_ctf_walker *w)
 				    " bytes, and %" PRIu64 " remain",
 				    w->packet.size, w->end - w->offset);
 	}
-	// A full buffer loses the events that come after the last one that fitted.
-	if (w->packet_lost_events)
+	if (tml_ctf_is_in_doubt(w, w->decoder.pos)) // it may have had no record
 		TML_TRY(tml_ctf_set_hole(w, true, w->begin_ns));
 	const struct tml_event mark = { w->baseline.end_ns, NULL, TML_PACKET_END_MARK,
 					w->packet.cpu };
@@ -253,6 +252,7 @@ static struct tml_error *begin_batch(struct tml_ctf_walker *w, struct tml_buf *s
 				      w->end - TML_MIN(offset, w->end));
 	TML_TRY(tml_ctf_window_load(w->file, offset, size, scratch, &w->window));
 	w->heads.window = w->window;
+	w->is_steady = false;
 	w->decoder.text = tml_buf_reserve(&batch->text, size + TML_CTF_SLACK);
 	if (!w->decoder.text || !tml_vec_reserve(&batch->events, 1) ||
 	    !tml_batch_reserve_values(batch, 1))

@@ -61,7 +61,10 @@ struct tml_ctf_walker {
 
 	// Losses and damage.
 	struct tml_ctf_baseline baseline;
-	bool is_in_hole, packet_lost_events;
+	bool is_in_hole;
+	/** In bits into the packet: events may be missing after each record that ends beyond this.
+	 */
+	uint64_t doubt_bits;
 	bool is_trial; /**< It vets one packet for another walker. */
 	bool was_cut;  /**< The last error is that the file ends, and not that it is corrupt. */
 	int32_t last_class_id;
@@ -116,6 +119,12 @@ static inline enum tml_ctf_status tml_ctf_read_body(struct tml_ctf_walker *walke
 	return tml_ctf_begin_values(walker, action, 0)
 		       ? tml_ctf_decode(&walker->decoder, action->plan)
 		       : TML_CTF_FULL;
+}
+
+/** Whether events may be missing at @p pos in the window. */
+static inline bool tml_ctf_is_in_doubt(const struct tml_ctf_walker *walker, uint64_t pos)
+{
+	return pos + walker->decoder.bias > walker->doubt_bits;
 }
 
 /** Notes the time of the latest record. */

@@ -39,31 +39,35 @@ static void put_le(struct tml_buf *out, uint64_t value, size_t size)
 	tml_buf_put(out, &value, size);
 }
 
+static void put_head(struct tml_buf *out, const struct packet *p, size_t events, size_t size)
+{
+	put_le(out, 0xc1fc1fc1, 4);
+	put_le(out, 0x0101010101010101, 8);
+	put_le(out, 0x0101010101010101, 8);
+	put_le(out, p->cpu, 1);
+	put_le(out, 10 * p->n, 8);
+	put_le(out, 10 * p->n + 9, 8);
+	put_le(out, 8 * (HEAD_SIZE + events * RECORD_SIZE), 4);
+	put_le(out, 8 * size, 4);
+	put_le(out, p->n, 8);
+	put_le(out, p->discarded, 1);
+	put_le(out, p->cpu, 1);
+}
+
+static void put_record(struct tml_buf *out, uint64_t time)
+{
+	put_le(out, 0, 1);
+	put_le(out, time, 8);
+}
+
 static void write_stream(const char *path, const struct packet *packets, size_t count)
 {
 	TML_AUTO(tml_buf_deinit) struct tml_buf out = { 0 };
 	for (const struct packet *p = packets; p < packets + count; p++) {
-		size_t events = p->has_one_event ? 1 : 2,
-		       size = PACKET_SIZE - (2 - events) * RECORD_SIZE;
-		const uint64_t fields[][2] = {
-			{ 0xc1fc1fc1, 4 },
-			{ 0x0101010101010101, 8 },
-			{ 0x0101010101010101, 8 },
-			{ p->cpu, 1 },
-			{ 10 * p->n, 8 },
-			{ 10 * p->n + 9, 8 },
-			{ 8 * (HEAD_SIZE + events * RECORD_SIZE), 4 },
-			{ 8 * size, 4 },
-			{ p->n, 8 },
-			{ p->discarded, 1 },
-			{ p->cpu, 1 },
-		};
-		for (size_t i = 0; i < TML_COUNT(fields); i++)
-			put_le(&out, fields[i][0], fields[i][1]);
-		for (size_t i = 1; i <= events; i++) {
-			put_le(&out, 0, 1);
-			put_le(&out, 10 * p->n + i, 8);
-		}
+		size_t events = p->has_one_event ? 1 : 2;
+		put_head(&out, p, events, PACKET_SIZE - (2 - events) * RECORD_SIZE);
+		for (size_t i = 1; i <= events; i++)
+			put_record(&out, 10 * p->n + i);
 		put_le(&out, 0, PACKET_SIZE - HEAD_SIZE - 2 * RECORD_SIZE);
 	}
 	write_file(path, out.data, out.size);
@@ -145,6 +149,32 @@ static void counters_run_on_across_chunks(void **state)
 		plainly,
 		"e 0 8\nloss events 250 9 19\nloss events 10 19 29\nloss packets 2 29 50\nbounds 1 52\n");
 	assert_events(plainly, "1 2 11 12 (12 )21 21 22 (22 )51 51 52");
+}
+
+static void the_end_of_a_full_sub_buffer_is_in_doubt(void **state)
+{
+	(void)state;
+	enum {
+		SIZE = 4096,
+		COUNT = (SIZE - HEAD_SIZE) / RECORD_SIZE,
+	};
+	make_trace(".");
+	write_stream("stream", PACKETS({ .n = 0 }));
+	TML_AUTO(tml_buf_deinit) struct tml_buf out = { 0 };
+	TML_AUTO(tml_buf_deinit) struct tml_buf want = { 0 };
+	put_head(&out, &(struct packet){ 1, .discarded = 3 }, COUNT, SIZE);
+	tml_buf_puts(&want, "1 2");
+	for (int time = 11; time < 11 + COUNT; time++) {
+		if (out.size > SIZE - 128)
+			tml_buf_printf(&want, " )%d", time);
+		put_record(&out, (uint64_t)time);
+		tml_buf_printf(&want, " %d", time);
+		if (out.size > SIZE - 128)
+			tml_buf_printf(&want, " (%d", time);
+	}
+	assert_int_equal(out.size, SIZE);
+	write_file("next", out.data, out.size);
+	assert_events(plainly, tml_buf_string(&want));
 }
 
 static void a_snapshot_starts_with_a_hole(void **state)
@@ -303,6 +333,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		test_in_folder(files_join_by_time_not_name),
 		test_in_folder(counters_run_on_across_chunks),
+		test_in_folder(the_end_of_a_full_sub_buffer_is_in_doubt),
 		test_in_folder(a_snapshot_starts_with_a_hole),
 		test_in_folder(overlapping_snapshots_keep_the_longest_copy),
 		test_in_folder(a_range_does_not_read_far_outside_itself),
