@@ -30,7 +30,7 @@ bool tml_batch_reserve_values(struct tml_batch *batch, size_t total)
 		tml_vec_each(event, &batch->events) {
 			size_t index =
 				((uintptr_t)event->values - old_start) / sizeof(union tml_value);
-			event->values = batch->values.data + index;
+			event->values = event->values ? batch->values.data + index : NULL;
 		}
 	}
 	return true;

@@ -61,7 +61,7 @@ const union tml_value *tml_field_locate(const struct tml_event_class *class, str
 
 struct tml_event {
 	int64_t time_ns;
-	const union tml_value *values; /**< As the scan's selection for the class asks. */
+	const union tml_value *values; /**< As the class's selection asks. NULL in a mark. */
 	int32_t class_id;	       /**< An index into the source's classes. Negative: a mark. */
 	int32_t cpu;
 };

@@ -1,7 +1,7 @@
 #include "read/ctf/holes.h"
 
 enum {
-	MIN_SUB_BUFFER_SIZE = 4096,
+	PAGE = 4096, // LTTng's sub-buffers are a power of two of these, and its packets a multiple
 	USUAL_MAX_EVENT_SIZE = 128,
 };
 
@@ -21,7 +21,8 @@ static struct tml_ctf_baseline baseline_of(const struct tml_ctf_packet *packet, 
 {
 	const struct tml_ctf_roles *roles = &packet->roles;
 	struct tml_ctf_baseline baseline = { packet->channel, roles->values[TML_CTF_ROLE_DISCARDED],
-					     roles->values[TML_CTF_ROLE_SEQUENCE], TML_NO_TIME };
+					     roles->values[TML_CTF_ROLE_SEQUENCE], TML_NO_TIME,
+					     packet->size % PAGE == 0 };
 	if (has(packet, TML_CTF_ROLE_END_CLOCK)) {
 		uint64_t end = tml_ctf_cycles_update(cycles, roles->values[TML_CTF_ROLE_END_CLOCK],
 						     roles->bits[TML_CTF_ROLE_END_CLOCK]);
@@ -88,8 +89,7 @@ static uint64_t growth(const struct tml_ctf_packet *packet, enum tml_ctf_role ro
  */
 static uint64_t doubt_bits(const struct tml_ctf_packet *packet)
 {
-	bool is_sub_buffer =
-		packet->size >= MIN_SUB_BUFFER_SIZE && !(packet->size & (packet->size - 1));
+	bool is_sub_buffer = packet->size >= PAGE && !(packet->size & (packet->size - 1));
 	uint64_t end_bits = packet->content_bits - 1;
 	return is_sub_buffer ? TML_MIN(end_bits, 8 * (packet->size - USUAL_MAX_EVENT_SIZE))
 			     : end_bits;
@@ -131,6 +131,10 @@ struct tml_error *tml_ctf_count_losses(struct tml_ctf_walker *walker)
 	TML_TRY(report(walker, (struct tml_loss){ TML_LOSS_EVENTS, .count = events,
 						  .start_ns = before.end_ns,
 						  .end_ns = walker->baseline.end_ns }));
+	// A sub-buffer that was flushed, or filled to the last byte, is closed before the next is
+	// free.
+	if (events && before.is_in_pages && before.end_ns < begin_ns)
+		TML_TRY(tml_ctf_set_hole(walker, true, before.end_ns));
 	uint64_t packets = growth(packet, TML_CTF_ROLE_SEQUENCE, before.sequence);
 	if (packets <= 1)
 		return NULL;

@@ -104,7 +104,7 @@ static struct tml_error *handle_full(struct tml_ctf_walker *w, const struct star
 					       tml_count_label(MAX_RECORD_VALUES).text));
 	if (!tml_batch_reserve_values(batch, batch->values.capacity + 1))
 		return tml_error_nomem();
-	w->decoder.out = batch->values.data + used;
+	w->decoder.slots = w->decoder.out = batch->values.data + used;
 	w->decoder.end = batch->values.data + batch->values.capacity;
 	return NULL;
 }

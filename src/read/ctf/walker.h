@@ -33,6 +33,7 @@ struct tml_ctf_baseline {
 	const struct tml_ctf_channel *channel; /**< NULL: there is none. */
 	uint64_t discarded, sequence;
 	int64_t end_ns;
+	bool is_in_pages;
 };
 
 struct tml_ctf_walker {

@@ -177,6 +177,19 @@ static void the_end_of_a_full_sub_buffer_is_in_doubt(void **state)
 	assert_events(plainly, tml_buf_string(&want));
 }
 
+static void a_loss_may_come_between_two_sub_buffers(void **state)
+{
+	(void)state;
+	make_trace(".");
+	TML_AUTO(tml_buf_deinit) struct tml_buf out = { 0 };
+	put_head(&out, &(struct packet){ .n = 0 }, 1, 4096);
+	put_record(&out, 1);
+	write_file("flushed", out.data, out.size);
+	assert_int_equal(truncate("flushed", 4096), 0);
+	write_stream("next", PACKETS({ 1, .discarded = 3 }));
+	assert_events(plainly, "1 (9 )11 11 12 (12");
+}
+
 static void a_snapshot_starts_with_a_hole(void **state)
 {
 	(void)state;
@@ -334,6 +347,7 @@ int main(void)
 		test_in_folder(files_join_by_time_not_name),
 		test_in_folder(counters_run_on_across_chunks),
 		test_in_folder(the_end_of_a_full_sub_buffer_is_in_doubt),
+		test_in_folder(a_loss_may_come_between_two_sub_buffers),
 		test_in_folder(a_snapshot_starts_with_a_hole),
 		test_in_folder(overlapping_snapshots_keep_the_longest_copy),
 		test_in_folder(a_range_does_not_read_far_outside_itself),
