@@ -57,10 +57,16 @@ void tml_batch_deinit(struct tml_batch *batch);
 /** Makes room for @p total values. If they move, the events follow. False if memory is short. */
 bool tml_batch_reserve_values(struct tml_batch *batch, size_t total);
 
-/** How many batches of one lane may exist at once. Readers size them with this in mind. */
 enum {
-	TML_BATCHES_PER_LANE = 4
+	TML_MAX_BATCHES_PER_LANE = 4
 };
+
+/** How many batches of one lane may exist at once. Readers size them with this in mind. */
+static inline size_t tml_batches_per_lane(size_t lane_count)
+{
+	// With many lanes, there is enough to do ahead without looking far down any of them.
+	return lane_count > 16 ? 2 : TML_MAX_BATCHES_PER_LANE;
+}
 
 /** A reader embeds it as its first member. Events of equal time merge in the order of lanes. */
 struct tml_lanes {

@@ -4,9 +4,13 @@
 
 #include "base/workers.h"
 
+enum {
+	WORTH_A_WAKE_UP = 16 // batches
+};
+
 /** A ring of batches. Those from `released` to `filled` hold events; the others are free. */
 struct lane {
-	struct tml_batch batches[TML_BATCHES_PER_LANE];
+	struct tml_batch batches[TML_MAX_BATCHES_PER_LANE];
 	uint64_t released, taken, filled;
 	bool is_queued, is_filling, has_ended;
 	TAILQ_ENTRY(lane) link;
@@ -78,7 +82,7 @@ struct tml_error *tml_prefetch_create(struct tml_lanes *lanes, uint32_t jobs,
 	if (!self)
 		return tml_error_nomem();
 	self->source = lanes;
-	self->depth = jobs > 1 ? TML_BATCHES_PER_LANE : 1;
+	self->depth = jobs > 1 ? tml_batches_per_lane(lanes->count) : 1;
 	pthread_mutex_init(&self->lock, NULL);
 	pthread_cond_init(&self->work_queued, NULL);
 	pthread_cond_init(&self->batch_filled, NULL);
@@ -115,7 +119,7 @@ void tml_prefetch_destroy(struct tml_prefetch *prefetch)
 static void wake_workers_if_due(struct tml_prefetch *self, const struct lane *lane)
 {
 	bool is_running_dry = lane->filled - lane->released < self->depth - 1;
-	if (++self->free_batches < self->source->count && !is_running_dry)
+	if (++self->free_batches < TML_MIN(self->source->count, WORTH_A_WAKE_UP) && !is_running_dry)
 		return;
 	self->free_batches = 0;
 	pthread_cond_broadcast(&self->work_queued);

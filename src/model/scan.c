@@ -127,6 +127,9 @@ static size_t merge(struct tml_scan *scan)
 			scan->dry_end = lane + 1;
 			break;
 		}
+		// The processor can follow only a few lanes by itself.
+		__builtin_prefetch((const void *)((uintptr_t)event + 4 * sizeof(*event)));
+		__builtin_prefetch(event[1].values);
 		lane = replay(tree, leaf_count, lane, event[1].time_ns);
 	}
 	return count;

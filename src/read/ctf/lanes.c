@@ -47,7 +47,8 @@ static void destroy(struct tml_lanes *lanes)
 static struct tml_error *start_walkers(struct ctf_lanes *self, const struct tml_ctf_source *ctf,
 				       const struct tml_lanes_spec *spec)
 {
-	size_t share = WINDOW_BUDGET / TML_BATCHES_PER_LANE / TML_MAX(self->lanes.count, 1);
+	size_t count = TML_MAX(self->lanes.count, 1);
+	size_t share = WINDOW_BUDGET / tml_batches_per_lane(count) / count;
 	const struct tml_ctf_walk walk = {
 		.program = &self->program,
 		.range = spec->range,
