@@ -23,6 +23,9 @@ static struct tml_error *look(struct tml_ctf_walk walk, struct tml_ctf_span span
 		return TML_TAKE(batch.error);
 	tml_bounds_widen(bounds, walker.times.bounds.first_ns);
 	tml_bounds_widen(bounds, walker.times.bounds.last_ns);
+	if (batch.error && !only_first &&
+	    walker.baseline.channel) // a range may ask for what is damaged
+		tml_bounds_widen(bounds, walker.baseline.end_ns);
 	*ret_found = walker.times.first_file;
 	return NULL;
 }

@@ -41,7 +41,7 @@ struct tml_error *tml_ctf_find_baseline(struct tml_ctf_walker *walker)
 		&walker->rest.stream->extents.list.data[walker->rest.first - 1];
 	struct tml_ctf_packet packet;
 	TML_TRY(tml_ctf_head_probe(&walker->heads, before->file, before->last_packet, &packet));
-	if (packet.channel)
+	if (packet.channel && packet.offset + packet.size == before->end)
 		walker->baseline = baseline_of(&packet, walker->heads.decoder.cycles);
 	return NULL;
 }
@@ -73,14 +73,18 @@ static struct tml_error *report(struct tml_ctf_walker *w, struct tml_loss loss)
 	return NULL;
 }
 
-/** How much a counter grew. A narrow one may wrap; a full one that falls was restarted. */
-static uint64_t growth(const struct tml_ctf_packet *packet, enum tml_ctf_role role, uint64_t before)
+/** How much a counter grew. A narrow one may wrap; a full one that falls is not to be trusted. */
+static uint64_t growth(struct tml_ctf_walker *w, enum tml_ctf_role role, uint64_t before)
 {
+	const struct tml_ctf_packet *packet = &w->packet;
 	if (!has(packet, role))
 		return 0;
 	uint64_t now = packet->roles.values[role];
 	unsigned bits = packet->roles.bits[role];
-	return bits == 64 && now < before ? 0 : (now - before) & tml_low_bits(bits);
+	if (bits < 64 || now >= before)
+		return (now - before) & tml_low_bits(bits);
+	tml_ctf_note_oddity(w, TML_CTF_COUNTER_BACK, packet->offset, 0);
+	return 0;
 }
 
 /**
@@ -125,7 +129,7 @@ struct tml_error *tml_ctf_count_losses(struct tml_ctf_walker *walker)
 	if (before.channel != packet->channel)
 		return NULL;
 
-	uint64_t events = growth(packet, TML_CTF_ROLE_DISCARDED, before.discarded);
+	uint64_t events = growth(walker, TML_CTF_ROLE_DISCARDED, before.discarded);
 	if (events)
 		walker->doubt_bits = doubt_bits(packet);
 	TML_TRY(report(walker, (struct tml_loss){ TML_LOSS_EVENTS, .count = events,
@@ -135,7 +139,7 @@ struct tml_error *tml_ctf_count_losses(struct tml_ctf_walker *walker)
 	// free.
 	if (events && before.is_in_pages && before.end_ns < begin_ns)
 		TML_TRY(tml_ctf_set_hole(walker, true, before.end_ns));
-	uint64_t packets = growth(packet, TML_CTF_ROLE_SEQUENCE, before.sequence);
+	uint64_t packets = growth(walker, TML_CTF_ROLE_SEQUENCE, before.sequence);
 	if (packets <= 1)
 		return NULL;
 	TML_TRY(report(walker, (struct tml_loss){ TML_LOSS_PACKETS, .count = packets - 1,

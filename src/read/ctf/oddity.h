@@ -1,4 +1,4 @@
-/** Timestamps that are legal, but suggest a fault in the tracer. Each kind is told once a stream.
+/** Values that can be read, but suggest a fault. Each kind is told once a stream.
  */
 #pragma once
 
@@ -7,7 +7,8 @@
 
 enum tml_ctf_oddity_kind {
 	TML_CTF_STEP_BACK,
-	TML_CTF_NEAR_WRAP, /**< A step of almost the whole period of a short timestamp. */
+	TML_CTF_NEAR_WRAP,    /**< A step of almost the whole period of a short timestamp. */
+	TML_CTF_COUNTER_BACK, /**< A 64-bit count of packets or of discarded events fell. */
 	TML_CTF_ODDITY_COUNT,
 };
 

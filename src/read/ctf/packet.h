@@ -41,6 +41,18 @@ static inline bool tml_ctf_packet_stands_alone(const struct tml_ctf_packet *pack
 		packet->roles.bits[TML_CTF_ROLE_CLOCK] == 64);
 }
 
+/** No record of the packet has so many cycles. A spoilt timestamp mostly shows by passing them. */
+static inline uint64_t tml_ctf_packet_cycle_limit(const struct tml_ctf_packet *packet)
+{
+	const struct tml_ctf_roles *roles = &packet->roles;
+	uint64_t end = roles->values[TML_CTF_ROLE_END_CLOCK], limit;
+	// Old LTTng wrote events a little after the end, and after a crash there is none.
+	if (roles->bits[TML_CTF_ROLE_END_CLOCK] != 64 || end <= roles->values[TML_CTF_ROLE_CLOCK] ||
+	    __builtin_add_overflow(end, packet->channel->class->clock->frequency / 10 + 1, &limit))
+		return UINT64_MAX;
+	return limit;
+}
+
 /** Reads the heads of one trace's packets. */
 struct tml_ctf_head_reader {
 	const struct tml_ctf_trace *trace;

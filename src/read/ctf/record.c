@@ -126,14 +126,6 @@ static struct tml_error *back_out(struct tml_ctf_walker *w, const struct start *
 	return damage_at(w, start, tml_ctf_decode_error(d, status));
 }
 
-static void note_oddity(struct tml_ctf_walker *w, enum tml_ctf_oddity_kind kind,
-			const struct start *start, uint64_t step_ns)
-{
-	if (!w->times.oddities[kind].file)
-		w->times.oddities[kind] =
-			(struct tml_ctf_oddity){ w->file, start->offset, step_ns };
-}
-
 static void check_time(struct tml_ctf_walker *w, const struct start *start, int64_t time_ns)
 {
 	struct tml_ctf_times *times = &w->times;
@@ -145,7 +137,8 @@ static void check_time(struct tml_ctf_walker *w, const struct start *start, int6
 	if (time_ns == TML_NO_TIME || times->last_ns == TML_NO_TIME)
 		return;
 	if (time_ns < times->last_ns) {
-		note_oddity(w, TML_CTF_STEP_BACK, start, tml_elapsed(time_ns, times->last_ns));
+		tml_ctf_note_oddity(w, TML_CTF_STEP_BACK, start->offset,
+				    tml_elapsed(time_ns, times->last_ns));
 		return;
 	}
 	// LTTng never reorders, and a short period is often used in full.
@@ -155,7 +148,8 @@ static void check_time(struct tml_ctf_walker *w, const struct start *start, int6
 		return;
 	uint64_t period = UINT64_C(1) << bits;
 	if (w->decoder.cycles - start->cycles > period - period / 1024)
-		note_oddity(w, TML_CTF_NEAR_WRAP, start, tml_elapsed(times->last_ns, time_ns));
+		tml_ctf_note_oddity(w, TML_CTF_NEAR_WRAP, start->offset,
+				    tml_elapsed(times->last_ns, time_ns));
 }
 
 /** Works out whether the record is in range, and for how long the fast path may assume the same. */
@@ -175,6 +169,7 @@ static void settle(struct tml_ctf_walker *w, int64_t time_ns)
 	w->steady_cycles = w->is_in_range		      ? w->end_cycles
 			   : time_ns < w->walk.range.begin_ns ? w->begin_cycles
 							      : channel->timebase.end_cycles;
+	w->steady_cycles = TML_MIN(w->steady_cycles, tml_ctf_packet_cycle_limit(&w->packet));
 }
 
 static struct tml_error *accept_record(struct tml_ctf_walker *w, const struct start *start,
@@ -195,6 +190,13 @@ static struct tml_error *accept_record(struct tml_ctf_walker *w, const struct st
 				      "the time does not fit 64-bit nanoseconds; check the "
 				      "clock's offset and frequency in %s",
 				      w->heads.trace->metadata->path));
+	if (d->cycles >= tml_ctf_packet_cycle_limit(&w->packet))
+		return damage_at(
+			w, start,
+			tml_error_new(
+				TML_ERROR_DAMAGED,
+				"the record is %s after the end of its packet, so a timestamp is corrupt",
+				tml_duration_label(tml_elapsed(w->baseline.end_ns, time_ns)).text));
 	check_time(w, start, time_ns);
 	settle(w, time_ns);
 	tml_ctf_note_time(w, time_ns);

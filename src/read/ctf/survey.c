@@ -155,8 +155,6 @@ static void *help(void *job)
 /** Carries the times of a stream's tasks so far, in @p stream, over the next task's. */
 static void join_times(struct tml_ctf_times *stream, const struct tml_ctf_times *next)
 {
-	if (!next->first_file)
-		return;
 	struct tml_ctf_oddity *step_back = &stream->oddities[TML_CTF_STEP_BACK];
 	if (!step_back->file && next->first_ns != TML_NO_TIME && next->first_ns < stream->last_ns)
 		*step_back =
@@ -166,7 +164,8 @@ static void join_times(struct tml_ctf_times *stream, const struct tml_ctf_times 
 		if (!stream->oddities[kind].file)
 			stream->oddities[kind] = next->oddities[kind];
 	}
-	stream->last_ns = next->last_ns;
+	if (next->first_file)
+		stream->last_ns = next->last_ns;
 }
 
 static struct tml_error *warn_of_oddities(const struct tml_ctf_times *times,

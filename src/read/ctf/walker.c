@@ -84,6 +84,10 @@ static struct tml_error *skip_damage(struct tml_ctf_walker *w, uint64_t offset,
 		TML_TRY(tml_ctf_head_search(&w->heads, w->file, offset + !w->is_in_packet, w->end,
 					    &next));
 	TML_TRY(tml_ctf_report_damage(w, offset, next, cause));
+	if (!w->is_in_packet) { // what the counters grew by would include the damage
+		w->baseline.channel = NULL;
+		w->is_first_packet = false;
+	}
 	leave_packet(w, next);
 	w->is_batch_done = true;
 	return NULL;
@@ -130,9 +134,12 @@ static struct tml_error *enter_packet(struct tml_ctf_walker *w)
 	TML_TRY(tml_ctf_head_read(&w->heads, w->file, w->offset, &packet));
 	const struct tml_ctf_packet *first = &w->rest.stream->first_packet;
 	if (packet.has_foreign_uuid > first->has_foreign_uuid ||
-	    packet.has_swapped_magic > first->has_swapped_magic)
-		return tml_error_at(TML_ERROR_DAMAGED, w->file->path, w->offset,
-				    "the packet's UUID or magic number is not that of its stream");
+	    packet.has_swapped_magic > first->has_swapped_magic ||
+	    (packet.channel == first->channel && packet.cpu == TML_NO_CPU &&
+	     first->cpu != TML_NO_CPU))
+		return tml_error_at(
+			TML_ERROR_DAMAGED, w->file->path, w->offset,
+			"the packet's UUID, magic number or CPU is not that of its stream");
 	if (packet.head_bits > 8 * (w->end - w->offset))
 		return tml_error_at(TML_ERROR_DAMAGED, w->file->path, w->offset,
 				    "the packet's head runs into the next packet");
@@ -160,10 +167,11 @@ static struct tml_error *finish_packet(struct tml_ctf_walker *w)
 {
 	if (is_packet_cut(w)) {
 		w->was_cut = true;
-		return tml_error_at(TML_ERROR_DAMAGED, w->file->path, w->offset,
-				    "the file is truncated: a packet needs %" PRIu64
-				    " bytes, and %" PRIu64 " remain",
-				    w->packet.size, w->end - w->offset);
+		return tml_error_at(
+			TML_ERROR_DAMAGED, w->file->path, w->offset,
+			"the file is truncated, or a size is corrupt: a packet needs %" PRIu64
+			" bytes, and %" PRIu64 " remain",
+			w->packet.size, w->end - w->offset);
 	}
 	if (tml_ctf_is_in_doubt(w, w->decoder.pos)) // it may have had no record
 		TML_TRY(tml_ctf_set_hole(w, true, w->begin_ns));

@@ -128,6 +128,14 @@ static inline bool tml_ctf_is_in_doubt(const struct tml_ctf_walker *walker, uint
 	return pos + walker->decoder.bias > walker->doubt_bits;
 }
 
+static inline void tml_ctf_note_oddity(struct tml_ctf_walker *walker, enum tml_ctf_oddity_kind kind,
+				       uint64_t offset, uint64_t step_ns)
+{
+	if (!walker->times.oddities[kind].file)
+		walker->times.oddities[kind] =
+			(struct tml_ctf_oddity){ walker->file, offset, step_ns };
+}
+
 /** Notes the time of the latest record. */
 static inline void tml_ctf_note_time(struct tml_ctf_walker *walker, int64_t time_ns)
 {

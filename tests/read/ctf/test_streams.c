@@ -287,7 +287,7 @@ static void a_packet_cut_in_its_padding_is_still_cut(void **state)
 	assert_int_equal(truncate("stream", PACKET_SIZE - 2), 0);
 	assert_events(
 		plainly,
-		"1 2 error: ./stream: byte 0: the file is truncated: a packet needs 80 bytes, "
+		"1 2 error: ./stream: byte 0: the file is truncated, or a size is corrupt: a packet needs 80 bytes, "
 		"and 78 remain; use --salvage to skip the damage");
 	assert_events(salvaging, "1 2 (2");
 }
@@ -302,6 +302,7 @@ static void salvage_finds_the_next_head(void **state)
 	} cases[] = {
 		{ "the first magic number", 0, "( )11 11 12 21 22" },
 		{ "a magic number", PACKET_SIZE, "1 2 (2 )21 21 22" },
+		{ "a timestamp", PACKET_SIZE + HEAD_SIZE + 5, "1 2 (2 )21 21 22" },
 		{ "a UUID", PACKET_SIZE + UUID_AT, "1 2 (2 )21 21 22" },
 		{ "a packet size", PACKET_SIZE + PACKET_SIZE_AT + 3, "1 2 11 12 (12 )21 21 22" },
 	};
@@ -325,6 +326,16 @@ static void a_foreign_stream_is_read_with_a_warning(void **state)
 	assert_non_null(
 		strstr(read_warnings(".", &got), "./stream: its UUID is not that of ./metadata"));
 	assert_events(plainly, "1 2");
+}
+
+static void a_counter_that_falls_is_no_loss(void **state)
+{
+	(void)state;
+	make_plain_trace(3);
+	spoil("stream", 2 * PACKET_SIZE + PACKET_SIZE_AT + 4, 0);
+	TML_AUTO(tml_buf_deinit) struct tml_buf got = { 0 };
+	assert_non_null(strstr(read_warnings(".", &got), "byte 160: a packet's counter falls"));
+	assert_survey(plainly, "e 0 6\nbounds 1 22\n");
 }
 
 static void a_step_back_is_told_once(void **state)
@@ -357,6 +368,7 @@ int main(void)
 		test_in_folder(a_packet_cut_in_its_padding_is_still_cut),
 		test_in_folder(salvage_finds_the_next_head),
 		test_in_folder(a_foreign_stream_is_read_with_a_warning),
+		test_in_folder(a_counter_that_falls_is_no_loss),
 		test_in_folder(a_step_back_is_told_once),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
