@@ -1,4 +1,4 @@
-base_sources = files(
+sources = files(
   'archive.c',
   'arena.c',
   'buf.c',
@@ -12,9 +12,10 @@ base_sources = files(
   'suggest.c',
   'units.c',
   'vec.c',
+  'version.c',
   'workers.c',
 )
-base_uses = [
+uses = [
   declare_dependency(include_directories: includes),
   libarchive,
   libm,
@@ -22,12 +23,3 @@ base_uses = [
   xxhash,
   zlib,
 ]
-base = declare_dependency(
-  link_with: static_library(
-    'base',
-    base_sources,
-    dependencies: base_uses,
-    implicit_include_directories: false, # or our archive.h would hide libarchive's
-  ),
-  dependencies: base_uses,
-)

@@ -1,3 +1,5 @@
+#include <tracemill/tracemill.h>
+
 #include "cli/command.h"
 
 static struct tml_error *run(struct tml_console *console, char *const *words)
@@ -9,7 +11,7 @@ static struct tml_error *run(struct tml_console *console, char *const *words)
 	if (tml_args_get(&args, TML_FLAG_HELP))
 		return tml_help_command.run(&session, args.operands.data, args.operands.count);
 	if (tml_args_get(&args, TML_FLAG_VERSION)) {
-		tml_buf_puts(&console->out.buf, "tracemill " TML_VERSION "\n");
+		tml_buf_printf(&console->out.buf, "tracemill %s\n", tml_version());
 		return NULL;
 	}
 	if (!args.operands.count)

@@ -1,4 +1,4 @@
-history_sources = files(
+sources = files(
   'cache.c',
   'cursor.c',
   'packer.c',
@@ -6,8 +6,4 @@ history_sources = files(
   'store.c',
   'writer.c',
 )
-history_uses = [model]
-history = declare_dependency(
-  link_with: static_library('history', history_sources, dependencies: history_uses),
-  dependencies: history_uses,
-)
+uses = [model]

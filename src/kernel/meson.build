@@ -1,4 +1,4 @@
-kernel_sources = files(
+sources = files(
   'attribute.c',
   'dialect.c',
   'index.c',
@@ -25,8 +25,4 @@ kernel_sources = files(
   'tables/wakeups.c',
   'threads.c',
 )
-kernel_uses = [history, model]
-kernel = declare_dependency(
-  link_with: static_library('kernel', kernel_sources, dependencies: kernel_uses),
-  dependencies: kernel_uses,
-)
+uses = [history, model]

@@ -1,4 +1,4 @@
-model_sources = files(
+sources = files(
   'batch.c',
   'condition.c',
   'event.c',
@@ -12,8 +12,4 @@ model_sources = files(
   'table.c',
   'type.c',
 )
-model_uses = [base]
-model = declare_dependency(
-  link_with: static_library('model', model_sources, dependencies: model_uses),
-  dependencies: model_uses,
-)
+uses = [base]

@@ -1,4 +1,4 @@
-query_sources = files(
+sources = files(
   'calendar.c',
   'events/census.c',
   'events/conditions.c',
@@ -20,8 +20,4 @@ query_sources = files(
   'tables/whole.c',
   'times.c',
 )
-query_uses = [ctf, kernel, write]
-query = declare_dependency(
-  link_with: static_library('query', query_sources, dependencies: query_uses),
-  dependencies: query_uses,
-)
+uses = [ctf, kernel, write]

@@ -1,4 +1,4 @@
-write_sources = files(
+sources = files(
   'babeltrace.c',
   'escape.c',
   'fields.c',
@@ -9,8 +9,4 @@ write_sources = files(
   'text.c',
   'value.c',
 )
-write_uses = [model]
-write = declare_dependency(
-  link_with: static_library('write', write_sources, dependencies: write_uses),
-  dependencies: write_uses,
-)
+uses = [model]

@@ -1,4 +1,4 @@
-ctf_sources = files(
+sources = files(
   'bounds.c',
   'clock.c',
   'counter.c',
@@ -21,8 +21,4 @@ ctf_sources = files(
   'unicode.c',
   'walker.c',
 )
-ctf_uses = [ctf_metadata, model]
-ctf = declare_dependency(
-  link_with: static_library('ctf', ctf_sources, dependencies: ctf_uses),
-  dependencies: ctf_uses,
-)
+uses = [ctf_metadata, model]

@@ -1,4 +1,4 @@
-ctf_metadata_sources = files(
+sources = files(
   'assemble.c',
   'ctf2/fields.c',
   'ctf2/fragments.c',
@@ -19,8 +19,4 @@ ctf_metadata_sources = files(
   'tsdl/symbols.c',
   'tsdl/types.c',
 )
-ctf_metadata_uses = [codec, model]
-ctf_metadata = declare_dependency(
-  link_with: static_library('ctf_metadata', ctf_metadata_sources, dependencies: ctf_metadata_uses),
-  dependencies: ctf_metadata_uses,
-)
+uses = [codec, model]
