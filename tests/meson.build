@@ -1,5 +1,8 @@
 testing = declare_dependency(include_directories: include_directories('.'), dependencies: cmocka)
 
+python = find_program('python3')
+unittest = ['-B', '-m', 'unittest']
+
 subdir('base')
 subdir('model')
 subdir('codec')
@@ -11,3 +14,4 @@ subdir('kernel')
 subdir('query')
 subdir('cli')
 subdir('fuzz')
+subdir('scripts')

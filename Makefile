@@ -1,0 +1,45 @@
+# A short front for Meson. `make help` lists the targets.
+BUILD ?= build
+MESON_FLAGS ?=
+SECONDS ?= 60
+
+.PHONY: all demo test bench lint fuzz clean help
+.NOTPARALLEL:
+
+all: $(BUILD)/set-up ## builds build/tracemill and the library
+	@ninja -C $(BUILD) product
+
+$(BUILD)/set-up: scripts/setup
+	@scripts/setup build
+	@[ -e $(BUILD)/build.ninja ] || meson setup $(BUILD) $(MESON_FLAGS)
+	@touch $@
+
+demo: all ## prints the overview of a real kernel trace
+	$(BUILD)/tracemill report examples/small.tar.xz
+
+test: $(BUILD)/set-up ## runs the tests
+	@scripts/setup test
+	@meson configure $(BUILD) -Dtests=enabled
+	@ninja -C $(BUILD)
+	@meson test -C $(BUILD) --no-rebuild --print-errorlogs; status=$$?; \
+		python3 scripts/count_tests.py $(BUILD)/meson-logs/testlog.json; exit $$status
+
+bench: all ## measures speed and memory beside other tools
+	@scripts/setup bench
+	python3 bench/run.py --program $(BUILD)/tracemill $(ONLY)
+
+lint: $(BUILD)/set-up ## runs the formatters, the linters and the layering check
+	@scripts/setup test lint
+	@meson configure $(BUILD) -Dtests=enabled
+	@ninja -C $(BUILD) build.ninja
+	scripts/lint $(BUILD)
+
+fuzz: ## runs each fuzz target, or those in ONLY, for SECONDS
+	@scripts/setup build test fuzz
+	scripts/fuzz $(BUILD)-fuzz $(SECONDS) $(ONLY)
+
+clean: ## removes all that was built
+	rm -rf $(BUILD) $(BUILD)-*
+
+help:
+	@sed -n 's/^\([a-z]*\):.*## /make \1\t/p' Makefile | expand -t 12
