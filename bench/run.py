@@ -1,0 +1,27 @@
+"""Measures speed and memory beside other tools. docs/performance.md has the method."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import traces
+from measure import Bench
+
+SUITES = {"traces": traces.measure}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--program", type=Path, default="build/tracemill")
+    parser.add_argument("--data", type=Path, default="../shared/data", help="recorded inputs")
+    parser.add_argument("suites", nargs="*", help=f"some of: {', '.join(SUITES)}")
+    args = parser.parse_args()
+    for name in args.suites or SUITES:
+        if name not in SUITES:
+            parser.error(f"there is no suite '{name}'")
+        with tempfile.TemporaryDirectory() as scratch:
+            SUITES[name](Bench(args.program.resolve(), args.data.resolve(), Path(scratch)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,59 @@
+"""Kernel traces, beside babeltrace2."""
+
+import shutil
+from functools import partial
+from pathlib import Path
+
+import made_trace
+from measure import Bench, Command, heading, race, run
+
+EVENTS = {"medium": 1_200_000, "large": 10_000_000}
+
+
+def trace(bench: Bench, name: str) -> Path:
+    archive = bench.data / "kernel" / f"{name}.tar.xz"
+    if not archive.exists():
+        print(f"{archive} is not there, so '{name}' is a made-up trace")
+        return made_trace.make(bench.scratch / name, EVENTS[name])
+    shutil.unpack_archive(archive, bench.scratch)
+    return bench.scratch / name
+
+
+def size(folder: Path) -> int:
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
+
+
+def measure(bench: Bench) -> None:
+    medium, large = trace(bench, "medium"), trace(bench, "large")
+    cache = bench.scratch / "cache"
+    forget = partial(shutil.rmtree, cache, ignore_errors=True)
+
+    def works(path: Path) -> dict[str, Command]:
+        return {
+            "info": [bench.program, "info", path],
+            "info --jobs 1": [bench.program, "info", path, "--jobs", "1"],
+            "report threads": [bench.program, "report", "threads", path],
+            "report (the overview)": [bench.program, "report", path],
+            "state --at, no index yet": state(path),
+        }
+
+    def state(path: Path, *glob: str) -> Command:
+        return [bench.program, "state", path, *glob, "--at", "+0.5s", "--cache-dir", cache]
+
+    decode: Command = ["babeltrace2", large, "--component", "sink.utils.dummy"]
+    heading(f"The large trace ({size(large) / 1e6:.0f} MB), beside babeltrace2 decoding it")
+    files = [file for file in large.rglob("*") if file.is_file()]
+    race(decode, {"cat, to read the bytes alone": ["cat", *files], **works(large)}, forget)
+    race(decode, {"state --at, with the index": state(large, "CPUs/*/Current_thread")})
+    print(f"The index is {size(cache) / size(large):.0%} of the trace.")
+
+    heading(f"The medium trace ({size(medium) / 1e6:.0f} MB), beside babeltrace2 printing it")
+    race(
+        ["babeltrace2", "--clock-seconds", "--no-delta", "--color=never", medium],
+        {"events --format babeltrace": [bench.program, "events", medium, "--format", "babeltrace"]},
+    )
+
+    print(f"\n{'Peak MB':<38}{'medium':>8}{'large':>7}")
+    forget()
+    for (name, small), big in zip(works(medium).items(), works(large).values(), strict=True):
+        print(f"{name:<38}{run(small).megabytes:>8.0f}{run(big).megabytes:>7.0f}")

@@ -1,0 +1,45 @@
+"""Runs the built program as a user would. $TRACEMILL names it."""
+
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = Path(os.environ.get("TRACEMILL", ROOT / "build" / "tracemill")).resolve()
+EXAMPLE = ROOT / "examples" / "small.tar.xz"
+
+
+class Case(unittest.TestCase):
+    """Each test has a folder of its own, which is its working folder and holds its cache."""
+
+    maxDiff = None
+
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name).resolve()
+        self.env = {**os.environ, "XDG_CACHE_HOME": str(self.folder / ".cache"), "TZ": "UTC"}
+        self.env.pop("DEBUGINFOD_URLS", None)
+
+    def run_program(self, *args, status=0, stdin=None):
+        """Runs it, and checks its exit status. STDIN is bytes or text."""
+        done = subprocess.run(
+            [PROGRAM, *map(str, args)],
+            input=stdin.encode() if isinstance(stdin, str) else stdin or b"",
+            capture_output=True,
+            cwd=self.folder,
+            env=self.env,
+            timeout=120,
+            check=False,
+        )
+        done.stdout = done.stdout.decode(errors="surrogateescape")
+        done.stderr = done.stderr.decode(errors="surrogateescape")
+        self.assertEqual(done.returncode, status, f"{args}: {done.stderr}")
+        return done
+
+    def rows(self, *args, stdin=None):
+        """The table that it prints, as a dictionary for each row."""
+        return json.loads(self.run_program(*args, "--format", "json", stdin=stdin).stdout)

@@ -1,0 +1,36 @@
+"""Replays the `console` blocks of the README and the manual, and compares what they print."""
+
+import re
+import subprocess
+
+from program import PROGRAM, ROOT, Case
+
+BLOCK = re.compile(r"^```console\n(.*?)^```", re.MULTILINE | re.DOTALL)
+STEP = re.compile(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
+
+
+class Docs(Case):
+    def replay(self, command):
+        done = subprocess.run(
+            ["sh", "-c", command],
+            cwd=self.folder,
+            env={**self.env, "PATH": f"{PROGRAM.parent}:{self.env['PATH']}"},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            check=False,
+        )
+        return done.stdout + (f"[exit {done.returncode}]\n" if done.returncode else "")
+
+    def test_transcripts(self):
+        (self.folder / "examples").symlink_to(ROOT / "examples")
+        steps = [
+            (page.name, *step)
+            for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+            for block in BLOCK.findall(page.read_text(encoding="utf-8"))
+            for step in STEP.findall(block)
+        ]
+        self.assertTrue(steps)
+        for page, command, expected in steps:
+            with self.subTest(page=page, command=command):
+                self.assertEqual(self.replay(command), expected)
