@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <strings.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -51,6 +52,7 @@ struct lister {
 	const struct operand *operand; // the one being listed
 	struct tml_intern folders;     // the identities of those searched
 	size_t entry_count;
+	bool met_searched; // whether this operand has led to what another has listed
 };
 
 static void lister_deinit(struct lister *lister)
@@ -202,8 +204,10 @@ static int compare_entries(const struct dirent **a, const struct dirent **b)
 static struct tml_error *search_folder(struct lister *lister, const char *path,
 				       const struct stat *status, unsigned depth)
 {
-	if (was_searched(lister, status))
+	if (was_searched(lister, status)) {
+		lister->met_searched = true;
 		return NULL;
+	}
 	if (depth > MAX_DEPTH)
 		return tml_error_new(TML_ERROR_FORMAT,
 				     "%s: folders nest over %d deep; give one nearer to the trace",
@@ -241,6 +245,7 @@ static bool was_listed(const struct lister *lister, const struct operand *operan
 static struct tml_error *list_operand(struct lister *lister, const struct operand *operand)
 {
 	lister->operand = operand;
+	lister->met_searched = false;
 	if (S_ISDIR(operand->status.st_mode))
 		return search_folder(lister, operand->path, &operand->status, 0);
 	TML_AUTO(tml_close) int fd = open(operand->path, OPEN_FLAGS);
@@ -249,7 +254,8 @@ static struct tml_error *list_operand(struct lister *lister, const struct operan
 	bool is_archive;
 	TML_TRY(tml_archive_unpack(fd, operand->path, (uint64_t)operand->status.st_size,
 				   lister->monitor, &lister->input->scratch, &is_archive));
-	if (is_archive || was_listed(lister, operand))
+	lister->met_searched = !is_archive && was_listed(lister, operand);
+	if (is_archive || lister->met_searched)
 		return NULL;
 	return add_disk_file(lister->input, operand->path, &operand->status);
 }
@@ -295,6 +301,21 @@ static int compare_files(const void *left, const void *right)
 	return order ? order : strcmp(a->name, b->name);
 }
 
+/** The operand that was just listed added the files from @p first on. */
+static struct tml_error *note_if_barren(struct lister *lister, size_t first)
+{
+	struct input *input = lister->input;
+	if (lister->met_searched || input->public.barren_path)
+		return NULL;
+	for (size_t i = first; i < input->files.count; i++) {
+		if (strcasecmp(input->files.data[i].name, "metadata") == 0)
+			return NULL;
+	}
+	const char *path = lister->operand->path;
+	input->public.barren_path = tml_arena_copy(&input->arena, path, strlen(path));
+	return input->public.barren_path ? NULL : tml_error_nomem();
+}
+
 static struct tml_error *list_operands(struct lister *lister)
 {
 	struct tml_input *public = &lister->input->public;
@@ -302,7 +323,9 @@ static struct tml_error *list_operands(struct lister *lister)
 	tml_vec_each(operand, &lister->operands) {
 		if (lister->operand && compare_operands(lister->operand, operand) == 0)
 			continue;
+		size_t first = lister->input->files.count;
 		TML_TRY(list_operand(lister, operand));
+		TML_TRY(note_if_barren(lister, first));
 		public->location = XXH3_64bits_withSeed(
 			operand->real_path, strlen(operand->real_path), public->location);
 	}

@@ -20,6 +20,8 @@ struct tml_input {
 	size_t file_count;
 	/** A hash of the real paths that were opened: the same however they were spelt. */
 	uint64_t location;
+	/** One of the paths that has no file called `metadata` to add, or NULL. */
+	const char *barren_path;
 };
 
 /**

@@ -16,7 +16,7 @@ static struct tml_error *nothing_found(const char *path, const struct tml_input 
 	if (!input->file_count)
 		return tml_error_new(TML_ERROR_FORMAT,
 				     "%s: it holds no file; give a trace's folder", path);
-	if (input->file_count == 1 && strcmp(input->files->path, path) == 0)
+	if (tml_input_find(input, path))
 		return tml_error_new(
 			TML_ERROR_FORMAT,
 			"%s: this file is no trace, nor a tar, zip or 7z archive that can be "
@@ -39,6 +39,10 @@ struct tml_error *tml_source_open(const char *const *paths, size_t path_count,
 		TML_TRY(readers[i]->open(input, options, &source));
 		if (!source)
 			continue;
+		if (input->barren_path) {
+			tml_source_close(source);
+			return nothing_found(input->barren_path, input);
+		}
 		source->input = TML_TAKE(input);
 		source->options = *options;
 		if (!options->jobs)
