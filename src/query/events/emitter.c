@@ -57,6 +57,9 @@ struct tml_error *tml_scheduler_follow(struct tml_source *source, const struct t
 {
 	*ret = NULL;
 	TML_AUTO(tml_error_drop) struct tml_error *lack = tml_check_switches(source);
+	struct tml_bounds bounds;
+	if (!lack) // if damage has left no event, the scan that follows tells of it
+		lack = tml_source_bounds(source, &bounds);
 	if (lack)
 		return tml_error_code(lack) == TML_ERROR_NOMEM ? TML_TAKE(lack) : NULL;
 
@@ -65,14 +68,13 @@ struct tml_error *tml_scheduler_follow(struct tml_source *source, const struct t
 			     TML_OPS(DUMP),
 		.range = TML_ALL_TIME,
 	};
-	int64_t begin_ns = request->range.begin_ns;
+	int64_t first_ns = bounds.first_ns, begin_ns = request->range.begin_ns;
 	// A thread's process is told only when it is forked, or by the state dump.
 	uint64_t back_ns =
 		request->pids.count || request->comms.count ? UINT64_MAX : FIRST_LOOK_BACK_NS;
 	for (;;) {
 		TML_AUTO(tml_machine_drop) struct tml_machine *machine = NULL;
 		TML_TRY(tml_machine_create(source, &spec, &machine));
-		int64_t first_ns = machine->bounds.first_ns;
 		bool is_all = begin_ns <= first_ns || tml_elapsed(first_ns, begin_ns) <= back_ns;
 		struct tml_range before = { is_all ? INT64_MIN
 						   : (int64_t)((uint64_t)begin_ns - back_ns),

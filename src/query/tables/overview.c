@@ -88,6 +88,8 @@ static struct tml_error *make(struct tml_source *source, const struct tml_reques
 	struct tml_error *no_kernel = tml_kernel_findings_table.check(source);
 	tell_extent(source, &census, rows);
 	tell_losses(&census.losses, rows);
+	if (!census.event_count && census.losses.places[TML_LOSS_DAMAGE])
+		return NULL;
 	tell_events(&census, no_kernel ? "report event-counts PATH" : NULL, rows);
 	if (!no_kernel)
 		return add_findings(&tml_kernel_findings_table, source, request, rows);

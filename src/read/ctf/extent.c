@@ -23,15 +23,16 @@ enum {
 static bool add_packet(struct tml_ctf_extents *extents, struct tml_ctf_extent packet,
 		       uint64_t granule)
 {
-	struct tml_ctf_extent *last =
-		extents->list.count ? &extents->list.data[extents->list.count - 1] : NULL;
-	if (!last || last->file != packet.file) {
-		packet.offset = 0;
-	} else if (packet.offset - last->offset < granule) {
-		last->last_packet = packet.offset;
-		return true;
-	} else {
+	size_t count = extents->list.count;
+	if (count && extents->list.data[count - 1].file == packet.file) {
+		struct tml_ctf_extent *last = &extents->list.data[count - 1];
+		if (packet.offset - last->offset < granule) {
+			last->last_packet = packet.offset;
+			return true;
+		}
 		last->end = packet.offset;
+	} else {
+		packet.offset = 0;
 	}
 	packet.end = packet.file->size;
 	return tml_vec_push(&extents->list, packet);

@@ -1,5 +1,6 @@
 #include "read/ctf/packet.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 #include "base/units.h"
@@ -119,6 +120,7 @@ static struct tml_error *decode_head(struct tml_ctf_head_reader *reader,
 		tml_ctf_decode(d, tml_ctf_trace_plan(trace, trace->packet_header_plan));
 	if (!status) {
 		TML_TRY(identify(trace, &d->roles, packet));
+		assert(packet->channel);
 		d->slots = &cpu;
 		status =
 			tml_ctf_decode(d, tml_ctf_trace_plan(trace, packet->channel->context_plan));
@@ -151,8 +153,9 @@ static struct tml_error *read_head(struct tml_ctf_head_reader *reader, const str
 		reader->decoder.cycles = cycles;
 		uint64_t need = (reader->decoder.pos + 7) / 8;
 		if (need > left)
-			return damage("the file ends %s byte%s into a packet's head",
-				      tml_count_label(left).text, tml_plural(left));
+			return damage(
+				"the file is truncated: it ends %s byte%s into a packet's head",
+				tml_count_label(left).text, tml_plural(left));
 		if (need > TML_CTF_MAX_RECORD_SIZE)
 			return damage("the packet's head exceeds the limit of %d MiB",
 				      TML_CTF_MAX_RECORD_SIZE >> 20);
@@ -208,6 +211,7 @@ struct tml_error *tml_ctf_head_search(struct tml_ctf_head_reader *reader,
 		struct tml_ctf_window window;
 		size_t size = (size_t)TML_MIN(end - offset, SEARCH_READ_SIZE + sizeof(magic) - 1);
 		TML_TRY(tml_ctf_window_load(file, offset, size, &storage, &window));
+		assert(window.data);
 		const uint8_t *at = window.data, *window_end = at + window.size;
 		for (; (at = memmem(at, (size_t)(window_end - at), &magic, sizeof(magic))); at++) {
 			struct tml_ctf_packet packet;

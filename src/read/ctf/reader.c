@@ -159,6 +159,11 @@ static struct tml_error *load(struct tml_ctf_source *ctf, const struct tml_input
 	tml_vec_each(trace, &ctf->traces.list)
 		TML_TRY(tml_ctf_streams_add(&ctf->streams, trace, input, source->size / MAX_EXTENTS,
 					    &options->monitor));
+	if (!source->size)
+		tml_warn(&options->monitor,
+			 "%s: there is no data beside it, and so no event; copy a trace's whole "
+			 "folder, after the tracer has stopped",
+			 ctf->traces.list.data->metadata->path);
 	check_origins(ctf, &options->monitor);
 	check_clocks(ctf, &options->monitor);
 	return describe(ctf);

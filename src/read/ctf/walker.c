@@ -8,7 +8,7 @@ struct tml_error *tml_ctf_walker_init(struct tml_ctf_walker *walker, struct tml_
 {
 	*walker = (struct tml_ctf_walker){
 		.walk = *walk,
-		.times = { TML_NO_BOUNDS, TML_NO_TIME, TML_NO_TIME },
+		.times = { TML_NO_BOUNDS, .first_ns = TML_NO_TIME, .last_ns = TML_NO_TIME },
 		.rest = span,
 	};
 	return tml_ctf_head_reader_init(&walker->heads, span.stream->trace);
