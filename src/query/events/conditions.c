@@ -1,5 +1,8 @@
 #include "query/events/conditions.h"
 
+#include <float.h>
+#include <math.h>
+
 #include "base/suggest.h"
 #include "kernel/machine.h"
 #include "write/fields.h"
@@ -46,25 +49,74 @@ static bool is_comparable(const struct tml_type *type)
 	return type && type->kind <= TML_TYPE_TEXT;
 }
 
-static struct tml_error *unknown_name(const struct tml_source *source, const char *name)
+static void offer_fields(struct tml_suggestion *suggestion, const struct tml_event_class *class)
 {
+	for (size_t scope = 0; scope < TML_SCOPE_COUNT; scope++) {
+		const struct tml_type *fields = class->scopes[scope];
+		for (size_t i = 0; fields && i < fields->member_count; i++) {
+			if (is_comparable(fields->members[i].type))
+				tml_suggestion_offer(suggestion, fields->members[i].name);
+		}
+	}
+}
+
+static struct tml_error *unknown_name(const struct tml_source *source,
+				      const struct tml_glob_list *kinds, const char *name)
+{
+	if (strcmp(name, "fields") == 0)
+		return tml_error_new(TML_ERROR_USAGE,
+				     "--where: this format has no column 'fields'; "
+				     "name one field, as in 'filename~*.so'");
 	struct tml_suggestion suggestion = { .typed = name };
 	for (size_t i = 0; i < TML_COUNT(column_names); i++)
 		tml_suggestion_offer(&suggestion, column_names[i]);
 	for (size_t i = 0; i < source->class_count; i++) {
-		for (size_t scope = 0; scope < TML_SCOPE_COUNT; scope++) {
-			const struct tml_type *fields = source->classes[i].scopes[scope];
-			for (size_t j = 0; fields && j < fields->member_count; j++) {
-				if (is_comparable(fields->members[j].type))
-					tml_suggestion_offer(&suggestion, fields->members[j].name);
-			}
-		}
+		if (tml_glob_list_allows(kinds, source->classes[i].name))
+			offer_fields(&suggestion, &source->classes[i]);
 	}
-	return tml_suggestion_add(
-		&suggestion,
-		tml_error_new(TML_ERROR_USAGE,
-			      "--where: no event has a number or a string called '%s'", name),
-		"'tracemill events' shows their fields");
+	struct tml_error *err = tml_error_new(
+		TML_ERROR_USAGE, "--where: no event%s has a number or a string called '%s'",
+		kinds->count ? " that --name chooses" : "", name);
+	return tml_suggestion_add(&suggestion, err, "'tracemill events' shows their fields");
+}
+
+/** Whether a field of @p type can be compared with the condition's value. Offers its labels. */
+static bool fits(const struct tml_condition *condition, const struct tml_type *type,
+		 struct tml_suggestion *labels)
+{
+	if (condition->is_number || condition->op == TML_OP_GLOB || type->kind == TML_TYPE_TEXT)
+		return true;
+	if (type->kind == TML_TYPE_BOOL)
+		return strcmp(condition->text, "true") == 0 ||
+		       strcmp(condition->text, "false") == 0;
+	for (size_t i = 0; i < type->label_count; i++) {
+		if (strcmp(condition->text, type->labels[i].name) == 0)
+			return true;
+		tml_suggestion_offer(labels, type->labels[i].name);
+	}
+	return false;
+}
+
+static struct tml_error *check_field(const struct tml_source *source,
+				     const struct tml_glob_list *kinds,
+				     const struct tml_condition *condition)
+{
+	struct tml_suggestion labels = { .typed = condition->text };
+	bool is_known = false;
+	for (size_t i = 0; i < source->class_count; i++) {
+		const struct tml_type *type = find_field(&source->classes[i], condition->name).type;
+		if (!is_comparable(type) || !tml_glob_list_allows(kinds, source->classes[i].name))
+			continue;
+		if (fits(condition, type, &labels))
+			return NULL;
+		is_known = true;
+	}
+	if (!is_known)
+		return unknown_name(source, kinds, condition->name);
+	struct tml_error *err = tml_error_new(
+		TML_ERROR_USAGE, "--where: '%s' is neither a number nor a name for a value of %s",
+		condition->text, condition->name);
+	return tml_suggestion_add(&labels, err, "'tracemill events' shows its values");
 }
 
 struct tml_error *tml_event_conditions_check(const struct tml_source *source,
@@ -72,12 +124,8 @@ struct tml_error *tml_event_conditions_check(const struct tml_source *source,
 {
 	for (size_t i = 0; i < request->field_condition_count; i++) {
 		const struct tml_condition *condition = &request->field_conditions[i];
-		bool is_known = column_of(condition) != NO_COLUMN;
-		for (size_t j = 0; !is_known && j < source->class_count; j++)
-			is_known = is_comparable(
-				find_field(&source->classes[j], condition->name).type);
-		if (!is_known)
-			return unknown_name(source, condition->name);
+		if (column_of(condition) == NO_COLUMN)
+			TML_TRY(check_field(source, &request->names, condition));
 	}
 	return NULL;
 }
@@ -122,13 +170,22 @@ static bool holds_for_labels(const struct tml_condition *condition, const struct
 	return needs_all;
 }
 
+/** To a 32-bit field, "0.1" means the nearest number that it can hold. */
+static bool holds_for_real(struct tml_condition condition, const struct tml_type *type,
+			   double value)
+{
+	if (type->bits == 32 && fabs(condition.real) <= FLT_MAX)
+		condition.real = (float)condition.real;
+	return tml_condition_holds_real(&condition, value);
+}
+
 static bool holds_for_field(const struct tml_condition *condition, const struct tml_type *type,
 			    const union tml_value *value)
 {
 	if (type->kind == TML_TYPE_TEXT)
 		return tml_condition_holds_text(condition, tml_value_text(value));
 	if (type->kind == TML_TYPE_REAL)
-		return tml_condition_holds_real(condition, value->real);
+		return holds_for_real(*condition, type, value->real);
 	if (type->kind == TML_TYPE_BOOL && !condition->is_number)
 		return tml_condition_holds_text(condition,
 						tml_text_of(value->u ? "true" : "false"));

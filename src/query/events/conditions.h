@@ -14,8 +14,8 @@ struct tml_seen_event {
 
 /**
  * A condition names a column of `events`, or else a field of the payload or of a context.
- * "fields.X" is the payload's X and "ctx_X" a context's, even if X is a column's name. An unknown
- * name is TML_ERROR_USAGE.
+ * "fields.X" is the payload's X and "ctx_X" a context's, even if X is a column's name. A name that
+ * no chosen class has, or a value that no such field can take, is TML_ERROR_USAGE.
  */
 struct tml_error *tml_event_conditions_check(const struct tml_source *source,
 					     const struct tml_request *request);

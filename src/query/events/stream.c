@@ -31,11 +31,13 @@ static struct tml_error *check_name(const struct tml_source *source, const char 
 			return NULL;
 		tml_suggestion_offer(&suggestion, source->classes[i].name);
 	}
-	return tml_suggestion_add(&suggestion,
-				  tml_error_new(TML_ERROR_QUERY,
-						"%s: no kind of event is called '%s'",
-						source->recordings->path, glob),
-				  "'report event-counts' lists those that were recorded");
+	struct tml_error *err =
+		tml_error_new(TML_ERROR_QUERY, "%s: no kind of event is called '%s'",
+			      source->recordings->path, glob);
+	return tml_suggestion_add(&suggestion, err,
+				  strchr(glob, ',')
+					  ? "for several kinds, repeat --name"
+					  : "'report event-counts' lists those that were recorded");
 }
 
 static bool has_context(const struct tml_source *source, const char *name, const char *other_name)
