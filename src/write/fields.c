@@ -49,7 +49,7 @@ static const union tml_value *put_plain_value(struct tml_buf *buf, const struct 
 					      const union tml_value *value)
 {
 	if (!tml_type_is_integer(type))
-		return tml_put_value(buf, type, value);
+		return tml_put_exact_value(buf, type, value);
 	tml_put_integer(buf, type, value->u);
 	char before = '(';
 	for (size_t i = 0; i < type->label_count; i++) {

@@ -109,45 +109,48 @@ static void put_blob(struct tml_buf *buf, struct tml_text bytes)
 	tml_buf_putc(buf, '}');
 }
 
+static const union tml_value *put_value(struct tml_buf *buf, const struct tml_type *type,
+					const union tml_value *value, bool is_exact);
+
 static const union tml_value *put_struct(struct tml_buf *buf, const struct tml_type *type,
-					 const union tml_value *value)
+					 const union tml_value *value, bool is_exact)
 {
 	tml_buf_putc(buf, '{');
 	for (size_t i = 0; i < type->member_count; i++) {
 		tml_buf_puts(buf, i ? ", " : " ");
 		tml_buf_puts(buf, type->members[i].name);
 		tml_buf_puts(buf, " = ");
-		value = tml_put_value(buf, type->members[i].type, value);
+		value = put_value(buf, type->members[i].type, value, is_exact);
 	}
 	tml_buf_puts(buf, " }");
 	return value;
 }
 
 static const union tml_value *put_array(struct tml_buf *buf, const struct tml_type *type,
-					const union tml_value *value)
+					const union tml_value *value, bool is_exact)
 {
 	tml_buf_putc(buf, '[');
 	for (uint64_t i = 0, count = (value++)->u; i < count; i++) {
 		tml_buf_puts(buf, i ? ", [" : " [");
 		tml_buf_put_uint(buf, i);
 		tml_buf_puts(buf, "] = ");
-		value = tml_put_value(buf, type->element, value);
+		value = put_value(buf, type->element, value, is_exact);
 	}
 	tml_buf_puts(buf, " ]");
 	return value;
 }
 
 static const union tml_value *put_in_braces(struct tml_buf *buf, const struct tml_type *type,
-					    const union tml_value *value)
+					    const union tml_value *value, bool is_exact)
 {
 	tml_buf_puts(buf, "{ ");
-	value = tml_put_value(buf, type, value);
+	value = put_value(buf, type, value, is_exact);
 	tml_buf_puts(buf, " }");
 	return value;
 }
 
-const union tml_value *tml_put_value(struct tml_buf *buf, const struct tml_type *type,
-				     const union tml_value *value)
+static const union tml_value *put_value(struct tml_buf *buf, const struct tml_type *type,
+					const union tml_value *value, bool is_exact)
 {
 	switch (type->kind) {
 	case TML_TYPE_UINT:
@@ -161,7 +164,10 @@ const union tml_value *tml_put_value(struct tml_buf *buf, const struct tml_type 
 		tml_buf_puts(buf, value->u ? "true" : "false");
 		break;
 	case TML_TYPE_REAL:
-		tml_buf_printf(buf, "%g", value->real);
+		if (is_exact)
+			tml_buf_put_real(buf, value->real);
+		else
+			tml_buf_printf(buf, "%g", value->real);
 		break;
 	case TML_TYPE_TEXT:
 		tml_put_quoted(buf, tml_value_text(value));
@@ -170,16 +176,28 @@ const union tml_value *tml_put_value(struct tml_buf *buf, const struct tml_type 
 		put_blob(buf, tml_value_text(value));
 		return value + 2;
 	case TML_TYPE_STRUCT:
-		return put_struct(buf, type, value);
+		return put_struct(buf, type, value, is_exact);
 	case TML_TYPE_ARRAY:
-		return put_array(buf, type, value);
+		return put_array(buf, type, value, is_exact);
 	case TML_TYPE_VARIANT:
-		return put_in_braces(buf, type->members[value->u].type, value + 1);
+		return put_in_braces(buf, type->members[value->u].type, value + 1, is_exact);
 	case TML_TYPE_OPTIONAL:
 		if (value->u)
-			return put_in_braces(buf, type->element, value + 1);
+			return put_in_braces(buf, type->element, value + 1, is_exact);
 		tml_buf_puts(buf, "<none>");
 		break;
 	}
 	return value + 1;
+}
+
+const union tml_value *tml_put_value(struct tml_buf *buf, const struct tml_type *type,
+				     const union tml_value *value)
+{
+	return put_value(buf, type, value, false);
+}
+
+const union tml_value *tml_put_exact_value(struct tml_buf *buf, const struct tml_type *type,
+					   const union tml_value *value)
+{
+	return put_value(buf, type, value, true);
 }
