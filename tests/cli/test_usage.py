@@ -1,0 +1,131 @@
+"""Help, the list of tables, and what wrong usage is told."""
+
+import re
+import shlex
+import unittest
+
+from ctf_case import TraceCase
+from ctf_trace import stream
+from program import EXAMPLE
+
+COMMANDS = ("report", "info", "events", "state", "tables", "help")
+
+
+class WrongUsage(TraceCase):
+    def check(self, cases):
+        self.trace(at="t", s=stream([1, 2]))
+        for line, message in cases.items():
+            with self.subTest(line):
+                self.assert_fails(shlex.split(line), message, status=2)
+
+    def test_a_mistyped_name_gets_a_suggestion(self):
+        meant = {
+            "evnts t": "events",
+            "help evnts": "events",
+            "t": "tracemill report t",
+            "losses t": "tracemill report losses PATH",
+            "report event_counts t": "event-counts",
+            "events t --slavage": "--salvage",
+            "events t --format jsn": "json",
+            "events t --columns nme": "name",
+            "report event-counts t --sort cuont": "count",
+            "report event-counts t --where 'cont>1'": "count",
+            "report event-counts t --by threads": "thread",
+        }
+        self.check({line: f"did you mean '{name}'?" for line, name in meant.items()})
+
+    def test_operands(self):
+        self.check(
+            {
+                "": "a command is missing",
+                "info": "PATH",
+                "report losses": "PATH is missing",
+                "report t losses": "write 'tracemill report losses t'",
+                "info t t": "one operand too many",
+            }
+        )
+
+    def test_values(self):
+        self.check(
+            {
+                "events t --limit": "--limit",
+                "events t --limit -1": "not '-1'",
+                "events t --jobs 0": "from 1 to 256",
+                "events t --jobs 257": "from 1 to 256",
+                "events t --cpu 3-1": "not '3-1'",
+                "events t --tid 1,": "not '1,'",
+                "events t --tid 0-70000": "more than 65536",
+                "events t --where n": "is not a condition",
+                "events t --where 'n=>1'": "there is no operator =>",
+                "events t --where cpu=one": "holds numbers",
+                "events t --sort cpu:up": "is not a direction",
+                "events t --columns colour": "it has time_ns, cpu, tid, name, fields",
+            }
+        )
+
+    def test_a_flag_is_never_ignored(self):
+        self.check(
+            {
+                "info t --name tick": "--name does not apply",
+                "info t --format babeltrace": "only 'tracemill events'",
+                "events t --format babeltrace --sort cpu": "--sort",
+                "events t --limit 1 --limit 2": "given twice",
+                "report losses t --by cpu": "leave out --by",
+                "tables --with t": "--with",
+            }
+        )
+
+
+class Help(TraceCase):
+    def test_each_command_has_a_page_with_examples(self):
+        front = self.run_program("--help").stdout
+        self.assertEqual(self.run_program("help").stdout, front)
+        for command in COMMANDS:
+            with self.subTest(command):
+                self.assertRegex(front, rf"\n  {command} ")
+                page = self.run_program("help", command).stdout
+                self.assert_says(page, f"Usage: tracemill {command}", f"\n  tracemill {command}")
+                self.assertEqual(self.run_program(command, "--help").stdout, page)
+                self.assertLessEqual(max(map(len, page.splitlines())), 100)
+
+    def test_the_examples_run(self):
+        for command in ("info", "events", "tables"):
+            page = self.run_program("help", command).stdout
+            lines = re.findall(rf"^  tracemill ({command} .*)", page, re.MULTILINE)
+            self.assertTrue(lines)
+            for line in lines:
+                with self.subTest(line):
+                    words = [EXAMPLE if "my-trace" in word else word for word in shlex.split(line)]
+                    self.assertTrue(self.run_program(*words).stdout)
+
+    def test_version(self):
+        self.assertRegex(self.run_program("--version").stdout, r"\Atracemill \d+\.\d+\.\d+\n\Z")
+
+
+class Tables(TraceCase):
+    def test_the_list_is_true_of_the_input(self):
+        path = self.trace(s=stream([1, 2]))
+        tables = {}
+        for row in self.rows("tables", path):
+            tables.setdefault(row["table"], []).append(row)
+        self.assertEqual(tables["losses"][0]["available"], "yes")
+        self.assertIn("enable-event --kernel sched_switch", tables["threads"][0]["reason"])
+        for name, rows in tables.items():
+            with self.subTest(name):
+                if rows[0]["available"] == "no":
+                    self.assert_fails(["report", name, path], rows[0]["reason"])
+                    continue
+                header = self.run_program("report", name, path, "--format=tsv").stdout
+                self.assertEqual(header.split("\n")[0].split("\t"), [r["column"] for r in rows])
+
+    def test_every_column_is_described(self):
+        rows = self.rows("tables")
+        self.assertTrue(rows)
+        for row in rows:
+            self.assertTrue(row["description"], row)
+            if row["column"].endswith("_ns"):
+                self.assertEqual(row["unit"], "ns", row)
+
+
+if __name__ == "__main__":
+    unittest.main()
