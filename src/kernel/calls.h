@@ -67,6 +67,16 @@ static TML_INLINE void tml_on_call_entry(struct tml_machine *m, struct tml_kerne
 	tml_cross_into(m, event.cpu, thread, true);
 }
 
+/** Whether an exit that is called @p name can end a call of another name, which is @p thread's. */
+static inline bool tml_exit_stands_for(const struct tml_machine *m, uint32_t name,
+				       const struct tml_thread *thread)
+{
+	// Old LTTng has one exit event for all calls. On x86, an exec that succeeds returns as
+	// execve: see set_personality_64bit().
+	return !name || (strcmp(tml_machine_name(m, name).data, "execve") == 0 &&
+			 strcmp(tml_machine_name(m, thread->call).data, "execveat") == 0);
+}
+
 static inline void tml_tell_call(struct tml_machine *m, struct tml_kernel_event event,
 				 struct tml_thread *thread)
 {
@@ -76,12 +86,13 @@ static inline void tml_tell_call(struct tml_machine *m, struct tml_kernel_event 
 		m->now_ns,     tml_event_has(event, TML_CALL_RETURN) ? event.values : NULL
 	};
 	if (thread) {
-		if (!call.name) // old LTTng has one exit event for all calls
-			call.name = thread->call;
-		if (call.name != thread->call)
-			tml_drop_call(m, thread);
 		if (thread->is_call_dropped)
 			return;
+		if (tml_likely(call.name == thread->call) ||
+		    tml_exit_stands_for(m, call.name, thread))
+			call.name = thread->call;
+		else
+			tml_drop_call(m, thread);
 		call.start_ns = thread->call_start_ns;
 		call.cpu = call.start_ns == TML_NO_TIME ? call.cpu : thread->call_cpu;
 	}

@@ -3,7 +3,7 @@
 enum tracer {
 	ANY,
 	OLD_LTTNG, // known by its `exit_syscall`
-	PERF,	   // its names start with "subsystem:", which the table leaves out
+	PERF,	   // its names start with "subsystem:", which a pattern may leave out
 };
 
 /** The first row that matches decides. A star stands for the name of the call or vector. */
@@ -43,8 +43,8 @@ static const struct spelling {
 	{ "x86_irq_vectors_*_exit", TML_KOP_VECTOR_EXIT, ANY },
 	{ "power_cpu_frequency", TML_KOP_FREQUENCY, ANY },
 	{ "cpu_frequency", TML_KOP_FREQUENCY, PERF },
-	{ "*_entry", TML_KOP_VECTOR_ENTRY, PERF }, // only those with a `vector` will bind
-	{ "*_exit", TML_KOP_VECTOR_EXIT, PERF },
+	{ "irq_vectors:*_entry", TML_KOP_VECTOR_ENTRY, PERF },
+	{ "irq_vectors:*_exit", TML_KOP_VECTOR_EXIT, PERF },
 };
 
 enum field_flag {
@@ -133,8 +133,9 @@ static enum tml_kernel_op op_of(enum tracer tracer, const char *name, struct tml
 {
 	const char *colon = tracer == PERF ? strchr(name, ':') : NULL;
 	for (size_t i = 0; i < TML_COUNT(spellings); i++) {
+		const char *pattern = spellings[i].pattern;
 		if ((spellings[i].tracer == ANY || spellings[i].tracer == tracer) &&
-		    matches(spellings[i].pattern, colon ? colon + 1 : name, ret_star))
+		    matches(pattern, colon && !strchr(pattern, ':') ? colon + 1 : name, ret_star))
 			return spellings[i].op;
 	}
 	return TML_KOP_NONE;

@@ -132,6 +132,12 @@ static void set_status(struct tml_machine *m, struct tml_cpu *cpu, struct tml_ha
 	tml_record(m, line->track, overall_value(m, line, cpu));
 }
 
+/** With no switches, the CPU's last caller may have left it long ago. */
+static const struct tml_thread *interrupted(const struct tml_machine *m, const struct tml_cpu *cpu)
+{
+	return m->dialect.calls_name_thread ? NULL : cpu->current;
+}
+
 static void tell(const struct tml_machine *m, const struct tml_interrupt *interrupt)
 {
 	if (m->spec.observer.on_interrupt)
@@ -148,7 +154,7 @@ static void close_handler(struct tml_machine *m, struct tml_cpu *cpu, enum tml_l
 	cpu->open_count--;
 	struct tml_interrupt *interrupt = &cpu->interrupts[kind];
 	interrupt->end_ns = end_ns;
-	interrupt->thread = cpu->current;
+	interrupt->thread = interrupted(m, cpu);
 	tell(m, interrupt);
 	if (cpu->open_count == 1 && cpu->open[TML_LINE_SOFTIRQ] && end_ns != TML_NO_TIME) {
 		struct tml_interrupt *softirq = &cpu->interrupts[TML_LINE_SOFTIRQ];
@@ -229,7 +235,7 @@ void tml_on_interrupt_exit(struct tml_machine *m, struct tml_kernel_event event,
 	const struct tml_line *line = line_of(m, event, kind);
 	if (line)
 		tell(m, &(struct tml_interrupt){ line, TML_NO_TIME, m->now_ns, TML_NO_TIME,
-						 .thread = cpu->current, .cpu = cpu->id });
+						 .thread = interrupted(m, cpu), .cpu = cpu->id });
 }
 
 void tml_on_softirq_raise(struct tml_machine *m, struct tml_kernel_event event)

@@ -56,8 +56,7 @@ void tml_latencies_add(struct tml_latencies *set, size_t group, int64_t start_ns
 	}
 	latency->count++;
 	latency->total_ns += ns;
-	if (!set->is_brief)
-		log_duration(set, group, ns);
+	log_duration(set, group, ns);
 }
 
 /** A percentile is the duration of a `rank`, from 1, among those from `low` to `low + span`. */
@@ -143,7 +142,7 @@ struct tml_error *tml_latencies_resolve(struct tml_latencies *set)
 		return TML_TAKE(set->error);
 	TML_TRY(tml_buf_check(&set->log));
 	size_t count = set->groups.count * TML_PERCENTILE_COUNT;
-	if (set->is_brief || !count)
+	if (!count)
 		return NULL;
 	unsigned bin_bits =
 		TML_MIN(TML_MAX(bit_width(BIN_BUDGET / 2 / count), MIN_BIN_BITS), MAX_BIN_BITS);
@@ -209,19 +208,19 @@ void tml_latencies_cells(const struct tml_latencies *set, size_t group, struct t
 {
 	const struct tml_latency latency =
 		group < set->groups.count ? set->groups.data[group] : (struct tml_latency){ 0 };
-	bool has_any = latency.count, is_ranked = has_any && !set->is_brief;
+	bool has_any = latency.count;
 	const struct tml_cell row[TML_LATENCY_COLUMN_COUNT] = {
 		tml_cell_uint(latency.count),
 		tml_cell_uint(latency.total_ns),
 		tml_cell_if(has_any, tml_cell_uint(latency.min_ns)),
 		tml_cell_if(has_any, tml_cell_uint(latency.total_ns / TML_MAX(latency.count, 1))),
-		tml_cell_if(is_ranked, tml_cell_uint(latency.percentiles_ns[0])),
-		tml_cell_if(is_ranked, tml_cell_uint(latency.percentiles_ns[1])),
-		tml_cell_if(is_ranked, tml_cell_uint(latency.percentiles_ns[2])),
+		tml_cell_if(has_any, tml_cell_uint(latency.percentiles_ns[0])),
+		tml_cell_if(has_any, tml_cell_uint(latency.percentiles_ns[1])),
+		tml_cell_if(has_any, tml_cell_uint(latency.percentiles_ns[2])),
 		tml_cell_if(has_any, tml_cell_uint(latency.max_ns)),
 		tml_cell_if(has_any, tml_cell_int(latency.max_start_ns)),
 		tml_cell_uint(latency.incomplete),
-		is_ranked ? histogram_cell(set, group, rows) : TML_NULL_CELL,
+		has_any ? histogram_cell(set, group, rows) : TML_NULL_CELL,
 	};
 	memcpy(cells, row, sizeof(row));
 }

@@ -24,7 +24,6 @@ struct tml_latency {
 /** A zeroed one is empty. Like a tml_buf, it remembers failure. */
 struct tml_latencies {
 	TML_VEC(struct tml_latency) groups;
-	bool is_brief; /**< Set it first to go without percentiles and histograms. */
 
 	struct tml_buf log;
 	TML_VEC(size_t) spilled_sizes;

@@ -116,13 +116,18 @@ static void begin_wait(struct tml_machine *m, struct tml_thread *thread, enum tm
 }
 
 /** The CPU's thread is not known until its next switch. */
-static void lose_cpu(struct tml_machine *m, struct tml_cpu *cpu, bool was_sound)
+static void forget_current(struct tml_machine *m, struct tml_cpu *cpu, bool was_sound)
 {
-	tml_lose_handlers(m, cpu);
 	tml_end_slice(m, cpu, TML_DEPARTURE_UNKNOWN, was_sound);
 	cpu->is_lost = true;
 	tml_record(m, cpu->current_track, TML_VALUE_UNKNOWN);
 	tml_settle(m, cpu);
+}
+
+static void lose_cpu(struct tml_machine *m, struct tml_cpu *cpu, bool was_sound)
+{
+	tml_lose_handlers(m, cpu);
+	forget_current(m, cpu, was_sound);
 }
 
 void tml_lose_thread(struct tml_machine *m, struct tml_thread *thread)
@@ -141,11 +146,22 @@ void tml_lose_thread(struct tml_machine *m, struct tml_thread *thread)
 	tml_leave_run_queue(m, thread);
 }
 
+/** With no switches, a thread's CPU is only where it was seen last. It may be in the hole now. */
+static void drop_current_calls(struct tml_machine *m)
+{
+	tml_vec_each(cpu, &m->cpus) {
+		if (*cpu && (*cpu)->current)
+			tml_drop_call(m, (*cpu)->current);
+	}
+}
+
 void tml_on_hole(struct tml_machine *m, const struct tml_event *mark)
 {
 	uint64_t key = (uint64_t)tml_mark_channel(mark) << 32 | (uint32_t)mark->cpu;
 	if (!m->dialect.has_kernel_events[tml_mark_channel(mark)])
 		return;
+	if (m->dialect.calls_name_thread)
+		drop_current_calls(m);
 	if (!tml_mark_opens(mark)) {
 		tml_map_remove(&m->open_holes, key);
 		// Another channel's switches may have told who runs there in the meantime.
@@ -161,6 +177,8 @@ void tml_on_hole(struct tml_machine *m, const struct tml_event *mark)
 		lose_cpu(m, cpu, true);
 	if (thread)
 		tml_lose_thread(m, thread);
+	if (cpu && cpu->idle)
+		tml_lose_thread(m, cpu->idle);
 	for (struct tml_thread *next = LIST_FIRST(&m->certain_threads); (thread = next);) {
 		next = LIST_NEXT(thread, certain_link);
 		if (thread->cpu)
@@ -249,6 +267,7 @@ static struct tml_thread *find_departing(struct tml_machine *m, struct tml_cpu *
 	else
 		drop_wait(m, thread);
 	tml_drop_call(m, thread);
+	thread->call = 0;
 	thread->status = TML_THREAD_UNKNOWN;
 	return thread;
 }
@@ -313,7 +332,7 @@ void tml_on_switch(struct tml_machine *m, struct tml_kernel_event event)
 static void vacate(struct tml_machine *m, struct tml_cpu *cpu)
 {
 	struct tml_thread *thread = cpu->current;
-	lose_cpu(m, cpu, false);
+	forget_current(m, cpu, false);
 	if (thread) {
 		tml_leave_run_queue(m, thread);
 		tml_set_off_cpu_status(m, thread, TML_THREAD_UNKNOWN);
@@ -326,6 +345,8 @@ void tml_follow_context(struct tml_machine *m, struct tml_kernel_event event)
 	if (!thread)
 		return;
 	tml_set_name(m, thread, event, TML_CALL_COMM);
+	if (tml_unlikely(m->open_holes.count))
+		tml_drop_call(m, thread);
 	if (thread->cpu == event.cpu)
 		return;
 	if (thread->cpu)
