@@ -27,7 +27,9 @@ def metadata(events=TICK, context="", offset_ns=0, env=""):
     return f"""{TYPES}
 trace {{ major = 1; minor = 8; byte_order = le; packet.header := struct {{ u32 magic; }}; }};
 env {{ {env} }};
-clock {{ name = c; freq = {SECOND}; absolute = true; offset_s = {ORIGIN_S}; offset = {offset_ns}; }};
+clock {{
+    name = c; freq = {SECOND}; absolute = true; offset_s = {ORIGIN_S}; offset = {offset_ns};
+}};
 typealias integer {{ size = 64; align = 8; map = clock.c.value; }} := time;
 stream {{
     packet.context := struct {{

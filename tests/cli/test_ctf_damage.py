@@ -50,7 +50,8 @@ class Streams(TraceCase):
 
     def test_a_cut_in_a_record(self):
         at, times = offset_of(2, 1), [10, 20, 30, 40, 50]
-        self.check(WHOLE[: at + 5], at=at, cause="truncated", before=times, kept=times, skipped=5)
+        cause = f"truncated {RECORD_SIZE - 5} bytes before the end of a packet"
+        self.check(WHOLE[: at + 5], at=at, cause=cause, before=times, kept=times, skipped=5)
 
     def test_a_cut_in_a_head(self):
         at, times = 2 * PACKET_SIZE, [10, 20, 30, 40]

@@ -2,6 +2,7 @@
 
 import gzip
 import shutil
+import struct
 import unittest
 
 from ctf_case import TraceCase
@@ -59,6 +60,24 @@ class Finding(TraceCase):
         plain.with_suffix(".gz").write_bytes(gzip.compress(plain.read_bytes()))
         plain.unlink()
         self.assert_fails(["info", "top"], "metadata.gz", "uncompressed")
+
+    def test_a_compressed_stream_is_named(self):
+        self.trace(at=self.path, **{"chan1_2.gz": gzip.compress(stream([50], cpu=2))})
+        self.assert_fails(["info", "top"], "chan1_2.gz: byte 0", "uncompress it")
+
+    def test_a_stream_that_only_its_index_recalls_gets_a_warning(self):
+        data = stream([50], cpu=2)
+        header = struct.pack(">4I", 0xC1F1DCC1, 1, 0, 56)
+        entry = struct.pack(">7Q", 0, 8 * len(data), 8 * len(data), 50, 50, 0, 0)
+        folder = self.folder / self.path
+        (folder / "index").mkdir()
+        (folder / "index/unused.idx").write_bytes(header)
+        (folder / "index/gone.idx").write_bytes(header + entry)
+        self.assertIn(f"{self.path}/gone: it is absent", self.run_program("info", "top").stderr)
+        self.trace(at=self.path, gone=b"")
+        self.assertIn(f"{self.path}/gone: it is empty", self.run_program("info", "top").stderr)
+        self.trace(at=self.path, gone=data)
+        self.assertEqual(self.run_program("info", "top").stderr, "")
 
     def test_metadata_alone_gets_a_warning(self):
         done = self.run_program("info", self.trace(at="lone"), "--format", "tsv")

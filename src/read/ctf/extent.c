@@ -99,6 +99,14 @@ static struct tml_error *read_index_header(const struct tml_file *index, size_t 
 	return NULL;
 }
 
+struct tml_error *tml_ctf_index_lists_packets(const struct tml_file *index, bool *ret)
+{
+	size_t entry_size;
+	TML_TRY(read_index_header(index, &entry_size));
+	*ret = entry_size;
+	return NULL;
+}
+
 /** Adds the entries, and sets @p ret_last to the last if they tile the file in time order. */
 static struct tml_error *read_index_entries(const struct tml_file *file,
 					    const struct tml_file *index, size_t entry_size,

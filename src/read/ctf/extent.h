@@ -28,8 +28,11 @@ struct tml_error *tml_ctf_extents_hop(struct tml_ctf_head_reader *reader,
 				      struct tml_ctf_extents *extents,
 				      struct tml_ctf_packet *ret_first);
 
+/** Sets @p ret to whether @p index is LTTng's index of one packet or more. */
+struct tml_error *tml_ctf_index_lists_packets(const struct tml_file *index, bool *ret);
+
 /**
- * The same from LTTng's packet index, with two reads of @p file. If the index does not fit the
+ * Appends them from LTTng's packet index, with two reads of @p file. If the index does not fit the
  * file, it appends nothing and sets `ret_first->channel` to NULL.
  */
 struct tml_error *tml_ctf_extents_from_index(struct tml_ctf_head_reader *reader,

@@ -132,6 +132,32 @@ static void check_origins(const struct tml_ctf_source *ctf, const struct tml_mon
 	}
 }
 
+/** An index that has outlived its stream is the only sign that a whole file is gone. */
+static struct tml_error *check_index(const struct tml_input *input, const struct tml_file *index,
+				     const struct tml_monitor *monitor)
+{
+	static const char folder[] = "/index/", suffix[] = ".idx";
+	size_t folder_size = tml_file_folder_size(index);
+	if (!tml_has_suffix(index->name, suffix) || folder_size < strlen(folder) ||
+	    !tml_after_prefix(index->name - strlen(folder), folder))
+		return NULL;
+	TML_AUTO(tml_buf_deinit) struct tml_buf joined = { 0 };
+	tml_buf_printf(&joined, "%.*s/%.*s", (int)(folder_size - strlen(folder)), index->path,
+		       (int)(strlen(index->name) - strlen(suffix)), index->name);
+	const char *path = tml_buf_string(&joined);
+	TML_TRY(tml_buf_check(&joined));
+	const struct tml_file *stream = tml_input_find(input, path);
+	bool is_gone = false;
+	if (!stream || !stream->size)
+		TML_TRY(tml_ctf_index_lists_packets(index, &is_gone));
+	if (is_gone)
+		tml_warn(monitor,
+			 "%s: it is %s, though %s lists its packets; copy it again, or its events "
+			 "are missing from every answer",
+			 path, stream ? "empty" : "absent", index->path);
+	return NULL;
+}
+
 static void add_to_identity(struct tml_source *source, const struct tml_file *file)
 {
 	source->identity =
@@ -164,6 +190,8 @@ static struct tml_error *load(struct tml_ctf_source *ctf, const struct tml_input
 			 "%s: there is no data beside it, and so no event; copy a trace's whole "
 			 "folder, after the tracer has stopped",
 			 ctf->traces.list.data->metadata->path);
+	for (size_t i = 0; i < input->file_count; i++)
+		TML_TRY(check_index(input, &input->files[i], &options->monitor));
 	check_origins(ctf, &options->monitor);
 	check_clocks(ctf, &options->monitor);
 	return describe(ctf);

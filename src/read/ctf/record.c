@@ -60,6 +60,19 @@ static struct tml_error *unknown_class(const struct tml_ctf_walker *w, const str
 					 : "the data is corrupt, or the metadata is not its own"));
 }
 
+static struct tml_error *truncated(const struct tml_ctf_walker *w, uint64_t size, uint64_t left)
+{
+	struct tml_error *err = tml_error_new(TML_ERROR_DAMAGED, "the file is truncated");
+	if (w->packet.is_sized) { // what is gone can be far more than what is left to skip
+		uint64_t gone = w->packet.size - (w->end - w->packet.offset);
+		err = tml_error_suffix(err, " %s byte%s before the end of a packet",
+				       tml_count_label(gone).text, tml_plural(gone));
+	}
+	return tml_error_suffix(
+		err, ": a record needs %" PRIu64 " bytes or more, and %" PRIu64 " remain", size,
+		left);
+}
+
 /** A field ends at @p need, beyond the decoder's limit: fetch more, unless there is no more. */
 static struct tml_error *handle_short(struct tml_ctf_walker *w, const struct start *start,
 				      uint64_t need)
@@ -72,11 +85,7 @@ static struct tml_error *handle_short(struct tml_ctf_walker *w, const struct sta
 					       "the record runs past the content of its packet"));
 	if (need_in_packet > 8 * (w->end - packet->offset)) {
 		w->was_cut = true;
-		return damage_at(w, start,
-				 tml_error_new(TML_ERROR_DAMAGED,
-					       "the file is truncated: a record needs %" PRIu64
-					       " bytes or more, and %" PRIu64 " remain",
-					       size, w->end - start->offset));
+		return damage_at(w, start, truncated(w, size, w->end - start->offset));
 	}
 	if (size > TML_CTF_MAX_RECORD_SIZE)
 		return damage_at(w, start,

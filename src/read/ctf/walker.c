@@ -214,6 +214,20 @@ static struct tml_error *explain_bad_head(struct tml_ctf_walker *w, struct tml_e
 			    tml_count_label(size).text, size == 1 ? " is" : "s are");
 }
 
+static const char *remedy(const struct tml_ctf_walker *w)
+{
+	static const char *const suffixes[] = { ".gz", ".bz2", ".xz", ".zst", ".lz4" };
+	if (w->rest.stream->first_packet.channel)
+		return "use --salvage to skip the damage";
+	for (size_t i = 0; i < TML_COUNT(suffixes); i++) {
+		if (tml_has_suffix(w->file->name, suffixes[i]))
+			return "the file seems compressed: uncompress it if it is a data stream, or else "
+			       "move it away from the metadata";
+	}
+	return "if this file is no data stream, move it away from the metadata, or else use "
+	       "--salvage to skip it";
+}
+
 /** Consumes @p err. Returns NULL if the walk can go on. */
 static struct tml_error *recover(struct tml_ctf_walker *w, struct tml_error *err)
 {
@@ -221,11 +235,8 @@ static struct tml_error *recover(struct tml_ctf_walker *w, struct tml_error *err
 		err = explain_bad_head(w, err);
 	if (tml_error_code(err) != TML_ERROR_DAMAGED || w->is_trial)
 		return err;
-	if (!w->walk.salvage && !w->rest.stream->first_packet.channel)
-		return tml_error_suffix(err, "; if this file is no data stream, move it away from "
-					     "the metadata, or else use --salvage to skip it");
 	if (!w->walk.salvage)
-		return tml_error_suffix(err, "; use --salvage to skip the damage");
+		return tml_error_suffix(err, "; %s", remedy(w));
 	TML_AUTO(tml_error_drop) struct tml_error *cause = err;
 	return skip_damage(w, position(w), cause);
 }

@@ -274,8 +274,9 @@ static void a_cut_packet_keeps_its_whole_records(void **state)
 	make_plain_trace(2);
 	assert_int_equal(truncate("stream", PACKET_SIZE + HEAD_SIZE + RECORD_SIZE + 4), 0);
 	assert_events(plainly,
-		      "1 2 11 error: ./stream: byte 144: the file is truncated: a record needs 9 "
-		      "bytes or more, and 4 remain; use --salvage to skip the damage");
+		      "1 2 11 error: ./stream: byte 144: the file is truncated 12 bytes before "
+		      "the end of a packet: a record needs 9 bytes or more, and 4 remain; use "
+		      "--salvage to skip the damage");
 	assert_events(salvaging, "1 2 11 (11");
 	assert_survey(salvaging, "e 0 3\nloss damage 4 11 -\nbounds 1 11\n");
 }
