@@ -1,13 +1,6 @@
 #include "base/units.h"
 #include "kernel/calls.h"
 
-bool tml_machine_ensure(struct tml_machine *m, bool is_done)
-{
-	if (!is_done && !m->error)
-		m->error = tml_error_nomem();
-	return is_done;
-}
-
 uint32_t tml_machine_intern(struct tml_machine *m, struct tml_text text)
 {
 	if (!text.size || m->error)

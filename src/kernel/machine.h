@@ -59,8 +59,8 @@ struct tml_thread {
 	/** The TID that events know it by. Only a leader that another thread's exec killed has two.
 	 */
 	int32_t handle;
-	uint32_t frees_owed; /**< By earlier incarnations. */
-	uint64_t holes_at_death;
+	uint32_t frees_owed;	 /**< By earlier incarnations. */
+	uint64_t edges_at_death; /**< The machine's `hole_edges` then. */
 
 	enum tml_wait_kind wait;
 	int64_t wait_start_ns;
@@ -198,7 +198,7 @@ struct tml_machine {
 	struct tml_map lines, latest_lines, handlers;
 
 	struct tml_map open_holes; /**< By channel and CPU. */
-	uint64_t hole_count;
+	uint64_t hole_edges;	   /**< How often a hole has opened or closed. */
 	/** Events that the state rules out: a sign of losses that the tracer did not report. */
 	uint64_t contradiction_count;
 	int64_t first_contradiction_ns;

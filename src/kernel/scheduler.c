@@ -160,6 +160,7 @@ void tml_on_hole(struct tml_machine *m, const struct tml_event *mark)
 	uint64_t key = (uint64_t)tml_mark_channel(mark) << 32 | (uint32_t)mark->cpu;
 	if (!m->dialect.has_kernel_events[tml_mark_channel(mark)])
 		return;
+	m->hole_edges++;
 	if (m->dialect.calls_name_thread)
 		drop_current_calls(m);
 	if (!tml_mark_opens(mark)) {
@@ -169,7 +170,6 @@ void tml_on_hole(struct tml_machine *m, const struct tml_event *mark)
 			return;
 	} else {
 		tml_machine_ensure(m, tml_map_set(&m->open_holes, key, 1));
-		m->hole_count++;
 	}
 	struct tml_cpu *cpu = tml_machine_cpu(m, mark->cpu);
 	struct tml_thread *thread = cpu ? cpu->current : NULL;
@@ -243,7 +243,7 @@ static void depart(struct tml_machine *m, struct tml_cpu *cpu, struct tml_thread
 	if (!status) {
 		tml_drop_call(m, thread);
 		thread->died_ns = m->now_ns;
-		thread->holes_at_death = m->hole_count;
+		thread->edges_at_death = m->hole_edges;
 	}
 }
 
@@ -261,7 +261,7 @@ static struct tml_thread *find_departing(struct tml_machine *m, struct tml_cpu *
 		displace(m, thread);
 	// It has been running for some time, so that is no part of a wait or of a known call.
 	bool was_woken =
-		thread->wait == TML_WAIT_WOKEN && !m->hole_count && !m->contradiction_count;
+		thread->wait == TML_WAIT_WOKEN && !m->hole_edges && !m->contradiction_count;
 	if (was_woken)
 		thread->wait = TML_WAIT_HELD;
 	else

@@ -82,7 +82,7 @@ struct tml_thread *tml_living_thread(struct tml_machine *m, int32_t tid)
 	// An exiting thread that sleeps is reported as dead, and then runs again. Had the TID been
 	// reused, we would have seen the fork.
 	if (!thread || !(m->dialect.ops & TML_OPS(FORK)) ||
-	    thread->holes_at_death != m->hole_count || m->open_holes.count)
+	    thread->edges_at_death != m->hole_edges || m->open_holes.count)
 		return new_thread(m, tid);
 	thread->died_ns = TML_NO_TIME;
 	return thread;

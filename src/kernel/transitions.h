@@ -21,10 +21,16 @@ static inline int32_t tml_event_id(struct tml_kernel_event event, unsigned slot)
 	return tml_event_has(event, slot) ? (int32_t)event.values[slot].i : TML_NO_ID;
 }
 
+/** Remembers that memory is short, unless @p is_done. Returns @p is_done. */
+static inline bool tml_machine_ensure(struct tml_machine *m, bool is_done)
+{
+	if (!is_done && !m->error)
+		m->error = tml_error_nomem();
+	return is_done;
+}
+
 // machine.c
 
-/** Remembers that memory is short, unless @p is_done. Returns @p is_done. */
-bool tml_machine_ensure(struct tml_machine *m, bool is_done);
 /** Returns 0 for no text, or if memory is short. */
 uint32_t tml_machine_intern(struct tml_machine *m, struct tml_text text);
 void tml_machine_contradict(struct tml_machine *m);

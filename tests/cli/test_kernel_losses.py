@@ -78,10 +78,12 @@ class Holes(KernelCase):
         self.assertEqual(self.table("sched-latency", "count,incomplete"), [(0, 1)])
 
     def test_a_tid_that_runs_again_after_it_is_another_thread(self):
-        self.given("""
-            0 cpu0 fork 1 7;  0 cpu0 switch 0 7;  10 cpu0 switch 7 0 X;  10 cpu0 discard 1
-            50 cpu0 switch 0 7;  70 cpu0 tick""")
-        self.assertEqual(self.table("threads", "tid,fork_ns,cpu_ns"), [(7, None, 20), (7, 0, 10)])
+        for death in 5, 15:  # before the hole, and during it
+            with self.subTest(death):
+                self.given(f"""
+                    0 cpu1 fork 1 7;  0 cpu1 switch 0 7;  {death} cpu1 switch 7 0 X;  10 cpu0 tick
+                    10 cpu0 discard 1;  50 cpu0 switch 0 7;  70 cpu0 tick""")
+                self.assertEqual(self.table("threads", "fork_ns,cpu_ns"), [(None, 20), (0, death)])
 
     def test_without_switches_any_caller_may_have_moved_into_it(self):
         for start, end in (5, 60), (5, 30), (20, 30), (20, 60):
