@@ -187,18 +187,17 @@ def write_trace(folder, script, *, declared="", packet_events=50, **env):
     first = min(line[0] for line in lines)
     for time, cpu, verb, values, named in lines:
         stream = streams.get(cpu) or streams.setdefault(cpu, Stream(cpu, first))
-        stream.end = time
+        stream.begin, stream.end = time if stream.begin is None else stream.begin, time
         if verb == "discard":
             stream.discarded += values[0]
             stream.end_packet(time)
         elif verb == "skip":
             stream.end_packet(time)
             stream.sequence += values[0]
-            stream.begin = None
+            stream.begin = None  # the next packet begins with whatever comes next
         else:
             if len(stream.records) == packet_events:
                 stream.end_packet(time)
-            stream.begin = time if stream.begin is None else stream.begin
             stream.records.append(record(time, verb, values, named))
 
     folder.mkdir(parents=True, exist_ok=True)
