@@ -18,7 +18,7 @@ static struct tml_error *print_babeltrace(struct tml_session *session,
 	request.field_conditions = session->conditions.data;
 	request.field_condition_count = session->conditions.count;
 	return tml_print_babeltrace(session->source, &request, session->query.limit,
-				    &session->console->out);
+				    session->console->is_terminal, &session->console->out);
 }
 
 static struct tml_error *run(struct tml_session *session, const char *const *operands, size_t count)

@@ -36,7 +36,7 @@ struct tml_source_ops {
 	/** Validates and counts all events in @p range, in any order. Warns in a fixed order. */
 	struct tml_error *(*survey)(struct tml_source *source, struct tml_range range,
 				    struct tml_survey *ret);
-	/** Reads only the ends of the input, and keeps quiet about damage there. */
+	/** Reads only the ends of the input. Damage is an error only if it leaves no event. */
 	struct tml_error *(*bounds)(struct tml_source *source, struct tml_bounds *ret);
 	struct tml_error *(*open_lanes)(struct tml_source *source,
 					const struct tml_lanes_spec *spec, struct tml_lanes **ret);

@@ -7,4 +7,4 @@
 
 /** Writes the first @p limit events that @p request allows. Some may be left for a flush. */
 struct tml_error *tml_print_babeltrace(struct tml_source *source, const struct tml_request *request,
-				       uint64_t limit, struct tml_output *out);
+				       uint64_t limit, bool is_terminal, struct tml_output *out);

@@ -113,8 +113,8 @@ class HostileText(TraceCase):
             with self.subTest(command):
                 self.assert_harmless(self.run_program(*command, self.path).stdout)
 
-    def test_no_table_controls_a_terminal(self):
-        for form in ("text", "tsv", "csv", "json"):
+    def test_no_format_controls_a_terminal(self):
+        for form in FORMATS:
             with self.subTest(form):
                 self.assert_harmless(self.on_terminal("events", self.path, "--format", form))
 
