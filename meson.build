@@ -37,12 +37,12 @@ symbols = meson.project_source_root() / 'include/tracemill/libtracemill.map'
 libraries = both_libraries(
   'tracemill',
   link_whole: archives,
-  dependencies: query,
+  dependencies: [export, query],
   link_args: '-Wl,--version-script=' + symbols,
   link_depends: symbols,
   version: meson.project_version(),
 )
-tracemill = executable('tracemill', cli_sources, dependencies: query, install: true)
+tracemill = executable('tracemill', cli_sources, dependencies: [export, query], install: true)
 alias_target('product', tracemill, libraries.get_shared_lib(), libraries.get_static_lib())
 
 cmocka = dependency('cmocka', required: get_option('tests'))

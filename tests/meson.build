@@ -3,6 +3,12 @@ testing = declare_dependency(include_directories: include_directories('.'), depe
 python = find_program('python3')
 unittest = ['-B', '-m', 'unittest']
 
+# A folder adds to these: each fuzz target or format of profiles, with the layer that it tries; and
+# its files in cli/, which run the program.
+fuzz_targets = {}
+fuzzed_formats = {}
+cli_tests = []
+
 subdir('base')
 subdir('model')
 subdir('codec')
@@ -11,6 +17,18 @@ subdir('read/ctf')
 subdir('write')
 subdir('history')
 subdir('kernel')
+subdir('symbols')
+subdir('read/energy')
+subdir('read/folded')
+subdir('read/oak')
+subdir('read/perf')
+subdir('read/pprof')
+subdir('read/speedscope')
+subdir('read/v8')
+subdir('read/xctrace')
+subdir('profile')
+subdir('profile/identify')
+subdir('export')
 subdir('query')
 subdir('cli')
 subdir('fuzz')

@@ -1,37 +1,26 @@
 #include "base/archive.h"
 
-#include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <locale.h>
 #include <unistd.h>
-#include <zlib.h>
 
-#include "base/bytes.h"
+#include "base/decompressor.h"
 #include "base/file.h"
 #include "base/members.h"
 #include "base/units.h"
 
 enum {
-	READ_SIZE = 1 << 17,
-	GZIP_MAGIC = 0x1f8b,
 	MAX_MEMBERS = 1000000,
 	MAX_NAMES_MIB = 128,
-	// An archive may expand to either of these, whichever is more.
-	MAX_EXPANSION = 1000,
-	MAX_GIB = 4,
 };
 
 #define UNPACK_IT "unpack it yourself, and give the folder"
 
 struct unpacker {
-	struct archive *archive;
-	gzFile gzip; // or NULL
-	void *gzip_buffer;
+	struct tml_decompressor in;
 	const char *path;
-	uint64_t packed_size;
 	uint64_t scratch_limit;
 	const struct tml_monitor *monitor;
 	struct tml_archive_sink *sink;
@@ -42,9 +31,7 @@ struct unpacker {
 
 static void unpacker_deinit(struct unpacker *u)
 {
-	archive_read_free(u->archive);
-	gzclose(u->gzip);
-	free(u->gzip_buffer);
+	tml_decompressor_deinit(&u->in);
 	tml_members_deinit(&u->members);
 	if (u->utf8) {
 		uselocale(u->callers_locale);
@@ -61,13 +48,12 @@ static struct tml_error *damaged(const struct unpacker *u, const char *cause)
 
 static struct tml_error *report(const struct unpacker *u, uint64_t done)
 {
-	return tml_progress(u->monitor, "unpacking", done, u->packed_size);
+	return tml_progress(u->monitor, "unpacking", done, u->in.size);
 }
 
 static struct tml_error *report_position(const struct unpacker *u)
 {
-	uint64_t position = u->gzip ? gzoffset(u->gzip) : archive_filter_bytes(u->archive, -1);
-	return report(u, TML_MIN(position, u->packed_size - 1));
+	return report(u, TML_MIN(u->in.position, u->in.size - 1));
 }
 
 /** Checks that the member being unpacked may be @p size bytes long. */
@@ -78,7 +64,7 @@ static struct tml_error *check_size(const struct unpacker *u, uint64_t size)
 	return tml_error_new(
 		TML_ERROR_FORMAT,
 		"%s: the archive expands to over %d GiB and %d times its size; " UNPACK_IT, u->path,
-		MAX_GIB, MAX_EXPANSION);
+		TML_MAX_EXPANDED_GIB, TML_MAX_EXPANSION);
 }
 
 static struct tml_error *write_block(const struct unpacker *u, uint64_t offset, const void *data,
@@ -101,11 +87,11 @@ static struct tml_error *copy_data(struct unpacker *u, struct archive_entry *ent
 		const void *data;
 		size_t block_size;
 		la_int64_t offset;
-		int status = archive_read_data_block(u->archive, &data, &block_size, &offset);
+		int status = archive_read_data_block(u->in.archive, &data, &block_size, &offset);
 		if (status == ARCHIVE_EOF)
 			break;
 		if (status != ARCHIVE_OK || offset < 0)
-			return damaged(u, archive_error_string(u->archive));
+			return damaged(u, archive_error_string(u->in.archive));
 		TML_TRY(check_size(u, (uint64_t)offset + block_size));
 		TML_TRY(write_block(u, (uint64_t)offset, data, block_size));
 		if (block_size)
@@ -177,11 +163,12 @@ static struct tml_error *unpack_members(struct unpacker *u, size_t *ret_count)
 {
 	for (*ret_count = 0; *ret_count <= MAX_MEMBERS; ++*ret_count) {
 		struct archive_entry *entry;
-		int status = archive_read_next_header(u->archive, &entry);
+		int status = archive_read_next_header(u->in.archive, &entry);
 		if (status == ARCHIVE_EOF)
-			return lacks_end_mark(u->archive) ? damaged(u, "it has no end mark") : NULL;
+			return lacks_end_mark(u->in.archive) ? damaged(u, "it has no end mark")
+							     : NULL;
 		if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
-			return damaged(u, archive_error_string(u->archive));
+			return damaged(u, archive_error_string(u->in.archive));
 		TML_TRY(report_position(u));
 		TML_TRY(unpack_member(u, entry));
 	}
@@ -211,91 +198,43 @@ static struct tml_error *list_members(struct unpacker *u)
 	return NULL;
 }
 
-static struct archive *new_reader(void)
-{
-	// Not "all": that takes some text files for archives, and runs other programs.
-	static int (*const supports[])(struct archive *) = {
-		archive_read_support_filter_bzip2, archive_read_support_filter_compress,
-		archive_read_support_filter_lz4,   archive_read_support_filter_lzip,
-		archive_read_support_filter_lzma,  archive_read_support_filter_xz,
-		archive_read_support_filter_zstd,  archive_read_support_format_7zip,
-		archive_read_support_format_tar,   archive_read_support_format_zip,
-	};
-	struct archive *archive = archive_read_new();
-	for (size_t i = 0; archive && i < TML_COUNT(supports); i++)
-		supports[i](archive);
-	return archive;
-}
-
-static la_ssize_t read_gzip(struct archive *archive, void *context, const void **ret)
-{
-	struct unpacker *u = context;
-	*ret = u->gzip_buffer;
-	int size = gzread(u->gzip, u->gzip_buffer, READ_SIZE), status;
-	gzerror(u->gzip, &status);
-	if (status == Z_OK)
-		return size;
-	archive_set_error(archive, EIO, "its gzip stream %s",
-			  status == Z_BUF_ERROR ? "ends early" : "is spoilt");
-	return ARCHIVE_FATAL;
-}
-
-/** The checksum is at the very end, past where libarchive stops. */
-static struct tml_error *finish_gzip(struct unpacker *u)
-{
-	const void *data;
-	la_ssize_t size;
-	while ((size = read_gzip(u->archive, u, &data)) > 0)
-		TML_TRY(report_position(u));
-	return size < 0 ? damaged(u, archive_error_string(u->archive)) : NULL;
-}
-
-static struct tml_error *open_reader(struct unpacker *u, int fd, bool *ret_is_known)
+static struct tml_error *read_to_checksum(struct unpacker *u)
 {
 	int status;
-	uint8_t magic[2];
-	// libarchive ignores gzip's checksum, and so would pass on spoilt bytes.
-	if (pread(fd, magic, sizeof(magic), 0) == sizeof(magic) && tml_be16(magic) == GZIP_MAGIC) {
-		int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-		if (copy < 0)
-			return tml_error_os(errno, "cannot open %s", u->path);
-		u->gzip = gzdopen(copy, "rb");
-		if (!u->gzip)
-			close(copy);
-		u->gzip_buffer = malloc(READ_SIZE);
-		if (!u->gzip || !u->gzip_buffer)
-			return tml_error_nomem();
-		gzbuffer(u->gzip, READ_SIZE / 2);
-		status = archive_read_open(u->archive, u, NULL, read_gzip, NULL);
-	} else {
-		status = archive_read_open_fd(u->archive, fd, READ_SIZE);
-	}
-	*ret_is_known = status == ARCHIVE_OK;
-	if (status == ARCHIVE_OK ||
-	    archive_errno(u->archive) == EILSEQ) // of no format that it knows
+	while ((status = tml_decompressor_drain(&u->in)) == ARCHIVE_OK)
+		TML_TRY(report_position(u));
+	return status == ARCHIVE_EOF ? NULL : damaged(u, archive_error_string(u->in.archive));
+}
+
+static struct tml_error *open_reader(struct unpacker *u, bool *ret_is_known)
+{
+	// Not "all": that takes some text files for archives.
+	archive_read_support_format_7zip(u->in.archive);
+	archive_read_support_format_tar(u->in.archive);
+	archive_read_support_format_zip(u->in.archive);
+	*ret_is_known = tml_decompressor_open(&u->in) == ARCHIVE_OK;
+	if (*ret_is_known || archive_errno(u->in.archive) == EILSEQ) // of no format that it knows
 		return NULL;
-	return damaged(u, archive_error_string(u->archive));
+	return damaged(u, archive_error_string(u->in.archive));
 }
 
 struct tml_error *tml_archive_unpack(int fd, const char *path, uint64_t size,
 				     const struct tml_monitor *monitor,
 				     struct tml_archive_sink *sink, bool *ret_is_archive)
 {
-	uint64_t room = TML_MIN(size, (uint64_t)1 << 50) * MAX_EXPANSION;
 	TML_AUTO(unpacker_deinit)
 	struct unpacker u = {
-		.archive = new_reader(),
+		.in = { archive_read_new(), fd, .size = size },
 		.path = path,
-		.packed_size = size,
-		.scratch_limit = sink->size + TML_MAX(room, (uint64_t)MAX_GIB << 30),
+		.scratch_limit = sink->size + tml_expansion_limit(size),
 		.monitor = monitor,
 		.sink = sink,
 	};
 	*ret_is_archive = false;
-	if (!u.archive)
+	if (!u.in.archive)
 		return tml_error_nomem();
-	bool is_known = false;
-	TML_TRY(open_reader(&u, fd, &is_known));
+	bool is_known;
+	TML_TRY(open_reader(&u, &is_known));
 	if (!is_known)
 		return NULL;
 	// libarchive converts names to the thread's locale, and drops those that do not fit it.
@@ -308,8 +247,7 @@ struct tml_error *tml_archive_unpack(int fd, const char *path, uint64_t size,
 	if (!count) // any file that starts with zeros passes for an empty tar file
 		return NULL;
 	*ret_is_archive = true;
-	if (u.gzip)
-		TML_TRY(finish_gzip(&u));
+	TML_TRY(read_to_checksum(&u));
 	TML_TRY(list_members(&u));
 	return report(&u, size);
 }

@@ -40,8 +40,10 @@ struct tml_file_storage {
 
 struct operand {
 	const char *path;
+	size_t index; // among the paths
 	char *real_path;
 	struct stat status;
+	int captured_fd; // of what came through a pipe, or negative
 };
 
 /** What is needed only while an input is opened. */
@@ -57,8 +59,10 @@ struct lister {
 
 static void lister_deinit(struct lister *lister)
 {
-	tml_vec_each(operand, &lister->operands)
+	tml_vec_each(operand, &lister->operands) {
 		free(operand->real_path);
+		tml_close(&operand->captured_fd);
+	}
 	tml_vec_deinit(&lister->operands);
 	tml_intern_deinit(&lister->folders);
 	if (lister->input)
@@ -81,9 +85,11 @@ static uint64_t stamp_of(const struct stat *status)
 }
 
 /** Takes the path, which is in the arena or NULL, the size and the stamp from @p file. */
-static struct tml_error *add_file(struct input *input, struct tml_file file, int fd,
+static struct tml_error *add_file(const struct lister *lister, struct tml_file file, int fd,
 				  uint64_t offset)
 {
+	struct input *input = lister->input;
+	file.operand = lister->operand->index;
 	file.storage = tml_arena_alloc(&input->arena, sizeof(*file.storage));
 	if (!file.path || !file.storage)
 		return tml_error_nomem();
@@ -94,13 +100,13 @@ static struct tml_error *add_file(struct input *input, struct tml_file file, int
 	return tml_vec_push(&input->files, file) ? NULL : tml_error_nomem();
 }
 
-static struct tml_error *add_disk_file(struct input *input, const char *path,
+static struct tml_error *add_disk_file(const struct lister *lister, const char *path,
 				       const struct stat *status)
 {
-	struct tml_file file = { .path = tml_arena_copy(&input->arena, path, strlen(path)),
+	struct tml_file file = { .path = tml_arena_copy(&lister->input->arena, path, strlen(path)),
 				 .size = (uint64_t)status->st_size,
 				 .stamp = stamp_of(status) };
-	return add_file(input, file, -1, 0);
+	return add_file(lister, file, -1, 0);
 }
 
 static struct tml_error *add_member(void *context, const char *name, uint64_t offset, uint64_t size)
@@ -113,14 +119,7 @@ static struct tml_error *add_member(void *context, const char *name, uint64_t of
 		.stamp = XXH3_64bits_withSeed(name, strlen(name),
 					      stamp_of(&lister->operand->status)),
 	};
-	return add_file(input, file, input->scratch.fd, offset);
-}
-
-static struct tml_error *cannot_open(int errnum, const char *path)
-{
-	const char *remedy =
-		errnum == EACCES ? "ask its owner for the right to read it" : "check the path";
-	return tml_error_suffix(tml_error_os(errnum, "cannot open %s", path), "; %s", remedy);
+	return add_file(lister, file, input->scratch.fd, offset);
 }
 
 /** Trouble with an operand is an error, and trouble below one a warning. */
@@ -130,7 +129,7 @@ static struct tml_error *unreadable(const struct lister *lister, int errnum, con
 	if (errnum == ENOMEM)
 		return tml_error_nomem();
 	if (!depth)
-		return cannot_open(errnum, path);
+		return tml_cannot_open(errnum, path);
 	TML_AUTO(tml_error_drop)
 	struct tml_error *err = tml_error_os(errnum, "cannot open %s", path);
 	tml_warn(lister->monitor, "%s; it is left out", tml_error_message(err));
@@ -182,7 +181,7 @@ static struct tml_error *visit(struct lister *lister, const char *folder,
 	if (stat(path, &status) < 0)
 		return unreadable(lister, errno, path, depth);
 	if (S_ISREG(status.st_mode))
-		return add_disk_file(lister->input, path, &status);
+		return add_disk_file(lister, path, &status);
 	if (S_ISDIR(status.st_mode) && (entry->d_type == DT_DIR || !is_above_operand(lister, path)))
 		return search_folder(lister, path, &status, depth);
 	return NULL;
@@ -242,47 +241,86 @@ static bool was_listed(const struct lister *lister, const struct operand *operan
 	       was_searched(lister, &status);
 }
 
-static struct tml_error *list_operand(struct lister *lister, const struct operand *operand)
+static struct tml_error *list_captured(struct lister *lister, struct operand *operand)
+{
+	struct tml_file file = {
+		.path = tml_arena_copy(&lister->input->arena, operand->path, strlen(operand->path)),
+		.size = (uint64_t)operand->status.st_size,
+		.stamp = stamp_of(&operand->status),
+	};
+	bool is_archive;
+	TML_TRY(tml_archive_unpack(operand->captured_fd, operand->path, file.size, lister->monitor,
+				   &lister->input->scratch, &is_archive));
+	if (is_archive)
+		return NULL;
+	TML_TRY(add_file(lister, file, operand->captured_fd, 0));
+	operand->captured_fd = -1;
+	return NULL;
+}
+
+static struct tml_error *list_operand(struct lister *lister, struct operand *operand)
 {
 	lister->operand = operand;
 	lister->met_searched = false;
+	if (operand->captured_fd >= 0)
+		return list_captured(lister, operand);
 	if (S_ISDIR(operand->status.st_mode))
 		return search_folder(lister, operand->path, &operand->status, 0);
 	TML_AUTO(tml_close) int fd = open(operand->path, OPEN_FLAGS);
 	if (fd < 0)
-		return cannot_open(errno, operand->path);
+		return tml_cannot_open(errno, operand->path);
 	bool is_archive;
 	TML_TRY(tml_archive_unpack(fd, operand->path, (uint64_t)operand->status.st_size,
 				   lister->monitor, &lister->input->scratch, &is_archive));
 	lister->met_searched = !is_archive && was_listed(lister, operand);
 	if (is_archive || lister->met_searched)
 		return NULL;
-	return add_disk_file(lister->input, operand->path, &operand->status);
+	return add_disk_file(lister, operand->path, &operand->status);
 }
 
-static struct tml_error *add_operand(struct lister *lister, const char *path)
+static struct tml_error *capture(struct operand *operand, int fd)
 {
-	struct operand operand = { .path = path };
-	if (stat(path, &operand.status) < 0)
-		return cannot_open(errno, path);
-	if (!S_ISREG(operand.status.st_mode) && !S_ISDIR(operand.status.st_mode))
+	if (isatty(fd))
+		return tml_error_new(TML_ERROR_USAGE,
+				     "%s is a terminal; pipe a file in, or give its path",
+				     operand->path);
+	TML_TRY(tml_scratch_capture(fd, operand->path, &operand->captured_fd));
+	if (fstat(operand->captured_fd, &operand->status) < 0)
+		return tml_error_os(errno, "cannot read " TML_SCRATCH_NAME);
+	if (!operand->status.st_size)
 		return tml_error_new(
 			TML_ERROR_FORMAT,
-			"%s: it is a pipe or a device; save its content to a file first", path);
-	const char *name = last_part(path);
-	if (S_ISREG(operand.status.st_mode) && strcmp(name, "metadata") == 0) {
-		const char *folder =
-			name == path ? "."
-				     : tml_arena_copy(&lister->input->arena, path, name - path);
-		return folder ? add_operand(lister, folder) : tml_error_nomem();
+			"%s: nothing came through it; check the command that writes to it",
+			operand->path);
+	operand->real_path = strdup(operand->path);
+	return operand->real_path ? NULL : tml_error_nomem();
+}
+
+static struct tml_error *examine(struct lister *lister, struct operand *operand)
+{
+	const char *path = operand->path, *name = last_part(path);
+	if (strcmp(path, "-") == 0) {
+		operand->path = TML_STDIN_NAME;
+		return capture(operand, STDIN_FILENO);
 	}
-	if (!tml_vec_reserve(&lister->operands, lister->operands.count + 1))
-		return tml_error_nomem();
-	operand.real_path = realpath(path, NULL);
-	if (!operand.real_path)
-		return cannot_open(errno, path);
-	lister->operands.data[lister->operands.count++] = operand;
-	return NULL;
+	if (stat(path, &operand->status) < 0)
+		return tml_cannot_open(errno, path);
+	mode_t mode = operand->status.st_mode;
+	if (S_ISFIFO(mode)) {
+		TML_AUTO(tml_close) int fd = open(path, OPEN_FLAGS);
+		return fd < 0 ? tml_cannot_open(errno, path) : capture(operand, fd);
+	}
+	if (!S_ISREG(mode) && !S_ISDIR(mode))
+		return tml_error_new(TML_ERROR_FORMAT,
+				     "%s: it is a device; save its content to a file first", path);
+	if (S_ISREG(mode) && strcmp(name, "metadata") == 0) {
+		operand->path = name == path
+					? "."
+					: tml_arena_copy(&lister->input->arena, path, name - path);
+		return operand->path ? examine(lister, operand) : tml_error_nomem();
+	}
+	operand->real_path = realpath(path, NULL);
+	return operand->real_path ? NULL : tml_cannot_open(errno, path);
 }
 
 /** Folders come first, and outer ones before inner ones, so that a trace has one spelling. */
@@ -353,8 +391,12 @@ struct tml_error *tml_input_open(const char *const *paths, size_t path_count,
 	lister.input->scratch =
 		(struct tml_archive_sink){ .fd = -1, .add = add_member, .context = &lister };
 	atomic_init(&lister.input->spare_descriptors, descriptor_allowance());
-	for (size_t i = 0; i < path_count; i++)
-		TML_TRY(add_operand(&lister, paths[i]));
+	for (size_t i = 0; i < path_count; i++) {
+		if (!tml_vec_push(&lister.operands,
+				  (struct operand){ paths[i], i, .captured_fd = -1 }))
+			return tml_error_nomem();
+		TML_TRY(examine(&lister, &lister.operands.data[i]));
+	}
 	TML_TRY(list_operands(&lister));
 	*ret = &TML_TAKE(lister.input)->public;
 	return NULL;
@@ -393,7 +435,7 @@ static struct tml_error *open_and_read(const struct tml_file *file, uint64_t off
 {
 	int fd = open(file->path, OPEN_FLAGS);
 	if (fd < 0)
-		return cannot_open(errno, file->path);
+		return tml_cannot_open(errno, file->path);
 	struct tml_error *err = tml_read_at(fd, file->path, offset, data, size);
 	if (!keep_open(file->storage, fd))
 		close(fd);
@@ -408,6 +450,14 @@ struct tml_error *tml_file_read(const struct tml_file *file, uint64_t offset, vo
 	if (tml_unlikely(fd < 0))
 		return open_and_read(file, offset, data, size);
 	return tml_read_at(fd, file->path, file->storage->offset + offset, data, size);
+}
+
+struct tml_error *tml_file_open(const struct tml_file *file, int *ret_fd, uint64_t *ret_offset)
+{
+	int fd = atomic_load(&file->storage->fd);
+	*ret_fd = fd < 0 ? open(file->path, OPEN_FLAGS) : fcntl(fd, F_DUPFD_CLOEXEC, 0);
+	*ret_offset = file->storage->offset;
+	return *ret_fd < 0 ? tml_cannot_open(errno, file->path) : NULL;
 }
 
 const struct tml_file *tml_input_find(const struct tml_input *input, const char *path)

@@ -11,6 +11,7 @@ struct tml_file {
 	uint64_t size;	  /**< When it was listed. */
 	/** Changes whenever the content may have: it covers size, inode, mtime and ctime. */
 	uint64_t stamp;
+	size_t operand;			  /**< The index of the path that led to it. */
 	struct tml_file_storage *storage; /**< Private. */
 };
 
@@ -24,9 +25,13 @@ struct tml_input {
 	const char *barren_path;
 };
 
+/** What the path "-" is called. */
+#define TML_STDIN_NAME "standard input"
+
 /**
  * Lists @p paths. Files and folders whose names start with a dot are left out, below the paths.
  * An archive among the paths is unpacked into a scratch file; one found in a folder is not.
+ * What comes through a pipe is copied to one too.
  * @param monitor Used during the call only.
  * @param[out] ret Release it with tml_input_close().
  */
@@ -36,12 +41,20 @@ struct tml_error *tml_input_open(const char *const *paths, size_t path_count,
 /** Accepts NULL. */
 void tml_input_close(struct tml_input *input);
 
+static inline void tml_input_drop(struct tml_input **input)
+{
+	tml_input_close(*input);
+}
+
 /**
  * Reads exactly @p size bytes, which must lie within `file->size`. Any thread may call it. An input
  * holds a bounded number of descriptors, however many files it has.
  */
 struct tml_error *tml_file_read(const struct tml_file *file, uint64_t offset, void *data,
 				size_t size);
+
+/** Returns a descriptor, which the caller closes, and where in it the file's bytes start. */
+struct tml_error *tml_file_open(const struct tml_file *file, int *ret_fd, uint64_t *ret_offset);
 
 /** Returns the file whose `path` is @p path, or NULL. */
 const struct tml_file *tml_input_find(const struct tml_input *input, const char *path);

@@ -25,4 +25,10 @@ static inline struct tml_text tml_intern_text(const struct tml_intern *table, ui
 	return id ? table->texts.data[id - 1] : (struct tml_text){ "", 0 };
 }
 
+/** For a table of structs, added with TML_BYTES_OF(). They are aligned to 8 bytes. */
+static inline const void *tml_intern_record(const struct tml_intern *table, uint32_t id)
+{
+	return table->texts.data[id - 1].data;
+}
+
 void tml_intern_deinit(struct tml_intern *table);

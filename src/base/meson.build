@@ -2,6 +2,9 @@ sources = files(
   'archive.c',
   'arena.c',
   'buf.c',
+  'content.c',
+  'decompressor.c',
+  'draft.c',
   'error.c',
   'file.c',
   'input.c',
@@ -9,10 +12,12 @@ sources = files(
   'map.c',
   'members.c',
   'monitor.c',
+  'spool.c',
   'suggest.c',
   'units.c',
   'vec.c',
   'version.c',
+  'window.c',
   'workers.c',
 )
 uses = [

@@ -8,6 +8,9 @@ struct tml_text {
 	size_t size;
 };
 
+/** The bytes of @p object, as a key. It must have no padding. */
+#define TML_BYTES_OF(object) ((struct tml_text){ (const char *)&(object), sizeof(object) })
+
 static inline struct tml_text tml_text_of(const char *string)
 {
 	return (struct tml_text){ string, strlen(string) };

@@ -15,6 +15,12 @@ struct tml_label tml_count_label(uint64_t count);
 /** Three significant digits: "512 ns", "1.25 ms", "286 s". */
 struct tml_label tml_duration_label(uint64_t ns);
 
+/** Three significant digits: "512 uJ", "1.25 J", "286 kJ". */
+struct tml_label tml_energy_label(double joules);
+
+/** Six significant digits, or all that come before the point: "0.125", "274.321", "1234568". */
+struct tml_label tml_real_label(double value);
+
 /** Exact seconds, as --begin takes them: "1798201028.261251503". */
 struct tml_label tml_time_label(int64_t ns);
 

@@ -6,6 +6,7 @@
 static struct tml_error *print_babeltrace(struct tml_session *session,
 					  const struct tml_table *table)
 {
+	TML_TRY(tml_table_check(table, session->source));
 	TML_TRY(tml_args_forbid(session->args, TML_FLAG_SORT, "--format babeltrace"));
 	TML_TRY(tml_args_forbid(session->args, TML_FLAG_COLUMNS, "--format babeltrace"));
 	tml_vec_each(condition, &session->conditions) {

@@ -11,6 +11,14 @@ const struct tml_flag tml_flags[TML_FLAG_COUNT] = {
 		.doc = "the values at this instant, in place of intervals" },
 	[TML_FLAG_BY] = { "--by", "GROUPING", TML_FLAGS_REPORT,
 		.doc = "group the rows, in a way that 'tracemill tables' lists" },
+	[TML_FLAG_CALLERS] = { "--callers", "FUNCTION", TML_FLAGS_TOP,
+		.doc = "the callers of this function, and what it cost each" },
+	[TML_FLAG_CALLEES] = { "--callees", "FUNCTION", TML_FLAGS_TOP,
+		.doc = "what this function calls, and what each cost it" },
+	[TML_FLAG_TO] = { "--to", "FORMAT", TML_FLAGS_EXPORT,
+		.doc = "the format to write" },
+	[TML_FLAG_OUTPUT] = { "--output", "FILE", TML_FLAGS_EXPORT,
+		.doc = "or -o: write here, not to standard output" },
 
 	[TML_FLAG_BEGIN] = { "--begin", "TIME", TML_FLAGS_SELECTION,
 		.doc = "from this time on" },
@@ -39,7 +47,7 @@ const struct tml_flag tml_flags[TML_FLAG_COUNT] = {
 		.doc = "text for people; tsv, csv or json for every exact value" },
 
 	[TML_FLAG_WITH] = { "--with", "PATH", TML_FLAGS_INPUT, .repeats = true,
-		.doc = "merge another input by time" },
+		.doc = "merge another trace by time, or add another profile" },
 	[TML_FLAG_SALVAGE] = { "--salvage", NULL, TML_FLAGS_INPUT,
 		.doc = "go on past damage, and say what was skipped" },
 	[TML_FLAG_JOBS] = { "--jobs", "N", TML_FLAGS_INPUT,
@@ -49,6 +57,27 @@ const struct tml_flag tml_flags[TML_FLAG_COUNT] = {
 	[TML_FLAG_NO_CACHE] = { "--no-cache", NULL, TML_FLAGS_INPUT,
 		.doc = "neither use an index nor keep one" },
 
+	[TML_FLAG_MEASURE] = { "--measure", "NAME", TML_FLAGS_PROFILE,
+		.doc = "weigh samples by this; 'report measures' lists them" },
+	[TML_FLAG_FUNCTION] = { "--function", "GLOB", TML_FLAGS_PROFILE, .repeats = true,
+		.doc = "only samples with such a function on their stack" },
+	[TML_FLAG_PROJECT] = { "--project", "DIR", TML_FLAGS_PROFILE,
+		.doc = "the folder of your own code" },
+	[TML_FLAG_ENERGY] = { "--energy", "FILE", TML_FLAGS_PROFILE, .repeats = true,
+		.doc = "share the readings of this log among the samples" },
+	[TML_FLAG_TOC] = { "--toc", "FILE", TML_FLAGS_PROFILE,
+		.doc = "Instruments' table of contents, which names the counters" },
+	[TML_FLAG_OPERATIONS] = { "--operations", "N", TML_FLAGS_PROFILE,
+		.doc = "for ratios: how many operations the samples cover" },
+	[TML_FLAG_PATH_MAP] = { "--path-map", "FROM=TO", TML_FLAGS_PROFILE, .repeats = true,
+		.doc = "files that were recorded under FROM are under TO here" },
+	[TML_FLAG_SYMFS] = { "--symfs", "DIR", TML_FLAGS_PROFILE,
+		.doc = "look for recorded binaries under this folder" },
+	[TML_FLAG_KALLSYMS] = { "--kallsyms", "FILE", TML_FLAGS_PROFILE,
+		.doc = "a copy of the recording machine's /proc/kallsyms" },
+	[TML_FLAG_NO_INLINE] = { "--no-inline", NULL, TML_FLAGS_PROFILE,
+		.doc = "give inlined functions no frames of their own" },
+
 	[TML_FLAG_HELP] = { "--help", NULL, TML_FLAGS_PROGRAM,
 		.doc = "describe the program, or a command" },
 	[TML_FLAG_VERSION] = { "--version", NULL, TML_FLAGS_PROGRAM,
@@ -56,9 +85,14 @@ const struct tml_flag tml_flags[TML_FLAG_COUNT] = {
 };
 // clang-format on
 
+static const char *long_name(const char *name)
+{
+	return strcmp(name, "-h") == 0 ? "--help" : strcmp(name, "-o") == 0 ? "--output" : name;
+}
+
 static struct tml_error *find_flag(const char *name, enum tml_flag_id *ret)
 {
-	struct tml_suggestion suggestion = { .typed = strcmp(name, "-h") == 0 ? "--help" : name };
+	struct tml_suggestion suggestion = { .typed = long_name(name) };
 	for (*ret = 0; *ret < TML_FLAG_COUNT; (*ret)++) {
 		if (strcmp(tml_flags[*ret].name, suggestion.typed) == 0)
 			return NULL;

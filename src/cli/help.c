@@ -14,7 +14,8 @@ struct passage {
 };
 
 static const struct passage notes[] = {
-	{ TML_FLAGS_INPUT, "PATH is a trace folder, any folder above one, or an archive." },
+	{ TML_FLAGS_INPUT,
+	  "PATH is a trace or a profile, any folder above one, an archive, or - for standard input." },
 	{ TML_FLAGS_SELECTION,
 	  "TIME is +1.5s from the start; or nanoseconds, seconds with a point, or a number with "
 	  "ns, us, ms or s, from the clock's origin; or a local time of day, such as 14:03:07.25; "
@@ -27,10 +28,12 @@ static const struct passage notes[] = {
 };
 
 static const struct passage sections[] = {
-	{ ~(unsigned)(TML_FLAGS_SHARED | TML_FLAGS_PROGRAM), "Flags of this command:" },
+	{ ~(unsigned)(TML_FLAGS_SHARED | TML_FLAGS_PROFILE | TML_FLAGS_PROGRAM),
+	  "Flags of this command:" },
 	{ TML_FLAGS_SELECTION, "What to look at:" },
 	{ TML_FLAGS_OUTPUT, "What to print:" },
 	{ TML_FLAGS_INPUT, "How to read:" },
+	{ TML_FLAGS_PROFILE, "For profiles:" },
 	{ TML_FLAGS_PROGRAM, "About tracemill:" },
 };
 
@@ -99,7 +102,9 @@ static void put_example(struct tml_console *console, const struct tml_command *c
 static void put_general_help(struct tml_console *console)
 {
 	tml_buf_puts(&console->out.buf, "Usage: tracemill COMMAND [OPERAND]... [FLAG]...\n");
-	put_paragraph(console, "Opens a trace, and tells what ran and why it waited.");
+	put_paragraph(
+		console,
+		"Opens a trace or a profile, and tells what ran, why it waited and what it cost.");
 	put_title(console, "Commands:");
 	for (const struct tml_command *const *command = tml_commands; *command; command++)
 		put_entry(console, (*command)->name, (*command)->operands, false,

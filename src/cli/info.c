@@ -21,7 +21,7 @@ const struct tml_command tml_info_command = {
 	.operands = "PATH",
 	.min_operands = 1,
 	.max_operands = 1,
-	.flag_groups = TML_FLAGS_SHARED,
+	.flag_groups = TML_FLAGS_SHARED | TML_FLAGS_PROFILE,
 	.summary = "what an input holds; it checks every record",
 	.details = "Prints the input's format, its count of events, its first and last times and "
 		   "its losses. It reads every record, so it fails if any is damaged.",

@@ -2,6 +2,7 @@ cli_sources = files(
   'command.c',
   'console.c',
   'events.c',
+  'export.c',
   'flags.c',
   'help.c',
   'info.c',
@@ -11,4 +12,5 @@ cli_sources = files(
   'session.c',
   'state.c',
   'tables.c',
+  'top.c',
 )

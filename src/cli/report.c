@@ -47,7 +47,7 @@ const struct tml_command tml_report_command = {
 	.operands = "[TABLE] PATH",
 	.min_operands = 1,
 	.max_operands = 2,
-	.flag_groups = TML_FLAGS_SHARED | TML_FLAGS_REPORT,
+	.flag_groups = TML_FLAGS_SHARED | TML_FLAGS_REPORT | TML_FLAGS_PROFILE,
 	.summary = "a one-screen overview, or one table",
 	.details = "Prints a table; 'tracemill tables' lists them. Without TABLE, it prints one "
 		   "screen that says what matters in this input and which command to run next.",

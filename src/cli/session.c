@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <inttypes.h>
 
 #include "base/suggest.h"
 #include "base/workers.h"
@@ -74,6 +75,22 @@ static struct tml_glob_list globs_of(const struct tml_args *args, enum tml_flag_
 	return (struct tml_glob_list){ args->values[flag].data, args->values[flag].count };
 }
 
+static struct tml_strings strings_of(const struct tml_args *args, enum tml_flag_id flag)
+{
+	return (struct tml_strings){ args->values[flag].data, args->values[flag].count };
+}
+
+/** Leaves @p ret alone if the flag was not given. */
+static struct tml_error *read_count(const struct tml_args *args, enum tml_flag_id flag,
+				    uint64_t most, uint64_t *ret)
+{
+	const char *text = tml_args_get(args, flag), *rest = text;
+	if (!text || (read_number(&rest, most, ret) && !*rest && *ret))
+		return NULL;
+	return tml_error_new(TML_ERROR_USAGE, "%s takes a number from 1 to %" PRIu64 ", not '%s'",
+			     tml_flags[flag].name, most, text);
+}
+
 static struct tml_error *read_request(struct tml_session *session)
 {
 	const struct tml_args *args = session->args;
@@ -81,6 +98,11 @@ static struct tml_error *read_request(struct tml_session *session)
 	request->comms = globs_of(args, TML_FLAG_COMM);
 	request->names = globs_of(args, TML_FLAG_NAME);
 	request->by = tml_args_get(args, TML_FLAG_BY);
+	request->measure = tml_args_get(args, TML_FLAG_MEASURE);
+	request->functions = globs_of(args, TML_FLAG_FUNCTION);
+	request->callers_of = tml_args_get(args, TML_FLAG_CALLERS);
+	request->callees_of = tml_args_get(args, TML_FLAG_CALLEES);
+	TML_TRY(read_count(args, TML_FLAG_OPERATIONS, INT64_MAX, &request->operations));
 	TML_TRY(read_ids(args, TML_FLAG_CPU, &session->cpus, &request->cpus));
 	TML_TRY(read_ids(args, TML_FLAG_PID, &session->pids, &request->pids));
 	return read_ids(args, TML_FLAG_TID, &session->tids, &request->tids);
@@ -114,18 +136,27 @@ static struct tml_error *read_query(struct tml_session *session)
 static struct tml_error *read_options(struct tml_session *session)
 {
 	const struct tml_args *args = session->args;
-	const char *text = tml_args_get(args, TML_FLAG_JOBS), *rest = text;
 	uint64_t jobs = 0;
-	if (text && (!read_number(&rest, TML_MAX_JOBS, &jobs) || *rest || !jobs))
-		return tml_error_new(TML_ERROR_USAGE,
-				     "--jobs takes a number from 1 to %d, not '%s'", TML_MAX_JOBS,
-				     text);
+	TML_TRY(read_count(args, TML_FLAG_JOBS, TML_MAX_JOBS, &jobs));
+	tml_vec_each(map, &args->values[TML_FLAG_PATH_MAP]) {
+		const char *sign = strchr(*map, '=');
+		if (!sign || sign == *map || !sign[1])
+			return tml_error_new(TML_ERROR_USAGE, "--path-map takes FROM=TO, not '%s'",
+					     *map);
+	}
 	session->options = (struct tml_options){
 		.jobs = (uint32_t)jobs,
 		.salvage = tml_args_get(args, TML_FLAG_SALVAGE) != NULL,
 		.no_cache = tml_args_get(args, TML_FLAG_NO_CACHE) != NULL,
 		.cache_dir = tml_args_get(args, TML_FLAG_CACHE_DIR),
 		.monitor = tml_console_monitor(session->console),
+		.project = tml_args_get(args, TML_FLAG_PROJECT),
+		.energy_logs = strings_of(args, TML_FLAG_ENERGY),
+		.toc = tml_args_get(args, TML_FLAG_TOC),
+		.path_maps = strings_of(args, TML_FLAG_PATH_MAP),
+		.symfs = tml_args_get(args, TML_FLAG_SYMFS),
+		.kallsyms = tml_args_get(args, TML_FLAG_KALLSYMS),
+		.no_inline = tml_args_get(args, TML_FLAG_NO_INLINE) != NULL,
 	};
 	return NULL;
 }
@@ -182,6 +213,11 @@ struct tml_error *tml_session_open(struct tml_session *session, const char *path
 	for (size_t i = 1; i < count; i++)
 		paths[i] = session->args->values[TML_FLAG_WITH].data[i - 1];
 	TML_TRY(tml_source_open(paths, count, &session->options, &session->source));
+	for (enum tml_flag_id flag = 0; !session->source->profile && flag < TML_FLAG_COUNT;
+	     flag++) {
+		if (tml_flags[flag].group == TML_FLAGS_PROFILE)
+			TML_TRY(tml_args_forbid(session->args, flag, "a trace with no samples"));
+	}
 	return read_range(session);
 }
 

@@ -30,13 +30,11 @@ static const struct tml_column columns[WIDTH] = {
 static const struct {
 	const char *name, *unit;
 } kinds[] = {
-	[TML_COLUMN_ID] = { "id", NULL },
-	[TML_COLUMN_TIME] = { "time", "ns" },
-	[TML_COLUMN_COUNT] = { "count", NULL },
-	[TML_COLUMN_DURATION] = { "duration", "ns" },
-	[TML_COLUMN_PERCENT] = { "percent", "%" },
-	[TML_COLUMN_TEXT] = { "text", NULL },
-	[TML_COLUMN_HISTOGRAM] = { "histogram", "ns" },
+	[TML_COLUMN_ID] = { "id", NULL },	   [TML_COLUMN_TIME] = { "time", "ns" },
+	[TML_COLUMN_COUNT] = { "count", NULL },	   [TML_COLUMN_DURATION] = { "duration", "ns" },
+	[TML_COLUMN_PERCENT] = { "percent", "%" }, [TML_COLUMN_REAL] = { "real", NULL },
+	[TML_COLUMN_ENERGY] = { "energy", "J" },   [TML_COLUMN_AMOUNT] = { "amount", NULL },
+	[TML_COLUMN_TEXT] = { "text", NULL },	   [TML_COLUMN_HISTOGRAM] = { "histogram", "ns" },
 	[TML_COLUMN_MIXED] = { "mixed", NULL },
 };
 
@@ -54,8 +52,8 @@ static struct tml_error *describe(const struct tml_table *table, const struct tm
 				  struct tml_rows *rows)
 {
 	TML_AUTO(tml_error_drop) struct tml_error *err = NULL;
-	if (source && table->check)
-		err = table->check(source);
+	if (source)
+		err = tml_table_check(table, source);
 	if (err && tml_error_code(err) != TML_ERROR_MISSING)
 		return TML_TAKE(err);
 	struct tml_cell row[WIDTH] = { [TABLE] = tml_cell_string(table->name) };
@@ -89,7 +87,7 @@ static const struct tml_table tables_table = {
 	.name = "tables",
 	.columns = columns,
 	.column_count = WIDTH,
-	.flags = TML_TABLE_LISTING,
+	.flags = TML_TABLE_LISTING | TML_TABLE_OF_ANYTHING,
 	.open = open_tables,
 };
 

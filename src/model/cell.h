@@ -8,6 +8,11 @@ static inline bool tml_kind_is_number(enum tml_column_kind kind)
 	return kind != TML_COLUMN_TEXT && kind != TML_COLUMN_HISTOGRAM && kind != TML_COLUMN_MIXED;
 }
 
+static inline bool tml_kind_is_real(enum tml_column_kind kind)
+{
+	return kind == TML_COLUMN_PERCENT || kind == TML_COLUMN_REAL || kind == TML_COLUMN_ENERGY;
+}
+
 /** The kind of a cell that is present. It is never TML_COLUMN_MIXED. */
 static inline enum tml_column_kind tml_cell_kind(const struct tml_column *column,
 						 const struct tml_cell *cell)

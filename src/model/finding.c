@@ -29,3 +29,23 @@ void tml_finding_add(struct tml_rows *rows, struct tml_finding finding, const ch
 	tml_rows_add(rows, row);
 	free(text);
 }
+
+void tml_fact_add(struct tml_rows *rows, const char *key, enum tml_column_kind kind,
+		  struct tml_cell value)
+{
+	tml_rows_add(rows, (struct tml_cell[]){ tml_cell_string(key), tml_cell_as(kind, value) });
+}
+
+void tml_fact_add_count(struct tml_rows *rows, const char *key, uint64_t count)
+{
+	tml_fact_add(rows, key, TML_COLUMN_COUNT, tml_cell_uint(count));
+}
+
+void tml_fact_add_bounds(struct tml_rows *rows, struct tml_bounds bounds)
+{
+	tml_fact_add(rows, "first_ns", TML_COLUMN_TIME, tml_cell_time(bounds.first_ns));
+	tml_fact_add(rows, "last_ns", TML_COLUMN_TIME, tml_cell_time(bounds.last_ns));
+	tml_fact_add(rows, "duration_ns", TML_COLUMN_DURATION,
+		     tml_cell_if(bounds.first_ns != TML_NO_TIME,
+				 tml_cell_uint(tml_elapsed(bounds.first_ns, bounds.last_ns))));
+}

@@ -1,4 +1,4 @@
-/** The rows of an overview, to which each analysis adds what it finds worth saying. */
+/** The rows of `overview` and `info`, to which each analysis adds what it finds worth saying. */
 #pragma once
 
 #include "model/table.h"
@@ -18,3 +18,11 @@ struct tml_finding {
 
 void tml_finding_add(struct tml_rows *rows, struct tml_finding finding, const char *format, ...)
 	TML_PRINTF(3, 4);
+
+/** Adds a row of `info`: a key and a value. */
+void tml_fact_add(struct tml_rows *rows, const char *key, enum tml_column_kind kind,
+		  struct tml_cell value);
+void tml_fact_add_count(struct tml_rows *rows, const char *key, uint64_t count);
+
+/** Adds `first_ns`, `last_ns` and `duration_ns`. */
+void tml_fact_add_bounds(struct tml_rows *rows, struct tml_bounds bounds);

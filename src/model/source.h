@@ -4,15 +4,7 @@
 #include "base/input.h"
 #include "base/vec.h"
 #include "model/batch.h"
-
-/** How to read. Zero always means the default. The strings outlive the source. */
-struct tml_options {
-	uint32_t jobs;	       /**< Threads, the caller's included. */
-	bool salvage;	       /**< Go on past damage, and report it as a loss. */
-	bool no_cache;	       /**< Neither use an index nor keep one. */
-	const char *cache_dir; /**< NULL: the user's cache folder. */
-	struct tml_monitor monitor;
-};
+#include "model/options.h"
 
 /** How many events of one class occurred on one CPU. */
 struct tml_tally {
@@ -30,6 +22,7 @@ struct tml_survey {
 
 void tml_survey_deinit(struct tml_survey *survey);
 
+struct tml_profile;
 struct tml_source;
 
 struct tml_source_ops {
@@ -55,7 +48,11 @@ struct tml_source {
 	uint64_t size;	   /**< Bytes of data. */
 	uint64_t identity; /**< Changes whenever any file that it reads may have. */
 
+	/** Its samples. A source that has them has no events, and of its `ops` only `destroy`. */
+	const struct tml_profile *profile;
+
 	// Whoever chooses the reader sets these.
+	const char *path; /**< The first that was given, for messages. */
 	struct tml_input *input;
 	struct tml_options options;
 

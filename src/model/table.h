@@ -14,6 +14,8 @@ enum tml_column_kind {
 	TML_COLUMN_COUNT,    /**< `u` */
 	TML_COLUMN_DURATION, /**< `u`: nanoseconds. */
 	TML_COLUMN_PERCENT,  /**< `real` */
+	TML_COLUMN_REAL,     /**< `real` */
+	TML_COLUMN_ENERGY,   /**< `real`: joules. */
 	TML_COLUMN_TEXT,     /**< `text`: any bytes; usually UTF-8. */
 	/**
 	 * `text`: durations counted in powers of two, as "1024:5 4096:17": each bucket that is not
@@ -22,6 +24,8 @@ enum tml_column_kind {
 	TML_COLUMN_HISTOGRAM,
 	/** Each cell is of the kind that it states, which is any of the above. */
 	TML_COLUMN_MIXED,
+	/** Only in a table's description: in a cursor, it is the kind that suits the measure. */
+	TML_COLUMN_AMOUNT,
 };
 
 enum tml_column_flag {
@@ -167,6 +171,10 @@ enum tml_table_flag {
 	TML_TABLE_LISTING = 1 << 0,
 	/** Conditions may name event fields besides columns. */
 	TML_TABLE_READS_FIELDS = 1 << 1,
+	/** It is made from a profile's samples, and not from events. */
+	TML_TABLE_OF_SAMPLES = 1 << 2,
+	/** It is made from either. */
+	TML_TABLE_OF_ANYTHING = 1 << 3,
 };
 
 struct tml_table {

@@ -8,6 +8,7 @@ sources = files(
   'pack.c',
   'plan.c',
   'print_events.c',
+  'profiles.c',
   'query.c',
   'registry.c',
   'runs.c',
@@ -17,7 +18,19 @@ sources = files(
   'tables/info.c',
   'tables/losses.c',
   'tables/overview.c',
-  'tables/whole.c',
   'times.c',
 )
-uses = [ctf, kernel, write]
+uses = [
+  ctf,
+  kernel,
+  profile,
+  read_energy,
+  read_folded,
+  read_oak,
+  read_perf,
+  read_pprof,
+  read_speedscope,
+  read_v8,
+  read_xctrace,
+  write,
+]

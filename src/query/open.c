@@ -1,54 +1,80 @@
 #include "query/open.h"
 
 #include "base/workers.h"
+#include "query/profiles.h"
 #include "read/ctf/reader.h"
 
-/** The only list of formats. */
+/** The only list of the formats of traces. */
 static const struct tml_reader *const readers[] = { &tml_ctf_reader };
-
-static void drop_input(struct tml_input **input)
-{
-	tml_input_close(*input);
-}
 
 static struct tml_error *nothing_found(const char *path, const struct tml_input *input)
 {
+	const struct tml_file *file = tml_input_find(input, path);
 	if (!input->file_count)
 		return tml_error_new(TML_ERROR_FORMAT,
 				     "%s: it holds no file; give a trace's folder", path);
-	if (tml_input_find(input, path))
+	if (file && !file->size)
+		return tml_error_new(TML_ERROR_FORMAT, "%s: it is empty; record or copy it again",
+				     path);
+	if (file)
 		return tml_error_new(
 			TML_ERROR_FORMAT,
-			"%s: this file is no trace, nor a tar, zip or 7z archive that can be "
+			"%s: this file is no trace or profile, nor a tar, zip or 7z archive that can be "
 			"read; if it is part of a CTF trace, give the folder that holds it",
 			path);
 	return tml_error_new(
 		TML_ERROR_FORMAT,
-		"%s: no trace is in it, as no file is called 'metadata'; give a trace's "
+		"%s: no trace is in it, as no file is called 'metadata', and no profile; give a trace's "
 		"folder, a folder above it, or the archive itself",
 		path);
+}
+
+static const char *name_of(const char *path)
+{
+	return strcmp(path, "-") == 0 ? TML_STDIN_NAME : path;
+}
+
+static struct tml_error *open_any(const struct tml_input *input, struct tml_strings paths,
+				  const struct tml_options *options, struct tml_source **ret)
+{
+	for (size_t i = 0; i < TML_COUNT(readers); i++) {
+		TML_TRY(readers[i]->open(input, options, ret));
+		if (*ret && input->barren_path)
+			return tml_error_new(
+				TML_ERROR_FORMAT,
+				"%s: no trace is in it, to merge with the other; give a "
+				"trace's folder, a folder above it, or an archive",
+				input->barren_path);
+		if (*ret)
+			return NULL;
+	}
+	size_t barren;
+	TML_TRY(tml_profiles_open(input, paths, options, ret, &barren));
+	if (*ret)
+		return NULL;
+	for (size_t i = 0; i < input->file_count; i++) {
+		if (input->files[i].operand == barren)
+			return nothing_found(name_of(paths.items[barren]), input);
+	}
+	if (paths.count == 1)
+		return nothing_found(name_of(paths.items[0]), input);
+	return tml_error_new(TML_ERROR_USAGE,
+			     "%s: it adds no file to the other paths; leave it out",
+			     name_of(paths.items[barren]));
 }
 
 struct tml_error *tml_source_open(const char *const *paths, size_t path_count,
 				  const struct tml_options *options, struct tml_source **ret)
 {
-	TML_AUTO(drop_input) struct tml_input *input = NULL;
+	struct tml_options settled = *options;
+	settled.jobs = options->jobs ? options->jobs : tml_default_jobs();
+	TML_AUTO(tml_input_drop) struct tml_input *input = NULL;
 	TML_TRY(tml_input_open(paths, path_count, &options->monitor, &input));
-	for (size_t i = 0; i < TML_COUNT(readers); i++) {
-		struct tml_source *source;
-		TML_TRY(readers[i]->open(input, options, &source));
-		if (!source)
-			continue;
-		if (input->barren_path) {
-			tml_source_close(source);
-			return nothing_found(input->barren_path, input);
-		}
-		source->input = TML_TAKE(input);
-		source->options = *options;
-		if (!options->jobs)
-			source->options.jobs = tml_default_jobs();
-		*ret = source;
-		return NULL;
-	}
-	return nothing_found(paths[0], input);
+	TML_AUTO(tml_source_drop) struct tml_source *source = NULL;
+	TML_TRY(open_any(input, (struct tml_strings){ paths, path_count }, &settled, &source));
+	source->path = name_of(paths[0]);
+	source->input = TML_TAKE(input);
+	source->options = settled;
+	*ret = TML_TAKE(source);
+	return NULL;
 }

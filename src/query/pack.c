@@ -76,7 +76,7 @@ void tml_pack_key(struct tml_buf *buf, const struct tml_column *column, const st
 	}
 	size_t start = buf->size;
 	enum tml_column_kind kind = tml_cell_kind(column, cell);
-	if (kind == TML_COLUMN_PERCENT)
+	if (tml_kind_is_real(kind))
 		put_real_key(buf, cell->real);
 	else if (tml_kind_is_number(kind))
 		put_integer_key(buf, tml_cell_as_integer(kind, cell));

@@ -97,7 +97,7 @@ static struct tml_error *add_key(const struct planner *planner, char *item)
 	struct tml_sort_key key = { .column = (size_t)column };
 	if (!direction)
 		key.is_descending = kind == TML_COLUMN_COUNT || kind == TML_COLUMN_DURATION ||
-				    kind == TML_COLUMN_PERCENT;
+				    tml_kind_is_real(kind);
 	else if (strcmp(direction, "desc") == 0)
 		key.is_descending = true;
 	else if (strcmp(direction, "asc") != 0)
@@ -181,7 +181,7 @@ static bool holds(const struct tml_condition *condition, const struct tml_column
 	if (!cell->present)
 		return false;
 	enum tml_column_kind kind = tml_cell_kind(column, cell);
-	if (kind == TML_COLUMN_PERCENT)
+	if (tml_kind_is_real(kind))
 		return tml_condition_holds_real(condition, cell->real);
 	if (tml_kind_is_number(kind))
 		return tml_condition_holds_integer(condition, tml_cell_as_integer(kind, cell));

@@ -172,13 +172,24 @@ static struct tml_error *shape_result(struct query_cursor *self)
 	return NULL;
 }
 
+struct tml_error *tml_table_check(const struct tml_table *table, const struct tml_source *source)
+{
+	bool wants_profile = table->flags & TML_TABLE_OF_SAMPLES;
+	if (!(table->flags & TML_TABLE_OF_ANYTHING) && wants_profile != (source->profile != NULL))
+		return tml_error_new(TML_ERROR_MISSING, "%s: it %s; try 'tracemill report' on it",
+				     source->path,
+				     wants_profile ? "is a trace of events, with no sampled stacks"
+						   : "is a profile, with no events");
+	return table->check ? table->check(source) : NULL;
+}
+
 struct tml_error *tml_query_run(const struct tml_query *query, const struct tml_table *table,
 				struct tml_source *source, struct tml_cursor **ret)
 {
 	if (query->request.by)
 		TML_TRY(check_grouping(table, query->request.by));
-	if (table->check)
-		TML_TRY(table->check(source));
+	if (source)
+		TML_TRY(tml_table_check(table, source));
 	struct query_cursor *self = malloc(sizeof(*self));
 	if (!self)
 		return tml_error_nomem();

@@ -30,6 +30,9 @@ struct tml_query {
 	((struct tml_query){ \
 		.request.range = TML_ALL_TIME, .sort_memory = 24 << 20, .limit = TML_NO_LIMIT })
 
+/** Returns TML_ERROR_MISSING if @p source lacks what @p table needs. */
+struct tml_error *tml_table_check(const struct tml_table *table, const struct tml_source *source);
+
 /**
  * Checks @p query against @p table, and leaves all long work to the cursor. A wrong name or value
  * is TML_ERROR_USAGE. If reading fails, a sorted result has no rows, as any might be misplaced.

@@ -2,6 +2,7 @@
 
 #include "base/suggest.h"
 #include "kernel/tables.h"
+#include "profile/tables.h"
 #include "query/tables.h"
 
 const struct tml_table *const tml_tables[] = {
@@ -21,6 +22,12 @@ const struct tml_table *const tml_tables[] = {
 	&tml_wakeups_table,
 	&tml_events_table,
 	&tml_state_table,
+	&tml_top_table,
+	&tml_measures_table,
+	&tml_attribution_table,
+	&tml_references_table,
+	&tml_ratios_table,
+	&tml_xctrace_tables_table,
 	NULL,
 };
 

@@ -27,7 +27,7 @@ static void writer_deinit(struct writer *writer)
 static inline void put_number(struct tml_buf *buf, enum tml_column_kind kind,
 			      const struct tml_cell *cell)
 {
-	if (kind == TML_COLUMN_PERCENT)
+	if (tml_kind_is_real(kind))
 		tml_buf_put_real(buf, cell->real);
 	else if (tml_cell_as_integer(kind, cell) < 0)
 		tml_buf_put_int(buf, cell->i);
@@ -98,7 +98,7 @@ static struct tml_error *make_json_keys(struct writer *writer)
 static void put_json_value(struct tml_buf *buf, enum tml_column_kind kind,
 			   const struct tml_cell *cell)
 {
-	if (!cell->present || (kind == TML_COLUMN_PERCENT && !isfinite(cell->real))) {
+	if (!cell->present || (tml_kind_is_real(kind) && !isfinite(cell->real))) {
 		tml_buf_puts(buf, "null");
 	} else if (kind == TML_COLUMN_TIME) {
 		// As a number, jq and JavaScript would round it.

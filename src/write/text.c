@@ -63,6 +63,10 @@ static size_t put_value(struct tml_buf *buf, const struct column *column,
 		return put_ascii(buf, tml_count_label(cell->u).text);
 	case TML_COLUMN_DURATION:
 		return put_ascii(buf, tml_duration_label(cell->u).text);
+	case TML_COLUMN_REAL:
+		return put_ascii(buf, tml_real_label(cell->real).text);
+	case TML_COLUMN_ENERGY:
+		return put_ascii(buf, tml_energy_label(cell->real).text);
 	case TML_COLUMN_PERCENT:
 		if (cell->real > 0 && cell->real < 0.05)
 			return put_ascii(buf, "<0.1%");

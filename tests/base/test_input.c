@@ -103,7 +103,7 @@ static void bad_operands_are_refused(void **state)
 	(void)state;
 	assert_refused("nothing", TML_ERROR_OS, "cannot open nothing: No such file or directory; ");
 	assert_int_equal(mkfifo("fifo", 0600), 0);
-	assert_refused("fifo", TML_ERROR_FORMAT, "fifo: it is a pipe");
+	assert_refused("fifo", TML_ERROR_FORMAT, "fifo: nothing came through it");
 	TML_AUTO(tml_buf_deinit) struct tml_buf path = { 0 };
 	for (int depth = 0; depth <= 65; depth++) {
 		tml_buf_puts(&path, "d/");

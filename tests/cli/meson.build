@@ -1,6 +1,22 @@
-foreach name : [
+cli_tests += [
+  'ctf_damage',
+  'ctf_paths',
+  'ctf_tracers',
   'docs',
+  'events_filters',
+  'events_output',
+  'index',
+  'kernel_dialects',
+  'kernel_flags',
+  'kernel_latencies',
+  'kernel_losses',
+  'kernel_random',
+  'kernel_threads',
+  'state',
+  'usage',
 ]
+
+foreach name : cli_tests
   test(
     'cli/' + name,
     python,

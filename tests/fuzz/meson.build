@@ -1,5 +1,4 @@
-# Each target, with the layer that it tries.
-fuzz_targets = {
+fuzz_targets += {
   'query': query,
   'ctf_json': ctf_metadata,
   'tsdl': ctf_metadata,
@@ -7,13 +6,13 @@ fuzz_targets = {
   'history': history,
 }
 
-foreach name, layer : fuzz_targets
-  source = 'fuzz_@0@.c'.format(name)
-  uses = [layer, testing]
+foreach name, layer : fuzz_targets + fuzzed_formats
+  source = name in fuzzed_formats ? 'fuzz_profile.c' : 'fuzz_@0@.c'.format(name)
+  settings = {'dependencies': [layer, testing], 'c_args': '-DFORMAT=tml_@0@_format'.format(name)}
   if get_option('fuzz')
-    executable('fuzz_' + name, source, dependencies: uses, link_args: '-fsanitize=fuzzer')
+    executable('fuzz_' + name, source, link_args: '-fsanitize=fuzzer', kwargs: settings)
   else
-    replay = executable('fuzz_' + name, source, 'replay.c', dependencies: uses)
+    replay = executable('fuzz_' + name, source, 'replay.c', kwargs: settings)
     test('fuzz/' + name, replay, args: meson.current_source_dir() / 'corpus' / name)
   endif
 endforeach

@@ -23,7 +23,7 @@ static struct tml_cell random_cell(uint64_t *seed, enum tml_column_kind kind)
 		kind = random_below(seed, TML_COLUMN_HISTOGRAM);
 	uint64_t bits = ((uint64_t)1 << 8 * random_below(seed, 8)) - random_below(seed, 3);
 	struct tml_cell cell = tml_cell_uint(random_below(seed, 2) ? bits : ~bits);
-	if (kind == TML_COLUMN_PERCENT)
+	if (tml_kind_is_real(kind))
 		cell.real = (double)cell.i / (random_below(seed, 2) ? 3 : -3);
 	if (kind == TML_COLUMN_TEXT)
 		cell = tml_cell_text((struct tml_text){
@@ -35,7 +35,7 @@ static struct tml_cell random_cell(uint64_t *seed, enum tml_column_kind kind)
 
 static int rank(enum tml_column_kind kind)
 {
-	return kind == TML_COLUMN_TEXT ? 2 : kind == TML_COLUMN_PERCENT;
+	return kind == TML_COLUMN_TEXT ? 2 : tml_kind_is_real(kind);
 }
 
 static int compare_cells(struct key key, const struct tml_cell *a, const struct tml_cell *b)
@@ -45,7 +45,7 @@ static int compare_cells(struct key key, const struct tml_cell *a, const struct 
 	int order = rank(a->kind) - rank(b->kind);
 	if (!order && a->kind == TML_COLUMN_TEXT)
 		order = tml_text_compare(tml_cell_as_text(a), tml_cell_as_text(b));
-	else if (!order && a->kind == TML_COLUMN_PERCENT)
+	else if (!order && tml_kind_is_real(a->kind))
 		order = TML_COMPARE(a->real, b->real);
 	else if (!order)
 		order = TML_COMPARE(tml_cell_as_integer(a->kind, a),

@@ -1,7 +1,7 @@
 #include "kernel/pass.h"
+#include "model/whole.h"
 #include "query/events/census.h"
 #include "query/tables.h"
-#include "query/tables/whole.h"
 
 #define COUNT_COLUMNS                                                         \
 	{ "name", TML_COLUMN_TEXT, TML_COLUMN_KEY, "the kind of event" },     \
@@ -54,7 +54,7 @@ static struct tml_error *open_event_counts(struct tml_source *source,
 	enum tml_census_split split = split_of(request);
 	const struct tml_whole_table table = { columns[split],
 					       COUNT_COLUMN_COUNT + (split != TML_CENSUS_WHOLE),
-					       make };
+					       .make = make };
 	return tml_whole_table_open(table, source, request, ret);
 }
 

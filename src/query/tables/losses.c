@@ -1,7 +1,7 @@
 #include "model/request.h"
 #include "model/source.h"
+#include "model/whole.h"
 #include "query/tables.h"
-#include "query/tables/whole.h"
 
 static const struct tml_column columns[] = {
 	{ "cpu", TML_COLUMN_ID, TML_COLUMN_KEY, "whose stream it is" },
@@ -42,8 +42,9 @@ static struct tml_error *make(struct tml_source *source, const struct tml_reques
 static struct tml_error *open_losses(struct tml_source *source, const struct tml_request *request,
 				     struct tml_cursor **ret)
 {
-	return tml_whole_table_open((struct tml_whole_table){ columns, TML_COUNT(columns), make },
-				    source, request, ret);
+	return tml_whole_table_open(
+		(struct tml_whole_table){ columns, TML_COUNT(columns), .make = make }, source,
+		request, ret);
 }
 
 const struct tml_table tml_losses_table = {

@@ -1,9 +1,10 @@
 #include "base/units.h"
 #include "kernel/tables.h"
 #include "model/finding.h"
+#include "model/whole.h"
+#include "profile/tables.h"
 #include "query/events/census.h"
 #include "query/tables.h"
-#include "query/tables/whole.h"
 
 enum {
 	TOP_EVENTS = 3
@@ -107,7 +108,8 @@ static struct tml_error *open_overview(struct tml_source *source, const struct t
 				       struct tml_cursor **ret)
 {
 	const struct tml_whole_table table = { tml_finding_columns, TML_FINDING_COLUMN_COUNT,
-					       make };
+					       .make = source->profile ? tml_profile_findings
+								       : make };
 	return tml_whole_table_open(table, source, request, ret);
 }
 
@@ -116,6 +118,6 @@ const struct tml_table tml_overview_table = {
 	.doc = "what matters in the input, and which command to run next",
 	.columns = tml_finding_columns,
 	.column_count = TML_FINDING_COLUMN_COUNT,
-	.flags = TML_TABLE_LISTING,
+	.flags = TML_TABLE_LISTING | TML_TABLE_OF_ANYTHING,
 	.open = open_overview,
 };

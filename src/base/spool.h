@@ -1,0 +1,43 @@
+/** Records that are written once and then read in order, any number of times, in bounded memory. */
+#pragma once
+
+#include "base/buf.h"
+#include "base/vec.h"
+
+/** A zeroed spool is empty. Like a tml_buf, it remembers failure. */
+struct tml_spool {
+	struct tml_buf tail; /**< Append a record here, then call tml_spool_end_record(). */
+	TML_VEC(size_t) block_sizes;
+	int fd; /**< Of a scratch file, which is open if there are blocks. */
+	struct tml_error *error;
+};
+
+enum {
+	TML_SPOOL_BLOCK_SIZE = 1 << 20
+};
+
+void tml_spool_spill(struct tml_spool *spool);
+
+static inline void tml_spool_end_record(struct tml_spool *spool)
+{
+	if (tml_unlikely(spool->tail.size >= TML_SPOOL_BLOCK_SIZE))
+		tml_spool_spill(spool);
+}
+
+/** Hands over any failure so far. Call it before reading. */
+struct tml_error *tml_spool_check(struct tml_spool *spool);
+
+void tml_spool_deinit(struct tml_spool *spool);
+
+/** Start from `{ .spool = spool }`. Several may run at once, on any threads. */
+struct tml_spool_reader {
+	const struct tml_spool *spool;
+	size_t block;
+	uint64_t offset;
+	struct tml_buf buf;
+};
+
+/** Yields some whole records, which live until the next call. They are empty only at the end. */
+struct tml_error *tml_spool_next(struct tml_spool_reader *reader, struct tml_text *ret);
+
+void tml_spool_reader_deinit(struct tml_spool_reader *reader);

@@ -1,0 +1,4 @@
+sources = files(
+  'export.c',
+)
+uses = [export_oak, export_stacks]

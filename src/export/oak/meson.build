@@ -1,0 +1,5 @@
+sources = files(
+  'oak.c',
+  'oak_json.c',
+)
+uses = [codec, profile, write]

@@ -1,0 +1,3 @@
+#include "export/export.h"
+
+const struct tml_exporter tml_folded_exporter = { .name = "folded" };

@@ -1,0 +1,6 @@
+sources = files(
+  'folded.c',
+  'pprof.c',
+  'svg.c',
+)
+uses = [codec, profile, write]

@@ -1,0 +1,3 @@
+#include "export/export.h"
+
+const struct tml_exporter tml_svg_exporter = { .name = "svg" };

@@ -1,0 +1,28 @@
+/** What the reader of a format of profiles, or of energy logs, must provide. */
+#pragma once
+
+#include "base/content.h"
+#include "model/profile.h"
+
+enum tml_match {
+	TML_MATCH_NO,
+	TML_MATCH_MAYBE, /**< Enough for a file that the user named, if no other format is sure. */
+	TML_MATCH_SURE,	 /**< Enough to pick the file out of a folder. */
+};
+
+enum {
+	TML_SNIFF_SIZE = 1 << 16
+};
+
+struct tml_profile_format {
+	const char *name; /**< As `info` shows it. */
+	/** @p head is the first TML_SNIFF_SIZE bytes, or all if they are fewer. A NUL follows it.
+	 */
+	enum tml_match (*sniff)(struct tml_text head);
+	/**
+	 * Adds one run to @p profile, which may hold others. It must cope with any bytes. If
+	 * `run_count` is 0, it may choose the default measure. An energy log comes after all runs.
+	 */
+	struct tml_error *(*read)(const struct tml_content *content,
+				  const struct tml_options *options, struct tml_profile *profile);
+};

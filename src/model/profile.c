@@ -1,0 +1,198 @@
+#include "model/profile.h"
+
+#include <strings.h>
+
+#include "base/suggest.h"
+
+enum {
+	MAX_DAMAGE_WARNINGS = 10,
+	MAX_LISTED_MEASURES = 20,
+};
+
+static const char *copy(struct tml_profile *profile, const char *text)
+{
+	const char *result = text ? tml_arena_copy(&profile->arena, text, strlen(text)) : NULL;
+	profile->stacks.failed |= text && !result;
+	return result;
+}
+
+struct tml_error *tml_profile_add_measure(struct tml_profile *profile, const char *path,
+					  struct tml_measure measure, uint32_t *ret)
+{
+	measure.scale = measure.scale ? measure.scale : 1;
+	for (*ret = 0; *ret < profile->measures.count; ++*ret) {
+		const struct tml_measure *known = &profile->measures.data[*ret];
+		if (strcmp(known->name, measure.name) != 0)
+			continue;
+		if (strcmp(known->unit, measure.unit) == 0 && known->scale == measure.scale)
+			return NULL;
+		return tml_error_new(TML_ERROR_FORMAT,
+				     "%s: its '%s' in %s cannot be added to the earlier one in %s; "
+				     "open the runs one at a time",
+				     path, measure.name, measure.unit, known->unit);
+	}
+	if (*ret == TML_MAX_MEASURES)
+		return tml_error_new(TML_ERROR_FORMAT,
+				     "%s: it exceeds the limit of %d measures; record fewer events",
+				     path, TML_MAX_MEASURES);
+	measure.name = copy(profile, measure.name);
+	measure.unit = copy(profile, measure.unit);
+	measure.alias = copy(profile, measure.alias);
+	if (profile->stacks.failed || !tml_vec_push(&profile->measures, measure))
+		return tml_error_nomem();
+	return NULL;
+}
+
+uint32_t tml_profile_add_thread(struct tml_profile *profile, int64_t pid, int64_t tid,
+				struct tml_text name)
+{
+	struct tml_sampled_thread thread = { pid, tid,
+					     tml_stacks_add_name(&profile->stacks, name) };
+	uint32_t id = tml_intern_add(&profile->threads, TML_BYTES_OF(thread));
+	profile->stacks.failed |= !id;
+	return id;
+}
+
+struct tml_sampled_thread tml_profile_thread(const struct tml_profile *profile, uint32_t id)
+{
+	if (!id)
+		return (struct tml_sampled_thread){ TML_NO_ID, TML_NO_ID, 0 };
+	return *(const struct tml_sampled_thread *)tml_intern_record(&profile->threads, id);
+}
+
+struct tml_error *tml_profile_damage(struct tml_profile *profile, const struct tml_options *options,
+				     struct tml_error *err)
+{
+	if (!err || tml_error_code(err) != TML_ERROR_DAMAGED)
+		return err;
+	if (!options->salvage)
+		return tml_error_suffix(err, "; --salvage goes on without it");
+	if (++profile->damaged_places <= MAX_DAMAGE_WARNINGS)
+		tml_warn(&options->monitor, "skipped damage: %s", tml_error_message(err));
+	else if (profile->damaged_places == MAX_DAMAGE_WARNINGS + 1)
+		tml_warn(&options->monitor, "there is more damage; 'tracemill info' counts it");
+	tml_error_destroy(err);
+	return NULL;
+}
+
+static int compare_readings(const void *left, const void *right)
+{
+	const struct tml_reading *a = left, *b = right;
+	return TML_COMPARE(a->range.begin_ns, b->range.begin_ns);
+}
+
+static struct tml_error *check_measure(struct tml_measure *measure, const char *path)
+{
+	if (measure->magnitude / measure->scale >= TML_MAX_TOTAL)
+		return tml_error_new(
+			TML_ERROR_FORMAT,
+			"%s: the total of '%s' exceeds the limit of 2^64; check the file "
+			"for a spoilt number",
+			path, measure->name);
+	tml_vec_sort(&measure->readings, compare_readings);
+	for (size_t i = 1; i < measure->readings.count; i++) {
+		int64_t begin_ns = measure->readings.data[i].range.begin_ns;
+		if (begin_ns < measure->readings.data[i - 1].range.end_ns)
+			return tml_error_new(
+				TML_ERROR_FORMAT,
+				"%s: two readings of %s cover the time %s, which would "
+				"count twice; give one log for each stretch of time",
+				path, measure->name, tml_time_label(begin_ns).text);
+	}
+	return NULL;
+}
+
+struct tml_error *tml_profile_check(struct tml_profile *profile, const char *path)
+{
+	if (profile->stacks.failed || profile->ledger.failed)
+		return tml_error_nomem();
+	tml_vec_each(measure, &profile->measures)
+		TML_TRY(check_measure(measure, path));
+	return tml_spool_check(&profile->samples);
+}
+
+void tml_profile_deinit(struct tml_profile *profile)
+{
+	tml_stacks_deinit(&profile->stacks);
+	tml_intern_deinit(&profile->threads);
+	tml_vec_each(measure, &profile->measures)
+		tml_vec_deinit(&measure->readings);
+	tml_vec_deinit(&profile->measures);
+	tml_vec_deinit(&profile->samplers);
+	tml_ledger_deinit(&profile->ledger);
+	tml_arena_deinit(&profile->arena);
+	tml_spool_deinit(&profile->samples);
+}
+
+/** Whether @p name, alone or before modifiers or terms, starts @p event. */
+static bool starts_event(const char *event, const char *name)
+{
+	size_t size = strlen(name);
+	return strncasecmp(event, name, size) == 0 && strchr(":/", event[size]);
+}
+
+/** How well @p name fits. 0 is not at all. */
+static int fit(const struct tml_measure *measure, const char *name)
+{
+	if (strcmp(measure->name, name) == 0)
+		return 3;
+	const char *within_pmu = strchr(measure->name, '/');
+	if (starts_event(measure->name, name) ||
+	    (within_pmu && starts_event(within_pmu + 1, name)) ||
+	    (measure->alias && strcasecmp(measure->alias, name) == 0))
+		return 2;
+	return strcasecmp(name, "time") == 0 && strcmp(measure->unit, TML_UNIT_NS) == 0 &&
+	       strcmp(measure->name, "off_cpu") != 0;
+}
+
+static struct tml_error *no_such_measure(const struct tml_profile *profile, const char *path,
+					 const char *name, bool is_ambiguous)
+{
+	if (!is_ambiguous && tml_has_suffix(name, "_energy"))
+		return tml_error_new(
+			TML_ERROR_MISSING,
+			"%s: no %s was measured; for a sampled profile, add a log of it "
+			"with --energy FILE",
+			path, name);
+	struct tml_suggestion suggestion = { .typed = name };
+	TML_AUTO(tml_buf_deinit) struct tml_buf known = { 0 };
+	size_t listed = 0;
+	tml_vec_each(measure, &profile->measures) {
+		if (!is_ambiguous)
+			tml_suggestion_offer(&suggestion, measure->name);
+		if ((!is_ambiguous || fit(measure, name)) && listed++ < MAX_LISTED_MEASURES)
+			tml_buf_printf(&known, "%s%s", known.size ? ", " : "use one of ",
+				       measure->name);
+	}
+	struct tml_error *err =
+		tml_error_new(TML_ERROR_MISSING, "%s: it has %s called '%s'", path,
+			      is_ambiguous ? "several measures" : "no measure", name);
+	return tml_suggestion_add(&suggestion, err, tml_buf_string(&known));
+}
+
+struct tml_error *tml_profile_find_measure(const struct tml_profile *profile, const char *path,
+					   const char *name, uint32_t *ret)
+{
+	if (!profile->measures.count)
+		return tml_error_new(
+			TML_ERROR_MISSING, "%s: it has no samples; %s", path,
+			profile->samplers.count
+				? "it is a table of contents, so export one of the tables "
+				  "that 'tracemill report xctrace-tables' lists"
+				: "record for longer");
+	*ret = profile->default_measure;
+	if (!name)
+		return NULL;
+	int best = 0;
+	size_t ties = 0;
+	for (uint32_t i = 0; i < profile->measures.count; i++) {
+		int quality = fit(&profile->measures.data[i], name);
+		ties += quality == best;
+		if (quality > best) {
+			best = quality;
+			ties = 0;
+			*ret = i;
+		}
+	}
+	return best && !ties ? NULL : no_such_measure(profile, path, name, best);
+}

@@ -1,0 +1,4 @@
+sources = files(
+  'identify.c',
+)
+uses = [codec, model]

@@ -1,0 +1,215 @@
+#include "query/profiles.h"
+
+#include "read/energy/reader.h"
+#include "read/folded/reader.h"
+#include "read/oak/reader.h"
+#include "read/perf/reader.h"
+#include "read/pprof/reader.h"
+#include "read/speedscope/reader.h"
+#include "read/v8/reader.h"
+#include "read/xctrace/reader.h"
+
+const struct tml_profile_format *const tml_profile_formats[] = {
+	&tml_perf_format,	  &tml_oak_format,	  &tml_speedscope_format,
+	&tml_chrome_trace_format, &tml_cpuprofile_format, &tml_xctrace_format,
+	&tml_pprof_format,	  &tml_folded_format,	  NULL,
+};
+
+const struct tml_profile_format *const tml_energy_formats[] = { &tml_energy_log_format, NULL };
+
+enum {
+	MAX_LISTED_FILES = 10
+};
+
+struct profile_source {
+	struct tml_source source;
+	struct tml_profile profile;
+};
+
+static void destroy(struct tml_source *source)
+{
+	struct profile_source *self = (struct profile_source *)source;
+	tml_profile_deinit(&self->profile);
+	free(self);
+}
+
+struct choice {
+	const struct tml_profile_format *format; // or NULL
+	enum tml_match match;
+};
+
+static struct tml_error *sniff(const struct tml_content *content,
+			       const struct tml_profile_format *const *formats, struct choice *ret)
+{
+	TML_AUTO(tml_buf_deinit) struct tml_buf head = { 0 };
+	TML_TRY(tml_content_append(content, 0, TML_SNIFF_SIZE, &head));
+	for (*ret = (struct choice){ 0 }; *formats && ret->match != TML_MATCH_SURE; formats++) {
+		enum tml_match match = (*formats)->sniff(tml_buf_text(&head));
+		if (match > ret->match)
+			*ret = (struct choice){ *formats, match };
+	}
+	return NULL;
+}
+
+/** Whether a file that lies among others is a profile. One that cannot be read is not. */
+static bool is_profile(const struct tml_file *file)
+{
+	TML_AUTO(tml_content_close) struct tml_content content = TML_NO_CONTENT;
+	tml_error_destroy(
+		tml_content_open(file, 2 * TML_SNIFF_SIZE, &(struct tml_monitor){ 0 }, &content));
+	struct choice choice = { 0 };
+	if (content.fd >= 0)
+		tml_error_destroy(sniff(&content, tml_profile_formats, &choice));
+	return choice.match == TML_MATCH_SURE;
+}
+
+/** Finds the one file of an operand, or else its one profile; or NULL. */
+static struct tml_error *find_run(const struct tml_input *input, size_t operand, const char *path,
+				  const struct tml_monitor *monitor, const struct tml_file **ret)
+{
+	size_t count = 0;
+	for (size_t i = 0; i < input->file_count; i++)
+		count += input->files[i].operand == operand;
+	bool is_alone = count == 1;
+	TML_AUTO(tml_buf_deinit) struct tml_buf names = { 0 };
+	*ret = NULL;
+	count = 0;
+	for (const struct tml_file *file = input->files; file != input->files + input->file_count;
+	     file++) {
+		TML_TRY(tml_check_cancel(monitor));
+		if (file->operand != operand || !(is_alone || is_profile(file)))
+			continue;
+		*ret = file;
+		if (++count <= MAX_LISTED_FILES)
+			tml_buf_printf(&names, "%s%s", count > 1 ? ", " : "", file->path);
+	}
+	if (count < 2)
+		return NULL;
+	return tml_error_new(
+		TML_ERROR_USAGE,
+		"%s: it holds %zu profiles: %s%s; give one, and add others with --with", path,
+		count, tml_buf_string(&names), count > MAX_LISTED_FILES ? "..." : "");
+}
+
+/** Opens @p file, and leaves @p ret_format NULL if it has none of the @p formats. */
+static struct tml_error *open_file(struct profile_source *self, const struct tml_file *file,
+				   const struct tml_profile_format *const *formats,
+				   struct tml_content *ret,
+				   const struct tml_profile_format **ret_format)
+{
+	const struct tml_options *options = &self->source.options;
+	TML_AUTO(tml_error_drop)
+	struct tml_error *err = tml_content_open(file, UINT64_MAX, &options->monitor, ret);
+	struct choice choice = { 0 };
+	if (!err || tml_error_code(err) == TML_ERROR_DAMAGED)
+		TML_TRY(sniff(ret, formats, &choice));
+	*ret_format = choice.format;
+	return choice.format ? tml_profile_damage(&self->profile, options, TML_TAKE(err))
+			     : TML_TAKE(err);
+}
+
+static struct tml_error *add_run(struct profile_source *self, const struct tml_file *file,
+				 bool *ret_is_profile)
+{
+	struct tml_source *source = &self->source;
+	TML_AUTO(tml_content_close) struct tml_content content = TML_NO_CONTENT;
+	const struct tml_profile_format *format;
+	TML_TRY(open_file(self, file, tml_profile_formats, &content, &format));
+	*ret_is_profile = format;
+	if (!format)
+		return NULL;
+	if (source->format &&
+	    (source->format == tml_oak_format.name) != (format == &tml_oak_format))
+		return tml_error_new(TML_ERROR_USAGE,
+				     "%s: a report and a sampled profile cannot be merged; export "
+				     "the profile with --to oak first",
+				     file->path);
+	source->format = source->format ? source->format : format->name;
+	source->size += file->size;
+	TML_TRY(format->read(&content, &source->options, &self->profile));
+	self->profile.run_count++;
+	return tml_profile_check(&self->profile, file->path);
+}
+
+/** How many of the profile's readings lie within the times of its samples. */
+static size_t count_overlaps(const struct tml_profile *profile, struct tml_bounds *ret_logged)
+{
+	size_t count = 0;
+	tml_vec_each(measure, &profile->measures) {
+		tml_vec_each(reading, &measure->readings) {
+			bool overlaps = reading->range.begin_ns <= profile->bounds.last_ns &&
+					reading->range.end_ns > profile->bounds.first_ns;
+			count += overlaps;
+			if (!overlaps) {
+				tml_bounds_widen(ret_logged, reading->range.begin_ns);
+				tml_bounds_widen(ret_logged, reading->range.end_ns);
+			}
+		}
+	}
+	return count;
+}
+
+static struct tml_error *add_energy_log(struct profile_source *self, const char *path)
+{
+	const struct tml_options *options = &self->source.options;
+	struct tml_profile *profile = &self->profile;
+	if (profile->bounds.first_ns == TML_NO_TIME)
+		return tml_error_new(TML_ERROR_MISSING,
+				     "%s: the profile's samples have no times, so these readings "
+				     "cannot be shared among them; leave out --energy",
+				     path);
+	TML_AUTO(tml_input_drop) struct tml_input *input = NULL;
+	TML_TRY(tml_input_open(&path, 1, &options->monitor, &input));
+	TML_AUTO(tml_content_close) struct tml_content content = TML_NO_CONTENT;
+	const struct tml_profile_format *format = NULL;
+	if (input->file_count == 1)
+		TML_TRY(open_file(self, input->files, tml_energy_formats, &content, &format));
+	if (!format)
+		return tml_error_new(TML_ERROR_FORMAT,
+				     "%s: this is no energy log; give one .mcollection, or the "
+				     "output of 'perf stat -I' or of Oaklean's Windows sensor",
+				     path);
+	struct tml_bounds logged = TML_NO_BOUNDS;
+	size_t overlaps = count_overlaps(profile, &logged);
+	TML_TRY(format->read(&content, options, profile));
+	if (count_overlaps(profile, &logged) == overlaps)
+		return tml_error_new(TML_ERROR_FORMAT,
+				     "%s: its readings, from %s to %s, do not overlap the profile, "
+				     "from %s to %s; give the log that was recorded with it",
+				     path, tml_time_label(logged.first_ns).text,
+				     tml_time_label(logged.last_ns).text,
+				     tml_time_label(profile->bounds.first_ns).text,
+				     tml_time_label(profile->bounds.last_ns).text);
+	return tml_profile_check(profile, path);
+}
+
+struct tml_error *tml_profiles_open(const struct tml_input *input, struct tml_strings paths,
+				    const struct tml_options *options, struct tml_source **ret,
+				    size_t *ret_barren)
+{
+	static const struct tml_source_ops ops = { .destroy = destroy };
+	struct profile_source *self = malloc(sizeof(*self));
+	if (!self)
+		return tml_error_nomem();
+	self->profile = TML_EMPTY_PROFILE;
+	self->source = (struct tml_source){ &ops, .profile = &self->profile, .options = *options };
+	TML_AUTO(tml_source_drop) struct tml_source *source = &self->source;
+	*ret = NULL;
+	for (*ret_barren = 0; *ret_barren < paths.count; ++*ret_barren) {
+		const char *path = paths.items[*ret_barren];
+		const struct tml_file *file;
+		bool is_read = false;
+		TML_TRY(tml_xctrace_refuse_bundle(input, *ret_barren, path));
+		TML_TRY(find_run(input, *ret_barren, path, &options->monitor, &file));
+		if (file)
+			TML_TRY(add_run(self, file, &is_read));
+		if (!is_read)
+			return NULL;
+	}
+	for (size_t i = 0; i < options->energy_logs.count; i++)
+		TML_TRY(add_energy_log(self, options->energy_logs.items[i]));
+	source->has_bounds = true;
+	source->bounds = self->profile.bounds;
+	*ret = TML_TAKE(source);
+	return NULL;
+}

@@ -1,0 +1,17 @@
+/** Finding the profiles in an input, and reading them into one source. */
+#pragma once
+
+#include "model/format.h"
+#include "model/source.h"
+
+/** The only lists of these formats, with NULL after the last. The first that is sure wins. */
+extern const struct tml_profile_format *const tml_profile_formats[];
+extern const struct tml_profile_format *const tml_energy_formats[];
+
+/**
+ * Each of @p paths, from which @p input was listed, is a run.
+ * @param[out] ret NULL if one of them holds no profile. Its index is then in @p ret_barren.
+ */
+struct tml_error *tml_profiles_open(const struct tml_input *input, struct tml_strings paths,
+				    const struct tml_options *options, struct tml_source **ret,
+				    size_t *ret_barren);

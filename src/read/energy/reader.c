@@ -1,0 +1,9 @@
+#include "read/energy/reader.h"
+
+static enum tml_match sniff(struct tml_text head)
+{
+	(void)head;
+	return TML_MATCH_NO;
+}
+
+const struct tml_profile_format tml_energy_log_format = { .name = "energy-log", .sniff = sniff };

@@ -1,0 +1,4 @@
+sources = files(
+  'reader.c',
+)
+uses = [codec, model]

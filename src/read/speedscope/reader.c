@@ -1,0 +1,9 @@
+#include "read/speedscope/reader.h"
+
+static enum tml_match sniff(struct tml_text head)
+{
+	(void)head;
+	return TML_MATCH_NO;
+}
+
+const struct tml_profile_format tml_speedscope_format = { .name = "speedscope", .sniff = sniff };

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "model/format.h"
+
+extern const struct tml_profile_format tml_speedscope_format;

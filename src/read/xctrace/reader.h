@@ -1,0 +1,9 @@
+#pragma once
+
+#include "model/format.h"
+
+extern const struct tml_profile_format tml_xctrace_format;
+
+/** If that operand is a `.trace` bundle, returns an error with the commands that export it. */
+struct tml_error *tml_xctrace_refuse_bundle(const struct tml_input *input, size_t operand,
+					    const char *path);

@@ -1,0 +1,4 @@
+sources = files(
+  'symbols.c',
+)
+uses = [model]
