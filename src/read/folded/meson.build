@@ -1,4 +1,6 @@
 sources = files(
+  'line.c',
   'reader.c',
+  'sniff.c',
 )
-uses = [codec, model]
+uses = [model]
