@@ -97,14 +97,9 @@ static const char *short_escape(int32_t code)
 	}
 }
 
-/** Returns the width on screen. */
-static size_t put_visibly(struct tml_buf *buf, struct character c)
+/** Returns the length of the escape. */
+static size_t put_escape(struct tml_buf *buf, struct character c)
 {
-	int width = is_control(c.code) ? -1 : wcwidth((wchar_t)c.code);
-	if (width >= 0) {
-		tml_buf_put(buf, c.bytes.data, c.bytes.size);
-		return (size_t)width;
-	}
 	size_t start = buf->size;
 	if (short_escape(c.code))
 		tml_buf_puts(buf, short_escape(c.code));
@@ -115,6 +110,16 @@ static size_t put_visibly(struct tml_buf *buf, struct character c)
 	return buf->size - start;
 }
 
+/** Returns the width on screen. */
+static size_t put_visibly(struct tml_buf *buf, struct character c)
+{
+	int width = is_control(c.code) ? -1 : wcwidth((wchar_t)c.code);
+	if (width < 0)
+		return put_escape(buf, c);
+	tml_buf_put(buf, c.bytes.data, c.bytes.size);
+	return (size_t)width;
+}
+
 size_t tml_escape_terminal(struct tml_buf *buf, struct tml_text text)
 {
 	for (size_t width = 0;;) {
@@ -122,6 +127,39 @@ size_t tml_escape_terminal(struct tml_buf *buf, struct tml_text text)
 		if (!text.size)
 			return width;
 		width += put_visibly(buf, take_character(&text));
+	}
+}
+
+static void put_printable(struct tml_buf *buf, struct character c)
+{
+	// The first would pass for a byte order mark, and XML forbids the others.
+	if (is_control(c.code) || c.code == 0xfeff || c.code == 0xfffe || c.code == 0xffff)
+		put_escape(buf, c);
+	else
+		tml_buf_put(buf, c.bytes.data, c.bytes.size);
+}
+
+void tml_escape_printable(struct tml_buf *buf, struct tml_text text)
+{
+	for (;;) {
+		move(buf, &text, plain_size(text, '\0', '\0'));
+		if (!text.size)
+			return;
+		put_printable(buf, take_character(&text));
+	}
+}
+
+void tml_escape_xml(struct tml_buf *buf, struct tml_text text)
+{
+	static const char *const entities[] = {
+		['"'] = "&quot;", ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;"
+	};
+	while (text.size) {
+		struct character c = take_character(&text);
+		if ((size_t)c.code < TML_COUNT(entities) && entities[c.code])
+			tml_buf_puts(buf, entities[c.code]);
+		else
+			put_printable(buf, c);
 	}
 }
 

@@ -1,5 +1,6 @@
 sources = files(
   'folded.c',
+  'outline.c',
   'pprof.c',
   'svg.c',
 )
