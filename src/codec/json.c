@@ -2,6 +2,9 @@
 
 #include <yajl/yajl_parse.h>
 
+#include "base/decimal.h"
+#include "codec/fixed.h"
+
 struct tree_builder {
 	const struct tml_document *document;
 	struct tml_arena *arena;
@@ -200,4 +203,26 @@ const char *tml_json_kind_name(enum tml_json_kind kind)
 		[TML_JSON_OBJECT] = "an object",
 	};
 	return names[kind];
+}
+
+const struct tml_json *tml_json_get(const struct tml_json *object, const char *key)
+{
+	if (!object || object->kind != TML_JSON_OBJECT)
+		return NULL;
+	const struct tml_json *member = object->first;
+	while (member && strcmp(member->key, key) != 0)
+		member = member->next;
+	return member;
+}
+
+bool tml_json_fixed(const struct tml_json *number, int places, __int128 *ret)
+{
+	if (number->kind != TML_JSON_INTEGER)
+		return number->kind == TML_JSON_NUMBER &&
+		       tml_fixed_parse(number->text, places, ret);
+	char digits[TML_DECIMAL_ROOM];
+	const char *end = number->integer.negative
+				  ? tml_decimal_int(digits, (int64_t)number->integer.bits)
+				  : tml_decimal_uint(digits, number->integer.bits);
+	return tml_fixed_parse((struct tml_text){ digits, (size_t)(end - digits) }, places, ret);
 }

@@ -49,3 +49,9 @@ struct tml_error *tml_json_parse(const struct tml_document *document, size_t beg
 
 /** "an integer", "a string"... */
 const char *tml_json_kind_name(enum tml_json_kind kind);
+
+/** The first member of that name, or NULL. @p object may be NULL, or of any kind. */
+const struct tml_json *tml_json_get(const struct tml_json *object, const char *key);
+
+/** Reads a number of either kind as tml_fixed_parse() does. */
+bool tml_json_fixed(const struct tml_json *number, int places, __int128 *ret);

@@ -1,5 +1,6 @@
 sources = files(
   'document.c',
+  'fixed.c',
   'json.c',
 )
 uses = [base, yajl]
