@@ -200,7 +200,15 @@ static struct tml_error *read_range(struct tml_session *session)
 		return NULL;
 	struct tml_bounds bounds;
 	TML_TRY(tml_source_bounds(session->source, &bounds));
-	return tml_range_parse(text, bounds, &session->query.request.range);
+	TML_TRY(tml_range_parse(text, bounds, &session->query.request.range));
+	int64_t begin_ns = session->query.request.range.begin_ns;
+	if (text.begin && begin_ns > 0 && begin_ns < bounds.first_ns / 2 &&
+	    (uint64_t)begin_ns <= tml_elapsed(bounds.first_ns, bounds.last_ns))
+		tml_warn(
+			&session->options.monitor,
+			"--begin %s is long before the first event; for a time from the start write +%s",
+			text.begin, text.begin);
+	return NULL;
 }
 
 struct tml_error *tml_session_open(struct tml_session *session, const char *path)

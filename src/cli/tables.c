@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "cli/command.h"
 #include "model/cell.h"
 #include "query/registry.h"
@@ -54,7 +56,7 @@ static struct tml_error *describe(const struct tml_table *table, const struct tm
 	TML_AUTO(tml_error_drop) struct tml_error *err = NULL;
 	if (source)
 		err = tml_table_check(table, source);
-	if (err && tml_error_code(err) != TML_ERROR_MISSING)
+	if (err && tml_error_code(err) == TML_ERROR_NOMEM)
 		return TML_TAKE(err);
 	struct tml_cell row[WIDTH] = { [TABLE] = tml_cell_string(table->name) };
 	row[AVAILABLE] = yes_or_no(!err);
@@ -178,6 +180,11 @@ static struct tml_error *print_list(struct tml_session *session)
 
 static struct tml_error *run(struct tml_session *session, const char *const *operands, size_t count)
 {
+	if (count && access(operands[0], F_OK) != 0 && tml_is_table_name(operands[0]))
+		return tml_error_new(
+			TML_ERROR_USAGE,
+			"the operand is a PATH; for one table, write 'tracemill tables --where table=%s'",
+			operands[0]);
 	if (count)
 		TML_TRY(tml_session_open(session, operands[0]));
 	else

@@ -1,10 +1,8 @@
 #include "kernel/latency.h"
 
 #include "base/bytes.h"
-#include "base/file.h"
 
 enum {
-	LOG_BLOCK_SIZE = 1 << 20,
 	// Each look counts into about so many bins, shared among the percentiles that are sought.
 	BIN_BUDGET = 1 << 20,
 	MIN_BIN_BITS = 2,
@@ -13,33 +11,19 @@ enum {
 
 static const unsigned percents[TML_PERCENTILE_COUNT] = { 50, 90, 99 };
 
-static struct tml_error *spill(struct tml_latencies *set)
-{
-	TML_TRY(tml_buf_check(&set->log));
-	if (!tml_vec_reserve(&set->spilled_sizes, set->spilled_sizes.count + 1))
-		return tml_error_nomem();
-	if (!set->spilled_sizes.count)
-		TML_TRY(tml_scratch_open(&set->spill_fd));
-	set->spilled_sizes.data[set->spilled_sizes.count++] = set->log.size;
-	return tml_write_all(set->spill_fd, TML_SCRATCH_NAME, set->log.data, set->log.size);
-}
-
 static void log_duration(struct tml_latencies *set, size_t group, uint64_t ns)
 {
-	uint8_t *out = (uint8_t *)tml_buf_reserve(&set->log, 2 * TML_VARINT_MAX);
+	struct tml_buf *tail = &set->log.tail;
+	uint8_t *out = (uint8_t *)tml_buf_reserve(tail, 2 * TML_VARINT_MAX);
 	if (out)
-		tml_buf_commit(&set->log, (char *)tml_varint_put(tml_varint_put(out, group), ns));
-	if (set->log.size < LOG_BLOCK_SIZE)
-		return;
-	if (!set->error)
-		set->error = spill(set);
-	set->log.size = 0;
+		tml_buf_commit(tail, (char *)tml_varint_put(tml_varint_put(out, group), ns));
+	tml_spool_end_record(&set->log);
 }
 
 void tml_latencies_add(struct tml_latencies *set, size_t group, int64_t start_ns, int64_t end_ns)
 {
 	if (!tml_vec_cover(&set->groups, group)) {
-		set->log.failed = true;
+		set->log.tail.failed = true;
 		return;
 	}
 	struct tml_latency *latency = &set->groups.data[group];
@@ -104,18 +88,15 @@ static struct tml_error *look_at_block(struct resolver *r, const char *block, si
 
 static struct tml_error *look(struct resolver *r)
 {
-	const struct tml_latencies *set = r->set;
-	TML_AUTO(tml_buf_deinit) struct tml_buf buffer = { 0 };
-	uint64_t offset = 0;
-	tml_vec_each(size, &set->spilled_sizes) {
-		char *block = tml_buf_reserve(&buffer, *size);
-		if (!block)
-			return tml_error_nomem();
-		TML_TRY(tml_read_at(set->spill_fd, TML_SCRATCH_NAME, offset, block, *size));
-		TML_TRY(look_at_block(r, block, *size));
-		offset += *size;
+	TML_AUTO(tml_spool_reader_deinit)
+	struct tml_spool_reader reader = { .spool = &r->set->log };
+	for (;;) {
+		struct tml_text block;
+		TML_TRY(tml_spool_next(&reader, &block));
+		if (!block.size)
+			return NULL;
+		TML_TRY(look_at_block(r, block.data, block.size));
 	}
-	return set->log.size ? look_at_block(r, set->log.data, set->log.size) : NULL;
 }
 
 static void aim(struct search *search, unsigned bin_bits)
@@ -138,9 +119,7 @@ static void narrow(struct search *search, uint64_t *bins, unsigned bin_bits)
 
 struct tml_error *tml_latencies_resolve(struct tml_latencies *set)
 {
-	if (set->error)
-		return TML_TAKE(set->error);
-	TML_TRY(tml_buf_check(&set->log));
+	TML_TRY(tml_spool_check(&set->log));
 	size_t count = set->groups.count * TML_PERCENTILE_COUNT;
 	if (!count)
 		return NULL;
@@ -174,13 +153,9 @@ struct tml_error *tml_latencies_resolve(struct tml_latencies *set)
 
 void tml_latencies_deinit(struct tml_latencies *set)
 {
-	if (set->spilled_sizes.count)
-		tml_close(&set->spill_fd);
 	tml_vec_deinit(&set->groups);
-	tml_buf_deinit(&set->log);
-	tml_vec_deinit(&set->spilled_sizes);
+	tml_spool_deinit(&set->log);
 	tml_map_deinit(&set->buckets);
-	tml_error_destroy(TML_TAKE(set->error));
 }
 
 static struct tml_cell histogram_cell(const struct tml_latencies *set, size_t group,

@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "base/buf.h"
 #include "base/map.h"
+#include "base/spool.h"
 #include "model/table.h"
 #include "model/time.h"
 
@@ -25,11 +25,8 @@ struct tml_latency {
 struct tml_latencies {
 	TML_VEC(struct tml_latency) groups;
 
-	struct tml_buf log;
-	TML_VEC(size_t) spilled_sizes;
-	int spill_fd;		/**< Open if anything has spilled. */
+	struct tml_spool log;
 	struct tml_map buckets; /**< The histograms. */
-	struct tml_error *error;
 };
 
 /** Adds a pair. If either time is TML_NO_TIME, it is only counted as incomplete. */

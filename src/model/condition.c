@@ -70,8 +70,13 @@ struct tml_error *tml_condition_parse(const char *typed, struct tml_arena *arena
 	ret->text = tml_arena_copy(arena, value.data, value.size);
 	if (!ret->name || !ret->text)
 		return tml_error_nomem();
+	bool is_percent = tml_has_suffix(ret->name, "percent") && tml_has_suffix(ret->text, "%");
+	const char *digits =
+		is_percent ? tml_arena_copy(arena, value.data, value.size - 1) : ret->text;
+	if (!digits)
+		return tml_error_nomem();
 	struct tml_number number;
-	ret->is_number = tml_number_parse(ret->text, &number);
+	ret->is_number = tml_number_parse(digits, &number);
 	if (ret->is_number) {
 		ret->is_integer = tml_number_to_integer(number, &ret->integer);
 		ret->real = tml_number_to_real(number);

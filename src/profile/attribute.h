@@ -27,9 +27,10 @@ static inline struct tml_routine tml_routine_coarsen(struct tml_routine routine,
 				     charged == TML_CHARGE_FUNCTIONS ? routine.identifier : 0 };
 }
 
-/** How much more a routine would have, had each of its frames counted all below it. */
+/** What the rule kept out of a routine's `aggregated`. */
 struct tml_compensation {
-	__int128 recursion, callbacks;
+	__int128 recursion; /**< What its other frames in the same sample would have added. */
+	__int128 callbacks; /**< The samples in which all its frames were above the cut. */
 };
 
 /** A zeroed one may be released. */

@@ -48,7 +48,8 @@ static bool enter(struct charger *charger, uint32_t routine)
 	else if (package != caller->own_package)
 		level.context = tml_ledger_add_context(
 			ledger, (struct tml_context){ caller->context, package });
-	level.is_callback = level.origin == TML_ORIGIN_PROJECT && caller->origin == TML_ORIGIN_EXTERN;
+	level.is_callback =
+		level.origin == TML_ORIGIN_PROJECT && caller->origin == TML_ORIGIN_EXTERN;
 	level.has_project_frame = level.origin == TML_ORIGIN_PROJECT || caller->has_project_frame;
 	level.cut = level.is_callback ? depth : caller->cut;
 
@@ -88,7 +89,8 @@ static bool charge_call(struct charger *charger, const struct level *caller,
 			const struct level *callee, const struct tml_tree_node *node)
 {
 	struct tml_ledger *ledger = &charger->result->ledger;
-	enum tml_call_kind kind = callee->origin == TML_ORIGIN_LANG_INTERNAL ? TML_CALL_LANG_INTERNAL
+	enum tml_call_kind kind = callee->origin == TML_ORIGIN_LANG_INTERNAL
+					  ? TML_CALL_LANG_INTERNAL
 				  : callee->own_package == caller->own_package ? TML_CALL_INTERN
 									       : TML_CALL_EXTERN;
 	struct tml_reference *reference =
@@ -119,7 +121,8 @@ static bool leave(struct charger *charger, const struct tml_tree_node *node)
 		struct tml_compensation *made =
 			&charger->result->compensations.data[level->routine];
 		made->recursion += recurs ? level->live : 0;
-		made->callbacks += node->total - level->live;
+		made->callbacks += level->previous ? 0 : node->total;
+		made->callbacks -= recurs ? 0 : level->live;
 	}
 	if (level->is_callback || !caller->routine)
 		return true;

@@ -4,6 +4,7 @@ sources = files(
   'groups.c',
   'meter.c',
   'tables/attribution.c',
+  'tables/charges.c',
   'tables/findings.c',
   'tables/info.c',
   'tables/measures.c',

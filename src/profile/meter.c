@@ -104,10 +104,13 @@ __int128 tml_meter_remainder(const struct tml_meter *meter, struct tml_range ran
 	__int128 remainder = 0;
 	for (size_t i = 0; i < meter->measure->readings.count; i++) {
 		const struct tml_reading *reading = &meter->measure->readings.data[i];
+		__int128 rest = reading->amount - meter->portions[i].amount;
+		uint64_t length = length_of(reading->range);
 		remainder +=
-			fraction(reading->amount - meter->portions[i].amount,
-				 tml_range_overlap(reading->range, range.begin_ns, range.end_ns),
-				 length_of(reading->range));
+			fraction(rest, tml_range_overlap(reading->range, INT64_MIN, range.end_ns),
+				 length) -
+			fraction(rest, tml_range_overlap(reading->range, INT64_MIN, range.begin_ns),
+				 length);
 	}
 	return remainder;
 }

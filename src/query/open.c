@@ -42,9 +42,12 @@ static struct tml_error *open_any(const struct tml_input *input, struct tml_stri
 		if (*ret && input->barren_path)
 			return tml_error_new(
 				TML_ERROR_FORMAT,
-				"%s: no trace is in it, to merge with the other; give a "
-				"trace's folder, a folder above it, or an archive",
-				input->barren_path);
+				"%s: %s, so it cannot be merged with a trace; give a trace's folder, a "
+				"folder above it, or an archive",
+				input->barren_path,
+				tml_input_find(input, input->barren_path)
+					? "this file is no trace"
+					: "no file is called 'metadata' in it");
 		if (*ret)
 			return NULL;
 	}

@@ -70,7 +70,7 @@ static void check_shape(const struct shape *shape, uint64_t *seed)
 		tml_latencies_add(&set, samples[i].group, -7, (int64_t)samples[i].ns - 7);
 	}
 	assert_ok(tml_latencies_resolve(&set));
-	assert_int_equal(set.spilled_sizes.count > 1, shape->spills);
+	assert_int_equal(set.log.block_sizes.count > 1, shape->spills);
 
 	qsort(samples, shape->count, sizeof(*samples), compare_samples);
 	for (size_t first = 0, end = 0; first < shape->count; first = end) {
