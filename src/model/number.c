@@ -108,6 +108,18 @@ bool tml_number_to_integer(struct tml_number number, __int128 *ret)
 	return true;
 }
 
+bool tml_number_round(struct tml_number number, int exponent, __int128 *ret)
+{
+	number.exponent += exponent;
+	if (number.exponent >= 0)
+		return tml_number_to_integer(number, ret);
+	__int128 divisor = 1;
+	for (int i = number.exponent; i < 0 && divisor <= E36; i++)
+		divisor *= 10;
+	*ret = (number.digits + (number.digits < 0 ? -divisor : divisor) / 2) / divisor;
+	return true;
+}
+
 double tml_number_to_real(struct tml_number number)
 {
 	// With no decimal point, the text reads the same in every locale.

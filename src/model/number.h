@@ -19,5 +19,8 @@ bool tml_number_parse(const char *text, struct tml_number *ret);
 /** False if @p number has a fraction, or more than 36 digits. */
 bool tml_number_to_integer(struct tml_number number, __int128 *ret);
 
+/** The integer nearest to @p number times ten to the @p exponent. False above 36 digits. */
+bool tml_number_round(struct tml_number number, int exponent, __int128 *ret);
+
 /** The nearest double. */
 double tml_number_to_real(struct tml_number number);
