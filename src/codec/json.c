@@ -1,6 +1,6 @@
 #include "codec/json.h"
 
-#include <yajl/yajl_parse.h>
+#include "codec/json_syntax.h"
 
 #include "base/decimal.h"
 #include "codec/fixed.h"
@@ -77,18 +77,6 @@ static bool open_container(struct tree_builder *builder, enum tml_json_kind kind
 	return container;
 }
 
-static bool read_integer(const char *text, size_t size, struct tml_integer *ret)
-{
-	bool minus = text[0] == '-';
-	uint64_t magnitude = 0;
-	for (size_t i = minus; i < size; i++) {
-		unsigned digit = (unsigned)(text[i] - '0');
-		if (digit > 9 || !tml_integer_push_digit(&magnitude, 10, digit))
-			return false;
-	}
-	return tml_integer_make(minus, magnitude, ret);
-}
-
 static int on_null(void *builder)
 {
 	return append(builder, (struct tml_json){ .kind = TML_JSON_NULL }) != NULL;
@@ -102,7 +90,7 @@ static int on_boolean(void *builder, int truth)
 static int on_number(void *builder, const char *text, size_t size)
 {
 	struct tml_json value = { .kind = TML_JSON_INTEGER };
-	if (read_integer(text, size, &value.integer))
+	if (tml_json_read_integer((struct tml_text){ text, size }, &value.integer))
 		return append(builder, value) != NULL;
 	return append_text(builder, TML_JSON_NUMBER, text, size);
 }
@@ -138,16 +126,9 @@ static int on_close(void *context)
 
 static struct tml_error *syntax_error(const struct tree_builder *builder)
 {
-	char *message = (char *)yajl_get_error(builder->parser, false, NULL, 0);
-	if (!message)
-		return tml_error_nomem();
-	int size = (int)strlen(message);
-	while (size && strchr(".\n", message[size - 1]))
-		size--;
-	struct tml_error *err = tml_document_error(builder->document, last_offset(builder),
-						   TML_ERROR_DAMAGED, "JSON %.*s", size, message);
-	yajl_free_error(builder->parser, (unsigned char *)message);
-	return err;
+	return tml_error_prefix(tml_json_syntax_error(builder->parser),
+				"%s: line %zu: ", builder->document->path,
+				tml_document_line(builder->document, last_offset(builder)));
 }
 
 static struct tml_error *build(struct tree_builder *builder, size_t end)

@@ -2,5 +2,7 @@ sources = files(
   'document.c',
   'fixed.c',
   'json.c',
+  'json_stream.c',
+  'json_values.c',
 )
-uses = [base, yajl]
+uses = [base, model, yajl]

@@ -1,0 +1,279 @@
+// yajl pushes, so each piece of the content is turned into a batch of tokens, which are pulled.
+#include "codec/json_stream.h"
+
+#include <inttypes.h>
+
+#include "base/vec.h"
+#include "codec/json_syntax.h"
+
+enum {
+	PIECE_SIZE = 1 << 15, // with its tokens, it stays in the cache
+	MAX_TOKEN_MIB = 512,
+	OVERREAD = 8, // yajl looks past a string that ends in half a surrogate pair
+};
+
+struct tml_json_lexer {
+	yajl_handle parser;
+	struct tml_buf piece;
+	uint64_t offset, end; // of the piece, and of the text
+	TML_VEC(struct tml_json_token) tokens;
+	struct tml_arena copies; // of texts that are not in the piece as they stand
+	struct tml_text key;	 // for the next value
+	struct tml_buf kept_key; // holds it between pieces
+	uint64_t token_end;	 // of the last value
+	uint32_t depth, max_depth;
+	bool is_array, is_over;
+	const char *path;
+	struct tml_error *error; // to be raised after the tokens
+};
+
+/** Where a stream stands when it has no value. */
+static const struct tml_json_token nowhere = { .kind = TML_JSON_NULL };
+
+static uint64_t last_offset(const struct tml_json_lexer *lexer)
+{
+	size_t consumed = yajl_get_bytes_consumed(lexer->parser);
+	return lexer->offset + consumed - (consumed > 0);
+}
+
+static TML_COLD bool halt(struct tml_json_lexer *lexer, struct tml_error *err)
+{
+	lexer->error = err;
+	return false;
+}
+
+static TML_INLINE bool add(struct tml_json_lexer *lexer, struct tml_json_token token)
+{
+	token.key = lexer->key;
+	token.offset = last_offset(lexer);
+	token.depth = lexer->depth;
+	lexer->key = (struct tml_text){ 0 };
+	return tml_vec_push(&lexer->tokens, token) || halt(lexer, tml_error_nomem());
+}
+
+/** Makes a text from yajl last as long as the batch. */
+static TML_INLINE bool hold(struct tml_json_lexer *lexer, const void *data, size_t size,
+			    struct tml_text *ret)
+{
+	if (tml_unlikely((uintptr_t)data - (uintptr_t)lexer->piece.data >= lexer->piece.size))
+		data = tml_arena_copy(&lexer->copies, data, size);
+	*ret = (struct tml_text){ data, size };
+	return data || halt(lexer, tml_error_nomem());
+}
+
+static int on_null(void *lexer)
+{
+	return add(lexer, (struct tml_json_token){ .kind = TML_JSON_NULL });
+}
+
+static int on_boolean(void *lexer, int truth)
+{
+	return add(lexer, (struct tml_json_token){ .kind = TML_JSON_BOOL, .truth = truth });
+}
+
+static int on_number(void *lexer, const char *data, size_t size)
+{
+	struct tml_integer integer;
+	struct tml_text text = { data, size };
+	if (tml_json_read_integer(text, &integer))
+		return add(lexer,
+			   (struct tml_json_token){ .kind = TML_JSON_INTEGER, .integer = integer });
+	return hold(lexer, data, size, &text) &&
+	       add(lexer, (struct tml_json_token){ .kind = TML_JSON_NUMBER, .text = text });
+}
+
+static int on_string(void *lexer, const unsigned char *data, size_t size)
+{
+	struct tml_text text;
+	return hold(lexer, data, size, &text) &&
+	       add(lexer, (struct tml_json_token){ .kind = TML_JSON_STRING, .text = text });
+}
+
+static int on_key(void *context, const unsigned char *data, size_t size)
+{
+	struct tml_json_lexer *lexer = context;
+	return hold(lexer, data, size, &lexer->key);
+}
+
+static bool open_container(struct tml_json_lexer *lexer, enum tml_json_kind kind)
+{
+	if (lexer->depth == lexer->max_depth)
+		return halt(lexer, tml_error_at(TML_ERROR_FORMAT, lexer->path, last_offset(lexer),
+						"JSON nests deeper than %" PRIu32
+						" levels; check that this is the right file",
+						lexer->max_depth));
+	if (!lexer->depth)
+		lexer->is_array = kind == TML_JSON_ARRAY;
+	bool is_added = add(lexer, (struct tml_json_token){ .kind = kind });
+	lexer->depth++;
+	return is_added;
+}
+
+static int on_object(void *lexer)
+{
+	return open_container(lexer, TML_JSON_OBJECT);
+}
+
+static int on_array(void *lexer)
+{
+	return open_container(lexer, TML_JSON_ARRAY);
+}
+
+static int on_close(void *context)
+{
+	struct tml_json_lexer *lexer = context;
+	lexer->depth--;
+	return add(lexer, (struct tml_json_token){ .kind = TML_JSON_NULL, .is_closing = true });
+}
+
+static struct tml_error *create_lexer(struct tml_json_stream *stream)
+{
+	static const yajl_callbacks callbacks = {
+		.yajl_null = on_null,
+		.yajl_boolean = on_boolean,
+		.yajl_number = on_number,
+		.yajl_string = on_string,
+		.yajl_start_map = on_object,
+		.yajl_map_key = on_key,
+		.yajl_end_map = on_close,
+		.yajl_start_array = on_array,
+		.yajl_end_array = on_close,
+	};
+	struct tml_json_lexer *lexer = stream->lexer = malloc(sizeof(*lexer));
+	if (!lexer)
+		return tml_error_nomem();
+	*lexer = (struct tml_json_lexer){
+		.parser = yajl_alloc(&callbacks, NULL, lexer),
+		.offset = stream->begin,
+		.token_end = stream->begin,
+		.end = stream->end ? stream->end : stream->content->size,
+		.max_depth = stream->max_depth ? stream->max_depth : TML_JSON_MAX_DEPTH,
+		.path = stream->content->path,
+	};
+	if (!lexer->parser)
+		return tml_error_nomem();
+	yajl_config(lexer->parser, yajl_dont_validate_strings, 1);
+	return NULL;
+}
+
+static struct tml_error *lex_end(struct tml_json_lexer *lexer, bool may_stay_open)
+{
+	lexer->is_over = true;
+	if (may_stay_open && lexer->is_array && lexer->depth == 1)
+		on_close(lexer);
+	// Within an array or object, a number that meets the end may have lost digits.
+	else if (lexer->depth || yajl_complete_parse(lexer->parser) != yajl_status_ok)
+		return tml_error_at(TML_ERROR_DAMAGED, lexer->path, lexer->end,
+				    TML_JSON_ENDS_EARLY "; copy or record the file again");
+	return NULL;
+}
+
+/** Ends the life of the last batch, but not of a key that still awaits its value. */
+static struct tml_error *drop_batch(struct tml_json_lexer *lexer)
+{
+	if (lexer->key.size && lexer->key.data != lexer->kept_key.data) {
+		lexer->kept_key.size = 0;
+		tml_buf_put(&lexer->kept_key, lexer->key.data, lexer->key.size);
+		lexer->key = tml_buf_text(&lexer->kept_key);
+	}
+	lexer->offset += lexer->piece.size;
+	lexer->piece.size = 0;
+	tml_arena_reset(&lexer->copies);
+	return tml_buf_check(&lexer->kept_key);
+}
+
+static struct tml_error *lex_piece(const struct tml_json_stream *stream)
+{
+	struct tml_json_lexer *lexer = stream->lexer;
+	TML_TRY(drop_batch(lexer));
+	if (stream->monitor)
+		TML_TRY(tml_progress(stream->monitor, "reading", lexer->offset, lexer->end));
+	if (lexer->offset == lexer->end)
+		return lex_end(lexer, stream->may_stay_open);
+
+	// yajl scans an unfinished token afresh with each piece, so pieces grow with it.
+	uint64_t unfinished = lexer->offset - lexer->token_end;
+	if (unfinished > (uint64_t)MAX_TOKEN_MIB << 20)
+		return tml_error_at(TML_ERROR_FORMAT, lexer->path, lexer->token_end,
+				    "a JSON value exceeds the limit of %d MiB; check that this is "
+				    "the right file",
+				    MAX_TOKEN_MIB);
+	size_t size = TML_MIN(TML_MAX(unfinished, PIECE_SIZE), lexer->end - lexer->offset);
+	char *data = tml_buf_reserve(&lexer->piece, size + OVERREAD);
+	if (!data)
+		return tml_error_nomem();
+	TML_TRY(tml_content_read(stream->content, lexer->offset, data, size));
+	memset(data + size, 0, OVERREAD);
+	lexer->piece.size = size;
+	if (yajl_parse(lexer->parser, (const unsigned char *)data, size) != yajl_status_error)
+		return NULL;
+	struct tml_error *err =
+		tml_error_prefix(tml_json_syntax_error(lexer->parser), "%s: byte %" PRIu64 ": ",
+				 lexer->path, last_offset(lexer));
+	return tml_error_suffix(err, "; copy or record the file again");
+}
+
+bool tml_json_refill(struct tml_json_stream *stream)
+{
+	struct tml_json_lexer *lexer = stream->lexer;
+	stream->value = &nowhere;
+	if (stream->error || !lexer)
+		return false;
+	lexer->tokens.count = 0;
+	while (!lexer->tokens.count && !lexer->is_over && !lexer->error) {
+		struct tml_error *err = lex_piece(stream);
+		if (err) {
+			tml_error_destroy(lexer->error);
+			lexer->error = err;
+		}
+	}
+	if (!lexer->tokens.count) {
+		lexer->is_over = true;
+		tml_json_stop(stream, TML_TAKE(lexer->error));
+		return false;
+	}
+	stream->next = lexer->tokens.data;
+	stream->last = stream->next + lexer->tokens.count;
+	lexer->token_end = TML_MIN(stream->last[-1].offset, lexer->end);
+	return true;
+}
+
+void tml_json_start(struct tml_json_stream *stream)
+{
+	tml_json_stop(stream, create_lexer(stream));
+	tml_json_step(stream);
+}
+
+struct tml_error *tml_json_finish(struct tml_json_stream *stream)
+{
+	while (tml_json_refill(stream))
+		;
+	stream->next = stream->last;
+	return TML_TAKE(stream->error);
+}
+
+void tml_json_stream_deinit(struct tml_json_stream *stream)
+{
+	tml_error_destroy(TML_TAKE(stream->error));
+	TML_AUTO_FREE struct tml_json_lexer *lexer = TML_TAKE(stream->lexer);
+	if (!lexer)
+		return;
+	if (lexer->parser)
+		yajl_free(lexer->parser);
+	tml_buf_deinit(&lexer->piece);
+	tml_buf_deinit(&lexer->kept_key);
+	tml_vec_deinit(&lexer->tokens);
+	tml_arena_deinit(&lexer->copies);
+	tml_error_destroy(lexer->error);
+}
+
+void tml_json_stop(struct tml_json_stream *stream, struct tml_error *err)
+{
+	if (!err || stream->error) {
+		tml_error_destroy(err);
+		return;
+	}
+	stream->error = err;
+	stream->value = &nowhere;
+	stream->next = stream->last;
+}
