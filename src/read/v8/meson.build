@@ -1,4 +1,9 @@
 sources = files(
-  'reader.c',
+  'chrome.c',
+  'cpuprofile.c',
+  'link.c',
+  'nodes.c',
+  'recording.c',
+  'samples.c',
 )
 uses = [codec, model]

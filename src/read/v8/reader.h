@@ -1,3 +1,4 @@
+/** V8's CPU profiles: alone, as `.cpuprofile`, or within a Chrome trace. */
 #pragma once
 
 #include "model/format.h"
