@@ -90,7 +90,7 @@ struct tml_ledger {
 
 	// What a report says of itself, as ids in `names`.
 	uint32_t execution_details; /**< A JSON object. */
-	uint32_t project_id;
+	uint32_t project_id, commit, report_version;
 	uint32_t root; /**< The project's folder: absolute, or from the working folder. */
 	bool is_merged;
 
