@@ -17,12 +17,22 @@ void tml_spool_spill(struct tml_spool *spool)
 {
 	if (!spool->error)
 		spool->error = write_tail(spool);
+	spool->spilled_size += spool->tail.size;
 	spool->tail.size = 0;
 }
 
 struct tml_error *tml_spool_check(struct tml_spool *spool)
 {
 	return spool->error ? TML_TAKE(spool->error) : tml_buf_check(&spool->tail);
+}
+
+struct tml_error *tml_spool_read(struct tml_spool *spool, uint64_t offset, void *data, size_t size)
+{
+	TML_TRY(tml_spool_check(spool));
+	if (offset < spool->spilled_size)
+		return tml_read_at(spool->fd, TML_SCRATCH_NAME, offset, data, size);
+	memcpy(data, spool->tail.data + (offset - spool->spilled_size), size);
+	return NULL;
 }
 
 void tml_spool_deinit(struct tml_spool *spool)

@@ -8,7 +8,8 @@
 struct tml_spool {
 	struct tml_buf tail; /**< Append a record here, then call tml_spool_end_record(). */
 	TML_VEC(size_t) block_sizes;
-	int fd; /**< Of a scratch file, which is open if there are blocks. */
+	uint64_t spilled_size; /**< Their sum. */
+	int fd;		       /**< Of a scratch file, which is open if there are blocks. */
 	struct tml_error *error;
 };
 
@@ -26,6 +27,15 @@ static inline void tml_spool_end_record(struct tml_spool *spool)
 
 /** Hands over any failure so far. Call it before reading. */
 struct tml_error *tml_spool_check(struct tml_spool *spool);
+
+/** The offset that the next record will have. */
+static inline uint64_t tml_spool_size(const struct tml_spool *spool)
+{
+	return spool->spilled_size + spool->tail.size;
+}
+
+/** Copies @p size bytes, which must lie within one record. Writing may go on afterwards. */
+struct tml_error *tml_spool_read(struct tml_spool *spool, uint64_t offset, void *data, size_t size);
 
 void tml_spool_deinit(struct tml_spool *spool);
 
