@@ -12,6 +12,7 @@ sources = files(
   'map.c',
   'members.c',
   'monitor.c',
+  'shell.c',
   'spool.c',
   'suggest.c',
   'units.c',

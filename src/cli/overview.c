@@ -1,7 +1,6 @@
 #include "cli/overview.h"
 
-#include <ctype.h>
-
+#include "base/shell.h"
 #include "model/cell.h"
 #include "write/escape.h"
 #include "write/layout.h"
@@ -86,29 +85,6 @@ static void put_topic(struct tml_console *console, const struct overview *overvi
 	}
 }
 
-static bool needs_quotes(const char *path)
-{
-	for (const char *c = path; *c; c++) {
-		if (!isalnum((unsigned char)*c) && !strchr("_-+.,/:@%", *c))
-			return true;
-	}
-	return false;
-}
-
-/** Writes a space, then @p path as a word that a shell and we would read back. */
-static void put_path(struct tml_buf *buf, const char *path)
-{
-	const char *quote = needs_quotes(path) ? "'" : "";
-	tml_buf_printf(buf, " %s%s", quote, *path == '-' ? "./" : "");
-	for (; *path; path++) {
-		if (*path == '\'')
-			tml_buf_puts(buf, "'\\''");
-		else
-			tml_buf_putc(buf, *path);
-	}
-	tml_buf_puts(buf, quote);
-}
-
 static void spell_command(struct tml_buf *line, const char *command, const char *path,
 			  const struct tml_args *args)
 {
@@ -116,13 +92,13 @@ static void spell_command(struct tml_buf *line, const char *command, const char 
 	tml_buf_puts(line, "  tracemill ");
 	if (word) {
 		tml_buf_put(line, command, (size_t)(word - command));
-		put_path(line, path);
+		tml_shell_put_path(line, path);
 		command = word + strlen(PATH_WORD);
 	}
 	tml_buf_puts(line, command);
 	tml_vec_each(other, &args->values[TML_FLAG_WITH]) {
 		tml_buf_puts(line, " --with");
-		put_path(line, *other);
+		tml_shell_put_path(line, *other);
 	}
 	if (tml_args_get(args, TML_FLAG_SALVAGE))
 		tml_buf_puts(line, " --salvage");

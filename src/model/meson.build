@@ -1,5 +1,6 @@
 sources = files(
   'batch.c',
+  'calendar.c',
   'condition.c',
   'event.c',
   'finding.c',

@@ -1,5 +1,4 @@
 sources = files(
-  'calendar.c',
   'events/census.c',
   'events/conditions.c',
   'events/emitter.c',

@@ -1,8 +1,8 @@
 #include "query/times.h"
 
 #include "base/units.h"
+#include "model/calendar.h"
 #include "model/number.h"
-#include "query/calendar.h"
 
 /** Consumes @p err, and returns it with the trace's range after its message. */
 static struct tml_error *with_bounds(struct tml_error *err, struct tml_bounds bounds)

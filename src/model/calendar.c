@@ -1,4 +1,4 @@
-#include "query/calendar.h"
+#include "model/calendar.h"
 
 #include <ctype.h>
 #include <time.h>
