@@ -1,7 +1,27 @@
 #include "profile/totals.h"
 
-static struct tml_error *add_up(const struct tml_source *source, const struct tml_request *request,
-				const char *measure, struct tml_total *total)
+/** All the measures that samples have share one pass. */
+static struct tml_error *add_up_sampled(const struct tml_source *source,
+					const struct tml_request *request, struct tml_total *totals)
+{
+	TML_AUTO(tml_weigher_deinit) struct tml_weigher weigher = { 0 };
+	TML_TRY(tml_weigher_init(&weigher, source, request, NULL));
+	for (;;) {
+		const struct tml_sample *sample;
+		TML_TRY(tml_weigher_next_unweighed(&weigher, &sample));
+		if (!sample)
+			return NULL;
+		for (size_t i = 0; i < sample->amount_count; i++) {
+			struct tml_total *total = &totals[sample->amounts[i].measure];
+			total->weight += sample->amounts[i].value;
+			total->sample_count += sample->hits;
+		}
+	}
+}
+
+static struct tml_error *add_up_metered(const struct tml_source *source,
+					const struct tml_request *request, const char *measure,
+					struct tml_total *total)
 {
 	TML_AUTO(tml_weigher_deinit) struct tml_weigher weigher = { 0 };
 	TML_TRY(tml_weigher_init(&weigher, source, request, measure));
@@ -23,7 +43,12 @@ struct tml_error *tml_totals_take(const struct tml_source *source,
 	*ret = calloc(profile->measures.count + 1, sizeof(**ret));
 	if (!*ret)
 		return tml_error_nomem();
-	for (size_t i = 0; i < profile->measures.count; i++)
-		TML_TRY(add_up(source, request, profile->measures.data[i].name, &(*ret)[i]));
+	if (profile->measures.count)
+		TML_TRY(add_up_sampled(source, request, *ret));
+	for (size_t i = 0; i < profile->measures.count; i++) {
+		const struct tml_measure *measure = &profile->measures.data[i];
+		if (measure->readings.count)
+			TML_TRY(add_up_metered(source, request, measure->name, &(*ret)[i]));
+	}
 	return NULL;
 }

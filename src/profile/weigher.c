@@ -113,13 +113,27 @@ static bool is_selected(const struct tml_weigher *weigher, const struct tml_samp
 	       (!request->cpus.count || tml_id_list_allows(&request->cpus, sample->cpu));
 }
 
+static struct tml_error *read_sample(struct tml_weigher *weigher, const struct tml_sample **ret)
+{
+	if (!weigher->samples.rest.size)
+		TML_TRY(tml_check_cancel(weigher->monitor));
+	return tml_sample_next(&weigher->samples, ret);
+}
+
+struct tml_error *tml_weigher_next_unweighed(struct tml_weigher *weigher,
+					     const struct tml_sample **ret)
+{
+	do
+		TML_TRY(read_sample(weigher, ret));
+	while (*ret && !is_selected(weigher, *ret));
+	return NULL;
+}
+
 struct tml_error *tml_weigher_next(struct tml_weigher *weigher, const struct tml_sample **ret,
 				   __int128 *ret_weight)
 {
 	for (;;) {
-		if (!weigher->samples.rest.size)
-			TML_TRY(tml_check_cancel(weigher->monitor));
-		TML_TRY(tml_sample_next(&weigher->samples, ret));
+		TML_TRY(read_sample(weigher, ret));
 		if (!*ret)
 			break;
 		const __int128 *amount = tml_sample_amount(*ret, weigher->sampled_measure);

@@ -35,6 +35,10 @@ struct tml_error *tml_weigher_init(struct tml_weigher *weigher, const struct tml
 struct tml_error *tml_weigher_next(struct tml_weigher *weigher, const struct tml_sample **ret,
 				   __int128 *ret_weight);
 
+/** Instead of that: yields the next selected sample, whatever measures it has, or NULL. */
+struct tml_error *tml_weigher_next_unweighed(struct tml_weigher *weigher,
+					     const struct tml_sample **ret);
+
 void tml_weigher_deinit(struct tml_weigher *weigher);
 
 /** Whether @p pattern, as it stands or as a glob, is the name of a function. */
