@@ -91,6 +91,16 @@ static struct tml_error *find_run(const struct tml_input *input, size_t operand,
 		count, tml_buf_string(&names), count > MAX_LISTED_FILES ? "..." : "");
 }
 
+/** A bundle is refused, unless @p run, which may be NULL, is a profile that lies beside or in it.
+ */
+static struct tml_error *refuse_bundle(const struct tml_input *input, size_t operand,
+				       const char *path, const struct tml_file *run)
+{
+	TML_AUTO(tml_error_drop)
+	struct tml_error *err = tml_xctrace_refuse_bundle(input, operand, path);
+	return err && run && is_profile(run) ? NULL : TML_TAKE(err);
+}
+
 /** Opens @p file, and leaves @p ret_format NULL if it has none of the @p formats. */
 static struct tml_error *open_file(struct profile_source *self, const struct tml_file *file,
 				   const struct tml_profile_format *const *formats,
@@ -199,8 +209,8 @@ struct tml_error *tml_profiles_open(const struct tml_input *input, struct tml_st
 		const char *path = paths.items[*ret_barren];
 		const struct tml_file *file;
 		bool is_read = false;
-		TML_TRY(tml_xctrace_refuse_bundle(input, *ret_barren, path));
 		TML_TRY(find_run(input, *ret_barren, path, &options->monitor, &file));
+		TML_TRY(refuse_bundle(input, *ret_barren, path, file));
 		if (file)
 			TML_TRY(add_run(self, file, &is_read));
 		if (!is_read)
