@@ -4,5 +4,6 @@ sources = files(
   'json.c',
   'json_stream.c',
   'json_values.c',
+  'protobuf.c',
 )
-uses = [base, model, yajl]
+uses = [base, model, yajl, cc.find_library('protobuf-nanopb')]
