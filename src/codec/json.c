@@ -145,8 +145,8 @@ static struct tml_error *build(struct tree_builder *builder, size_t end)
 				  TML_JSON_ENDS_EARLY);
 }
 
-struct tml_error *tml_json_parse(const struct tml_document *document, size_t begin, size_t end,
-				 struct tml_arena *arena, struct tml_json **ret)
+static struct tml_error *parse(const struct tml_document *document, size_t begin, size_t end,
+			       bool has_comments, struct tml_arena *arena, struct tml_json **ret)
 {
 	static const yajl_callbacks callbacks = {
 		.yajl_null = on_null,
@@ -165,11 +165,24 @@ struct tml_error *tml_json_parse(const struct tml_document *document, size_t beg
 	builder.parser = yajl_alloc(&callbacks, NULL, &builder);
 	if (!builder.parser)
 		return tml_error_nomem();
+	yajl_config(builder.parser, yajl_allow_comments, has_comments);
 	struct tml_error *err = build(&builder, end);
 	yajl_free(builder.parser);
 	if (!err)
 		*ret = top.first;
 	return err;
+}
+
+struct tml_error *tml_json_parse(const struct tml_document *document, size_t begin, size_t end,
+				 struct tml_arena *arena, struct tml_json **ret)
+{
+	return parse(document, begin, end, false, arena, ret);
+}
+
+struct tml_error *tml_json_parse_commented(const struct tml_document *document,
+					   struct tml_arena *arena, struct tml_json **ret)
+{
+	return parse(document, 0, document->text.size, true, arena, ret);
 }
 
 const char *tml_json_kind_name(enum tml_json_kind kind)

@@ -47,6 +47,10 @@ struct tml_json {
 struct tml_error *tml_json_parse(const struct tml_document *document, size_t begin, size_t end,
 				 struct tml_arena *arena, struct tml_json **ret);
 
+/** The same for all of @p document, which may have comments as in JavaScript. */
+struct tml_error *tml_json_parse_commented(const struct tml_document *document,
+					   struct tml_arena *arena, struct tml_json **ret);
+
 /** "an integer", "a string"... */
 const char *tml_json_kind_name(enum tml_json_kind kind);
 
