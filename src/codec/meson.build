@@ -5,5 +5,6 @@ sources = files(
   'json_stream.c',
   'json_values.c',
   'protobuf.c',
+  'oak.c',
 )
 uses = [base, model, yajl, cc.find_library('protobuf-nanopb')]

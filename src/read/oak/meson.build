@@ -1,4 +1,9 @@
 sources = files(
+  'binary.c',
+  'header.c',
+  'index.c',
+  'json.c',
   'reader.c',
+  'report.c',
 )
 uses = [codec, model]
