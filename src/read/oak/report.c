@@ -126,6 +126,38 @@ void tml_oak_add_headless(struct tml_oak_reader *reader, uint64_t version,
 	}
 }
 
+static void snap(__int128 *value, __int128 sum, size_t terms)
+{
+	if (*value - sum <= (__int128)terms && sum - *value <= (__int128)terms)
+		*value = sum;
+}
+
+/** Each energy was rounded to picojoules alone. A sum that only this broke is made exact again. */
+static struct tml_error *mend_sums(struct tml_ledger *ledger, size_t slot)
+{
+	TML_AUTO_FREE struct {
+		__int128 of_kind[TML_OAK_MAP_COUNT];
+		size_t terms;
+	} *sums = calloc(ledger->accounts.count, sizeof(*sums));
+	if (!sums)
+		return tml_error_nomem();
+	tml_vec_each(reference, &ledger->references) {
+		sums[reference->account].of_kind[reference->kind] += reference->aggregated[slot];
+		sums[reference->account].terms++;
+	}
+	for (size_t i = 0; i < ledger->accounts.count; i++) {
+		struct tml_shares *shares = &ledger->accounts.data[i].shares[slot];
+		snap(&shares->intern, sums[i].of_kind[TML_CALL_INTERN], sums[i].terms);
+		snap(&shares->external, sums[i].of_kind[TML_CALL_EXTERN], sums[i].terms);
+		snap(&shares->lang_internal, sums[i].of_kind[TML_CALL_LANG_INTERNAL],
+		     sums[i].terms);
+		snap(&shares->aggregated,
+		     shares->self + shares->intern + shares->external + shares->lang_internal,
+		     sums[i].terms + 1);
+	}
+	return NULL;
+}
+
 /** The stack of that routine alone. @p module is scratch space. */
 static uint32_t add_stack(struct tml_profile *profile, uint32_t id, struct tml_buf *module)
 {
@@ -177,9 +209,12 @@ struct tml_error *tml_oak_finish(struct tml_oak_reader *reader)
 			.unit = slot == TML_SLOT_TIME ? TML_UNIT_NS : TML_UNIT_JOULES,
 			.scale = slot == TML_SLOT_TIME ? 1 : TML_ENERGY_SCALE,
 		};
-		if (reader->has_slot[slot])
-			TML_TRY(tml_profile_add_measure(profile, reader->document.path, measure,
-							&measures[slot]));
+		if (!reader->has_slot[slot])
+			continue;
+		TML_TRY(tml_profile_add_measure(profile, reader->document.path, measure,
+						&measures[slot]));
+		if (slot != TML_SLOT_TIME)
+			TML_TRY(mend_sums(&profile->ledger, slot));
 	}
 	warn_of_energy(reader, earlier_measures);
 
