@@ -79,14 +79,11 @@ static struct event event_of(const char *text)
 {
 	struct event event = { 0 };
 	const char *slash = strchr(text, '/');
-	if (slash && !tml_after_prefix(text, "cpu/"))
-		event.pmu = (struct tml_text){ text, (size_t)(slash - text) };
-	const char *name = slash ? slash + 1 : text;
 	// In "cycles/period=1000/", what comes first is the event.
-	if (slash && name[strcspn(name, "=,/:")] == '=' && !tml_after_prefix(text, "cpu")) {
-		event.pmu.size = 0;
-		name = text;
-	}
+	bool has_pmu = slash && slash[1 + strcspn(slash + 1, "=,/")] != '=';
+	if (has_pmu && !tml_after_prefix(text, "cpu/"))
+		event.pmu = (struct tml_text){ text, (size_t)(slash - text) };
+	const char *name = has_pmu ? slash + 1 : text;
 	event.name = (struct tml_text){ name, strcspn(name, ",/:") };
 	const char *modifiers = strrchr(text, ':');
 	modifiers = modifiers ? modifiers : strrchr(text, '/');
