@@ -25,11 +25,15 @@ static double percent(__int128 part, __int128 whole)
 	return tml_cell_percent(part, whole).real;
 }
 
-static const char *last_part(const struct findings *self, uint32_t path)
+/** A module's name; or a file's with its folder, since so many are called index.js. */
+static const char *short_place(const struct findings *self, const struct tml_function *key)
 {
-	const char *text = tml_stacks_name(self->tree->stacks, path).data,
-		   *slash = strrchr(text, '/');
-	return slash && slash[1] ? slash + 1 : text;
+	struct tml_text path =
+		tml_stacks_name(self->tree->stacks, key->file ? key->file : key->module);
+	size_t start = path.size;
+	for (int parts = key->file ? 2 : 1; start && (path.data[start - 1] != '/' || --parts);)
+		start--;
+	return path.data + start;
 }
 
 static void tell_extent(const struct findings *self)
@@ -100,13 +104,13 @@ static struct tml_error *tell_functions(const struct findings *self)
 		char line[16] = "";
 		if (key->file && key->line)
 			snprintf(line, sizeof(line), ":%" PRIu32, key->line);
-		uint32_t place = key->file ? key->file : key->module;
+		const char *place = short_place(self, key);
 		tml_finding_add(
 			self->rows, (struct tml_finding){ "Functions", .command = "top PATH" },
 			"%.1f%%, %s, in %.*s%s%s%s%s%s", percent(group->self, tree->nodes[0].total),
 			tml_measure_label(tree->measure, group->self).text, MAX_NAME_SIZE,
-			name.data, name.size > MAX_NAME_SIZE ? "..." : "", place ? " (" : "",
-			last_part(self, place), line, place ? ")" : "");
+			name.data, name.size > MAX_NAME_SIZE ? "..." : "", *place ? " (" : "",
+			place, line, *place ? ")" : "");
 	}
 	return NULL;
 }
@@ -119,10 +123,9 @@ static struct tml_error *tell_places(const struct findings *self, enum tml_group
 	TML_AUTO(tml_buf_deinit) struct tml_buf text = { 0 };
 	size_t count = 0;
 	tml_vec_each(group, &groups.list) {
-		uint32_t place = by == TML_BY_FILE ? group->key.file : group->key.module;
-		if (place && count++ < TOP_MODULES)
-			tml_buf_printf(&text, "%s%s %.1f%%", text.size ? ", " : "",
-				       last_part(self, place),
+		const char *place = short_place(self, &group->key);
+		if (*place && count++ < TOP_MODULES)
+			tml_buf_printf(&text, "%s%s %.1f%%", text.size ? ", " : "", place,
 				       percent(group->self, self->tree->nodes[0].total));
 	}
 	if (text.size)
