@@ -1,0 +1,76 @@
+#include <ctype.h>
+
+#include "profile/identify/packages.h"
+
+static const char *after(const char *path, const char *marker)
+{
+	const char *found = strstr(path, marker);
+	return found ? found + strlen(marker) : NULL;
+}
+
+/** @p version ends at a slash, and the file's path within the package follows. */
+static struct tml_routine place_versioned(struct tml_packages *packages, struct tml_text name,
+					  const char *version)
+{
+	size_t size = strcspn(version, "/");
+	return tml_place(packages, TML_ORIGIN_EXTERN, name, (struct tml_text){ version, size },
+			 tml_arena_printf(&packages->arena, ".%s", version + size));
+}
+
+/** .../pkg/mod/NAME@VERSION/FILE, or just that end of it after `go build -trimpath`. */
+static bool try_go_module(struct tml_packages *packages, const char *file, struct tml_routine *ret)
+{
+	const char *name = *file == '/' ? after(file, "/pkg/mod/") : file;
+	const char *sign = name ? strstr(name, "@v") : NULL;
+	if (!sign || !isdigit((unsigned char)sign[2]) || !strchr(sign, '/'))
+		return false;
+	TML_AUTO(tml_buf_deinit) struct tml_buf spelt = { 0 };
+	// The module cache writes a capital as "!" and its small letter.
+	for (const char *c = name; c < sign; c++)
+		tml_buf_putc(&spelt, *c == '!' ? (char)toupper((unsigned char)*++c) : *c);
+	packages->ledger->failed |= spelt.failed;
+	*ret = place_versioned(packages, tml_buf_text(&spelt), sign + 1);
+	return true;
+}
+
+/** .../registry/src/INDEX/NAME-VERSION/FILE */
+static bool try_crate(struct tml_packages *packages, const char *file, struct tml_routine *ret)
+{
+	const char *index = after(file, "/registry/src/");
+	const char *name = index ? after(index, "/") : NULL, *end = name ? strchr(name, '/') : NULL;
+	// A name has no dot, so the first one is in the version.
+	const char *dot = end ? memchr(name, '.', end - name) : NULL;
+	const char *dash = dot ? memrchr(name, '-', dot - name) : NULL;
+	if (!dash || !isdigit((unsigned char)dash[1]))
+		return false;
+	*ret = place_versioned(packages, (struct tml_text){ name, dash - name }, dash + 1);
+	return true;
+}
+
+/** Where @p recorded is here. A relative name that is not the project's is left as it is. */
+static const char *locate(struct tml_packages *packages, const char *recorded)
+{
+	const struct tml_locator *locator = packages->locator;
+	const char *path =
+		*recorded ? tml_locate(locator, &packages->arena, locator->root, recorded) : "";
+	packages->ledger->failed |= !path;
+	return path && (tml_path_is_absolute(recorded) || tml_source_exists(path)) ? path
+										   : recorded;
+}
+
+struct tml_routine tml_place_native(struct tml_packages *packages, const char *file,
+				    const char *module)
+{
+	struct tml_routine routine;
+	if (try_go_module(packages, file, &routine) || try_crate(packages, file, &routine))
+		return routine;
+	const char *root = packages->locator->root, *source = locate(packages, file);
+	if (tml_path_below(source, root))
+		return tml_place_in_project(packages, source);
+	const char *binary = locate(packages, module);
+	if (tml_path_below(binary, root))
+		return tml_place_in_project(packages, binary);
+	const char *slash = strrchr(module, '/'), *name = slash ? slash + 1 : module;
+	return tml_place(packages, TML_ORIGIN_EXTERN, tml_text_of(*name ? name : "[unknown]"),
+			 tml_text_of(""), file);
+}
