@@ -37,15 +37,8 @@ static void reader_deinit(struct reader *reader)
 /** Rounds to DECIMALS places. False if @p weight is beyond the limit of a total. */
 static bool to_amount(struct tml_number weight, __int128 *ret)
 {
-	weight.exponent += DECIMALS;
-	for (; weight.exponent < -1 && weight.digits; weight.exponent++)
-		weight.digits /= 10;
-	if (weight.exponent == -1) {
-		weight.digits = (weight.digits + (weight.digits < 0 ? -5 : 5)) / 10;
-		weight.exponent = 0;
-	}
 	const __int128 limit = (__int128)TML_MAX_TOTAL * SCALE;
-	return tml_number_to_integer(weight, ret) && -limit < *ret && *ret < limit;
+	return tml_number_round(weight, DECIMALS, ret) && -limit < *ret && *ret < limit;
 }
 
 /** Returns 0 if memory is short. */
