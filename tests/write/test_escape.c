@@ -50,6 +50,9 @@ static void formats_keep_text_as_text(void **state)
 		{ tml_escape_csv, "-bash", "'-bash" },
 		{ tml_escape_csv, " +1", "' +1" },
 		{ tml_escape_csv, "\t@A(1,2)", "\"'\t@A(1,2)\"" },
+		{ tml_escape_printable, "a\\é<\n\xff\xef\xbb\xbf", "a\\é<\\n\\xff\\ufeff" },
+		{ tml_escape_xml, "<&T as \"é\">]]>", "&lt;&amp;T as &quot;é&quot;&gt;]]&gt;" },
+		{ tml_escape_xml, "\x01\t\xff\xef\xbf\xbf", "\\x01\\t\\xff\\uffff" },
 		{ tml_escape_json, "\"\\\n\033é😀", "\"\\\"\\\\\\n\\u001bé😀\"" },
 		{ tml_escape_json, "\xff\xc2\x9b", "\"\\ufffd\\u009b\"" },
 	};

@@ -1,11 +1,11 @@
 // Lines come out sorted without ever being held: only the callees of each frame are sorted.
+#include "codec/fixed.h"
 #include "export/export.h"
 #include "export/stacks/outline.h"
 #include "write/escape.h"
 
-enum {
-	MAX_DECIMALS = 18
-};
+#define DECIMALS 12
+#define ONE INT64_C(1000000000000)
 
 /** What follows a caller in a line: a name and its weight, or a name and a semicolon. */
 struct piece {
@@ -65,16 +65,8 @@ static struct tml_error *name_functions(struct writer *writer)
 
 static void put_weight(struct tml_buf *buf, __int128 amount, int64_t scale)
 {
-	tml_buf_puts(buf, amount < 0 ? " -" : " ");
-	amount = amount < 0 ? -amount : amount;
-	tml_buf_put_uint(buf, (uint64_t)(amount / scale));
-	amount %= scale;
-	if (amount)
-		tml_buf_putc(buf, '.');
-	for (int i = 0; i < MAX_DECIMALS && amount; i++) {
-		tml_buf_putc(buf, (char)('0' + amount * 10 / scale));
-		amount = amount * 10 % scale;
-	}
+	tml_buf_putc(buf, ' ');
+	tml_fixed_put(buf, amount / scale * ONE + amount % scale * ONE / scale, DECIMALS);
 	tml_buf_putc(buf, '\n');
 }
 

@@ -13,9 +13,9 @@ struct tml_error *tml_outline_init(const struct tml_source *source, const struct
 			at = ret->branches.data[at].caller;
 			continue;
 		}
-		struct tml_branch branch = {
-			.caller = at, .label = labels[tml_stacks_leaf(tree->stacks, walk.stack)]
-		};
+		uint32_t function = tml_stacks_leaf(tree->stacks, walk.stack);
+		struct tml_branch branch = { .caller = at,
+					     .label = labels ? labels[function] : function };
 		uint64_t key = (uint64_t)branch.caller << 32 | branch.label;
 		at = (uint32_t)tml_map_get(&callees, key);
 		if (!at) {

@@ -16,7 +16,7 @@ struct tml_outline {
 
 /**
  * Warns if no selected sample has any weight.
- * @param labels By the id of a function: a number that tells it from others.
+ * @param labels By the id of a function: a number that tells it from others. NULL: that id.
  * @param[out] ret Starts empty. Release it, whatever the result.
  */
 struct tml_error *tml_outline_init(const struct tml_source *source, const struct tml_tree *tree,
