@@ -1,0 +1,16 @@
+/** Code that a process compiled as it ran, and listed in /tmp/perf-PID.map. */
+#pragma once
+
+#include "model/options.h"
+#include "symbols/listing.h"
+#include "symbols/namer.h"
+
+/** The module of all such code but scripts, so that a function is the same in every process. */
+#define TML_JIT_MODULE "[jit]"
+
+/** Reads the map that was at @p recorded_path. If there is none, @p ret stays empty. */
+struct tml_error *tml_jit_load(const struct tml_options *options, const char *recorded_path,
+			       struct tml_listing *ret);
+
+/** The function that a map calls @p name. All the tiers of a V8 function are the same one. */
+struct tml_function tml_jit_function(struct tml_namer *namer, const char *name);
