@@ -1,4 +1,12 @@
 sources = files(
+  'chain.c',
+  'event.c',
+  'header.c',
+  'order.c',
   'reader.c',
+  'sample.c',
+  'stream.c',
+  'tasks.c',
+  'weights.c',
 )
-uses = [codec, model, symbols]
+uses = [model, symbols, dependency('libzstd')]

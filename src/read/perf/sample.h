@@ -1,0 +1,47 @@
+/** The fields of a sample, which its event's `sample_type` chooses. */
+#pragma once
+
+#include "read/perf/header.h"
+
+/** Whose a record of the kernel's is, and when it was written. */
+struct tml_perf_stamp {
+	uint32_t event; /**< An index in the header's. */
+	uint64_t time;	/**< 0 if it has none. */
+};
+
+/** Reads no more of @p record than that takes. */
+struct tml_error *tml_perf_stamp_parse(const struct tml_perf_header *header,
+				       const struct tml_perf_record *record,
+				       struct tml_perf_stamp *ret);
+
+/** A field that the event lacks is zero. The texts lie in the record. */
+struct tml_perf_sample {
+	uint64_t ip;
+	uint32_t pid, tid;
+	uint32_t cpu;
+	uint64_t period;
+	struct tml_text counters; /**< See tml_perf_sample_counter(). */
+	size_t counter_count;
+	struct tml_text chain;		  /**< 64-bit addresses and context markers. */
+	struct tml_text raw;		  /**< A tracepoint's fields. */
+	struct tml_text branches;	  /**< Each is from, to and flags. */
+	uint64_t abi;			  /**< Of the next: a PERF_SAMPLE_REGS_ABI_*. */
+	struct tml_text registers, stack; /**< The user's. */
+};
+
+enum {
+	TML_PERF_BRANCH_SIZE = 24
+};
+
+/** False if @p body ends before its fields do. */
+bool tml_perf_sample_parse(const struct tml_perf_event *event, struct tml_text body,
+			   struct tml_perf_sample *ret);
+
+/** What a counter of the sample's group has reached. */
+struct tml_perf_counter {
+	uint64_t value;
+	uint64_t id; /**< If the event's `read_format` has PERF_FORMAT_ID. */
+};
+
+struct tml_perf_counter tml_perf_sample_counter(const struct tml_perf_event *event,
+						const struct tml_perf_sample *sample, size_t index);
