@@ -44,6 +44,7 @@ static const struct {
 	{ "switch_default", TML_NODE_CASE },
 	{ "switch_statement", TML_NODE_SWITCH },
 	{ "try_statement", TML_NODE_TRY },
+	{ "type_parameters", TML_NODE_TYPE_PARAMETERS },
 	{ "variable_declarator", TML_NODE_VARIABLE },
 	{ "while_statement", TML_NODE_WHILE },
 };

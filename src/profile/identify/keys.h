@@ -31,7 +31,13 @@ TSNode tml_node_content(TSNode node);
 /** Appends @p name, which may be dotted, as TypeScript keeps it: "__a" becomes "___a". */
 void tml_put_name(struct tml_buf *out, struct tml_text name);
 
-/** Appends 8 hex digits that stand for @p expression, whatever its spacing and comments. */
+/**
+ * Writes @p expression to an empty @p out, as TypeScript's printer does with comments removed.
+ * @return False if it has braces, which may have been emptied, or is indented absurdly deep.
+ */
+bool tml_print_expression(struct tml_buf *out, const struct tml_parsed *parsed, TSNode expression);
+
+/** Appends 8 hex digits of the SHA-1 of @p expression: as printed, or else as written. */
 void tml_put_hash(struct tml_buf *out, const struct tml_parsed *parsed, TSNode expression);
 
 /** Appends the name of a variable or a member. False if @p key is a null node or a pattern. */

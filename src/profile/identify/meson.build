@@ -34,7 +34,7 @@ endif
 summary('JavaScript and TypeScript identifiers', has_grammar, bool_yn: true)
 
 if has_grammar
-  sources += files('grammar.c', 'keys.c', 'scopes.c', 'syntax.c', 'walk.c')
+  sources += files('grammar.c', 'keys.c', 'printer.c', 'scopes.c', 'syntax.c', 'walk.c')
   uses += [libmd, tree_sitter]
   # As custom targets, these escape our warnings, sanitizers and linters.
   foreach language : ['tsx', 'typescript']

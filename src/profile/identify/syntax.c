@@ -64,7 +64,5 @@ struct tml_error *tml_syntax_parse(const struct tml_document *source,
 		return tml_document_error(source, last->begin, TML_ERROR_FORMAT,
 					  "functions and scopes nest deeper than %d levels",
 					  TML_STRUCTURE_MAX_DEPTH);
-	// A token that is missing may be one that the tree hides.
-	ret->has_error |= !is_clean(tree);
 	return NULL;
 }

@@ -18,6 +18,7 @@ struct walk {
 	TSTreeCursor cursor;
 	TML_VEC(struct level) levels; // from the root to the cursor
 	struct tml_scopes scopes;
+	bool has_harmless_error;
 };
 
 static enum tml_node_kind kind_of(const struct walk *walk, TSNode node)
@@ -142,16 +143,14 @@ static void open_export(struct walk *walk, struct level *export)
 
 static void open_method(struct walk *walk, TSNode first, TSNode method)
 {
-	// This is one token when a new line follows it.
-	bool is_static_getter = has_modifier(method, "static get");
 	struct tml_scope scope = {
 		.word = "method",
 		.naming = TML_NAMING_KEYED,
 		.is_code = true,
-		.is_static = is_static_getter || has_modifier(method, "static"),
+		.is_static = has_modifier(method, "static"),
 		.key = tml_node_field(method, "name"),
 	};
-	if (is_static_getter || has_modifier(method, "get")) {
+	if (has_modifier(method, "get")) {
 		scope.word = "get";
 	} else if (has_modifier(method, "set")) {
 		scope.word = "set";
@@ -415,14 +414,19 @@ static bool descend(struct walk *walk)
 	TSNode node = ts_tree_cursor_current_node(&walk->cursor);
 	if (ts_node_is_missing(node) || (!ts_node_child_count(node) && ts_node_has_error(node)))
 		note_error(walk, node);
-	if (!ts_tree_cursor_goto_first_child(&walk->cursor))
+	// The grammar lacks `<in T>` and `<out T>`, and no function can be in there.
+	if (kind_of(walk, node) == TML_NODE_TYPE_PARAMETERS) {
+		walk->has_harmless_error |= ts_node_has_error(node);
+		return false;
+	}
+	if (!ts_node_child_count(node))
 		return false;
 	if (tml_vec_push(&walk->levels,
 			 (struct level){ .node = node, .kind = kind_of(walk, node) }))
 		visit(walk);
 	else
 		walk->scopes.structure->failed = true;
-	return true;
+	return ts_tree_cursor_goto_first_child(&walk->cursor);
 }
 
 void tml_walk_syntax(const TSTree *tree, const struct tml_parsed *parsed, struct tml_structure *ret)
@@ -446,6 +450,8 @@ void tml_walk_syntax(const TSTree *tree, const struct tml_parsed *parsed, struct
 		if (!walk.levels.count)
 			break;
 	}
+	// A token that is missing may be one that the tree hides.
+	ret->has_error |= ts_node_has_error(root) && !walk.has_harmless_error;
 	free(walk.kinds);
 	ts_tree_cursor_delete(&walk.cursor);
 	tml_vec_deinit(&walk.levels);
