@@ -10,6 +10,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("TRACEMILL", ROOT / "build" / "tracemill")).resolve()
 EXAMPLE = ROOT / "examples" / "small.tar.xz"
+NO_JAVASCRIPT = "this build has no JavaScript grammar"
 
 
 class Case(unittest.TestCase):

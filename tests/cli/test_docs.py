@@ -3,7 +3,7 @@
 import re
 import subprocess
 
-from program import PROGRAM, ROOT, Case
+from program import NO_JAVASCRIPT, PROGRAM, ROOT, Case
 
 BLOCK = re.compile(r"^```console\n(.*?)^```", re.MULTILINE | re.DOTALL)
 STEP = re.compile(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
@@ -33,4 +33,7 @@ class Docs(Case):
         self.assertTrue(steps)
         for page, command, expected in steps:
             with self.subTest(page=page, command=command):
-                self.assertEqual(self.replay(command), expected)
+                printed = self.replay(command)
+                if NO_JAVASCRIPT in printed:
+                    self.skipTest(NO_JAVASCRIPT)
+                self.assertEqual(printed, expected)
