@@ -17,19 +17,18 @@ static struct tml_error *cannot_write(const struct tml_draft *draft)
 				"; name a file in a folder that you can write to");
 }
 
-/** Chooses a name beside the target. */
-static struct tml_error *name_draft(struct tml_draft *draft)
+/** Chooses a name beside the target. False, with errno set, if it cannot. */
+static bool name_draft(struct tml_draft *draft)
 {
 	uint64_t noise;
 	if (getentropy(&noise, sizeof(noise)) < 0)
-		return cannot_write(draft);
+		return false;
 	const char *slash = strrchr(draft->target, '/');
 	int folder_size = slash ? (int)(slash + 1 - draft->target) : 0;
 	if (asprintf(&draft->temporary, "%.*s.tracemill-%016" PRIx64, folder_size, draft->target,
-		     noise) >= 0)
-		return NULL;
-	draft->temporary = NULL;
-	return tml_error_nomem();
+		     noise) < 0)
+		draft->temporary = NULL;
+	return draft->temporary;
 }
 
 struct tml_error *tml_draft_open(struct tml_draft *draft, const char *path)
@@ -45,13 +44,10 @@ struct tml_error *tml_draft_open(struct tml_draft *draft, const char *path)
 	TML_AUTO_FREE char *copy = draft->target ? strdup(draft->target) : NULL;
 	if (!copy)
 		return cannot_write(draft);
-	// A file with no name leaves nothing behind after a kill, but not all file systems have
-	// them.
+	// A file with no name leaves nothing behind after a kill, but some file systems lack them.
 	draft->fd = open(dirname(copy), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
-	if (draft->fd < 0) {
-		TML_TRY(name_draft(draft));
+	if (draft->fd < 0 && name_draft(draft))
 		draft->fd = open(draft->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
-	}
 	if (draft->fd < 0 || (exists && fchmod(draft->fd, status.st_mode & 0777) < 0))
 		return cannot_write(draft);
 	return NULL;
@@ -66,8 +62,8 @@ struct tml_error *tml_draft_publish(struct tml_draft *draft)
 	if (!draft->temporary) {
 		char self[32];
 		snprintf(self, sizeof(self), "/proc/self/fd/%d", draft->fd);
-		TML_TRY(name_draft(draft));
-		if (linkat(AT_FDCWD, self, AT_FDCWD, draft->temporary, AT_SYMLINK_FOLLOW) < 0)
+		if (!name_draft(draft) ||
+		    linkat(AT_FDCWD, self, AT_FDCWD, draft->temporary, AT_SYMLINK_FOLLOW) < 0)
 			return cannot_write(draft);
 	}
 	if (rename(draft->temporary, draft->target) < 0)
