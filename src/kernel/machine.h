@@ -14,7 +14,7 @@
 #include "model/scan.h"
 
 enum {
-	TML_NO_ID = INT32_MIN, /**< A PID, TID or priority that is not known. */
+	TML_UNKNOWN_ID = INT32_MIN, /**< A PID, TID or priority that is not known. */
 	TML_MAX_SOFTIRQS = 32,
 };
 

@@ -72,7 +72,7 @@ static inline bool tml_pass_knows(const struct tml_pass *pass, enum tml_kernel_n
 
 static inline struct tml_cell tml_id_cell(int32_t id)
 {
-	return tml_cell_if(id != TML_NO_ID, tml_cell_int(id));
+	return tml_cell_if(id != TML_UNKNOWN_ID, tml_cell_int(id));
 }
 
 static inline struct tml_cell tml_name_cell(const struct tml_pass *pass, uint32_t name)

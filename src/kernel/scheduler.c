@@ -360,7 +360,7 @@ static struct tml_waker waker_on(const struct tml_cpu *cpu)
 {
 	const struct tml_thread *thread = cpu->current;
 	if (cpu->open_count || !thread || thread->is_idle)
-		return (struct tml_waker){ TML_NO_ID, 0, tml_open_line(cpu) };
+		return (struct tml_waker){ TML_UNKNOWN_ID, 0, tml_open_line(cpu) };
 	return (struct tml_waker){ thread->tid, thread->name, NULL };
 }
 

@@ -30,10 +30,10 @@ static struct tml_thread *allocate_thread(struct tml_machine *m, int32_t tid)
 	*thread = (struct tml_thread){
 		.tid = tid,
 		.handle = tid,
-		.pid = TML_NO_ID,
-		.ppid = TML_NO_ID,
-		.prio = TML_NO_ID,
-		.run_queue = TML_NO_ID,
+		.pid = TML_UNKNOWN_ID,
+		.ppid = TML_UNKNOWN_ID,
+		.prio = TML_UNKNOWN_ID,
+		.run_queue = TML_UNKNOWN_ID,
 		.call_start_ns = TML_NO_TIME,
 		.born_ns = TML_NO_TIME,
 		.died_ns = TML_NO_TIME,
@@ -114,7 +114,7 @@ void tml_set_name(struct tml_machine *m, struct tml_thread *thread, struct tml_k
 
 static void set_id(struct tml_machine *m, int32_t *field, struct tml_track *track, int32_t id)
 {
-	if (id == TML_NO_ID)
+	if (id == TML_UNKNOWN_ID)
 		return;
 	*field = id;
 	tml_record_id(m, track, id);
@@ -132,7 +132,7 @@ void tml_set_run_queue(struct tml_machine *m, struct tml_thread *thread, int32_t
 
 void tml_leave_run_queue(struct tml_machine *m, struct tml_thread *thread)
 {
-	thread->run_queue = TML_NO_ID;
+	thread->run_queue = TML_UNKNOWN_ID;
 	tml_record(m, thread->tracks[TML_ATTR_RUN_QUEUE], 0);
 }
 
@@ -160,10 +160,10 @@ void tml_on_fork(struct tml_machine *m, struct tml_kernel_event event)
 	tml_set_name(m, child, event, TML_FORK_COMM);
 
 	struct tml_thread *parent = tml_machine_thread(m, parent_tid);
-	if (child->pid != child->tid && child->pid != TML_NO_ID)
+	if (child->pid != child->tid && child->pid != TML_UNKNOWN_ID)
 		child->process_born_ns = parent ? parent->process_born_ns : TML_NO_TIME;
 	if (parent) {
-		if (parent->pid == TML_NO_ID)
+		if (parent->pid == TML_UNKNOWN_ID)
 			parent->pid = tml_event_id(event, TML_FORK_PARENT_PID);
 		child->call = parent->call;
 		tml_set_run_queue(m, child, parent->run_queue);
@@ -178,7 +178,7 @@ void tml_on_fork(struct tml_machine *m, struct tml_kernel_event event)
 static void swap_tids(struct tml_machine *m, struct tml_thread *caller, int32_t leader_tid)
 {
 	struct tml_thread *leader = tml_machine_thread(m, leader_tid);
-	int32_t old_tid = caller->handle, ppid = leader ? leader->ppid : TML_NO_ID;
+	int32_t old_tid = caller->handle, ppid = leader ? leader->ppid : TML_UNKNOWN_ID;
 	tml_map_remove(&m->threads, (uint32_t)old_tid);
 	if (leader) {
 		release_tracks(m, leader);
@@ -189,7 +189,7 @@ static void swap_tids(struct tml_machine *m, struct tml_thread *caller, int32_t 
 	}
 	release_tracks(m, caller);
 	caller->tid = caller->handle = caller->pid = leader_tid;
-	caller->ppid = TML_NO_ID;
+	caller->ppid = TML_UNKNOWN_ID;
 	tml_machine_ensure(m, tml_map_set_pointer(&m->threads, (uint32_t)leader_tid, caller));
 
 	open_tracks(m, caller, TML_OWNER_THREAD, leader_tid);
@@ -209,7 +209,7 @@ static bool may_have_replaced(const struct tml_machine *m, const struct tml_thre
 	if (!thread || thread->is_idle || !leader_tid || thread->handle != thread->tid)
 		return false;
 	if (tml_after_prefix(tml_machine_name(m, thread->call).data, "execve"))
-		return thread->pid == leader_tid || thread->pid == TML_NO_ID;
+		return thread->pid == leader_tid || thread->pid == TML_UNKNOWN_ID;
 	// With no call to go by, the leader must at least be dying.
 	const struct tml_thread *leader = tml_machine_thread(m, leader_tid);
 	return !thread->call && thread->pid == leader_tid && leader &&
@@ -221,7 +221,7 @@ bool tml_explain_by_exec(struct tml_machine *m, struct tml_cpu *cpu, int32_t tid
 	struct tml_thread *current = cpu->current, *holder = tml_machine_thread(m, tid);
 	if (may_have_replaced(m, current, tid))
 		swap_tids(m, current, tid);
-	else if (holder && holder->pid != TML_NO_ID &&
+	else if (holder && holder->pid != TML_UNKNOWN_ID &&
 		 may_have_replaced(m, holder, current->handle))
 		swap_tids(m, holder, current->handle); // it is the leader that leaves its CPU
 	else
@@ -284,9 +284,9 @@ void tml_on_dump(struct tml_machine *m, struct tml_kernel_event event)
 		return;
 	if (!thread->name)
 		tml_set_name(m, thread, event, TML_DUMP_COMM);
-	if (thread->ppid == TML_NO_ID)
+	if (thread->ppid == TML_UNKNOWN_ID)
 		set_ppid(m, thread, tml_event_id(event, TML_DUMP_PPID));
-	if (thread->pid == TML_NO_ID || thread->pid == pid)
+	if (thread->pid == TML_UNKNOWN_ID || thread->pid == pid)
 		set_pid(m, thread, pid);
 
 	uint32_t status = (uint32_t)tml_event_id(event, TML_DUMP_STATUS);

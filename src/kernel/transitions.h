@@ -15,10 +15,10 @@ static inline bool tml_event_has(struct tml_kernel_event event, unsigned slot)
 	return tml_binding_has(event.binding, slot);
 }
 
-/** An id or priority, or TML_NO_ID if the class lacks it. */
+/** An id or priority, or TML_UNKNOWN_ID if the class lacks it. */
 static inline int32_t tml_event_id(struct tml_kernel_event event, unsigned slot)
 {
-	return tml_event_has(event, slot) ? (int32_t)event.values[slot].i : TML_NO_ID;
+	return tml_event_has(event, slot) ? (int32_t)event.values[slot].i : TML_UNKNOWN_ID;
 }
 
 /** Remembers that memory is short, unless @p is_done. Returns @p is_done. */
@@ -52,7 +52,7 @@ static TML_INLINE void tml_record(struct tml_machine *m, struct tml_track *track
 static inline void tml_record_id(struct tml_machine *m, struct tml_track *track, int32_t id)
 {
 	if (track)
-		tml_record(m, track, id == TML_NO_ID ? 0 : tml_number_value(id));
+		tml_record(m, track, id == TML_UNKNOWN_ID ? 0 : tml_number_value(id));
 }
 
 static TML_INLINE void tml_record_activity(struct tml_machine *m, struct tml_thread *thread)
@@ -77,7 +77,7 @@ struct tml_thread *tml_living_thread(struct tml_machine *m, int32_t tid);
 struct tml_thread *tml_idle_thread(struct tml_machine *m, struct tml_cpu *cpu);
 void tml_set_name(struct tml_machine *m, struct tml_thread *thread, struct tml_kernel_event event,
 		  unsigned slot);
-/** These two do nothing with TML_NO_ID. */
+/** These two do nothing with TML_UNKNOWN_ID. */
 void tml_set_prio(struct tml_machine *m, struct tml_thread *thread, int32_t prio);
 void tml_set_run_queue(struct tml_machine *m, struct tml_thread *thread, int32_t cpu);
 void tml_leave_run_queue(struct tml_machine *m, struct tml_thread *thread);

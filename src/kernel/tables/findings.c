@@ -48,7 +48,7 @@ struct findings {
 
 static struct mention mention_of(uint64_t ns, int64_t start_ns, const struct tml_thread *thread)
 {
-	return (struct mention){ ns, start_ns, thread ? thread->tid : TML_NO_ID,
+	return (struct mention){ ns, start_ns, thread ? thread->tid : TML_UNKNOWN_ID,
 				 .thread_name = thread ? thread->name : 0 };
 }
 

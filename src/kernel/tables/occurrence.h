@@ -29,8 +29,8 @@ static inline struct tml_cell *tml_occurrence_cells(const struct tml_pass *pass,
 	*row++ = tml_cell_int(end_ns);
 	*row++ = tml_cell_uint(tml_elapsed(start_ns, end_ns));
 	*row++ = tml_cell_int(cpu);
-	*row++ = tml_id_cell(thread ? thread->tid : TML_NO_ID);
-	*row++ = tml_id_cell(thread ? thread->pid : TML_NO_ID);
+	*row++ = tml_id_cell(thread ? thread->tid : TML_UNKNOWN_ID);
+	*row++ = tml_id_cell(thread ? thread->pid : TML_UNKNOWN_ID);
 	*row++ = tml_name_cell(pass, thread ? thread->name : 0);
 	return row;
 }

@@ -27,7 +27,7 @@ struct processes {
 
 static struct process *process_of(struct processes *self, const struct tml_thread *thread)
 {
-	bool has_pid = thread->pid != TML_NO_ID;
+	bool has_pid = thread->pid != TML_UNKNOWN_ID;
 	uint64_t key = has_pid ? (uint32_t)thread->pid : UINT64_C(1) << 32 | thread->name;
 	int64_t born_ns = has_pid ? thread->process_born_ns : TML_NO_TIME;
 	size_t latest = tml_map_get(&self->latest, key);

@@ -21,7 +21,7 @@ static void on_slice(void *context, const struct tml_slice *slice)
 		return;
 	const char *letters = tml_departure_letters(slice->departure);
 	*cell++ = tml_cell_if(
-		thread->prio != TML_NO_ID,
+		thread->prio != TML_UNKNOWN_ID,
 		tml_cell_int((int64_t)thread->prio + pass->machine->dialect.prio_offset));
 	*cell = letters ? tml_cell_string(letters) : TML_NULL_CELL;
 	tml_rows_add(pass->rows, row);

@@ -32,7 +32,7 @@ static void on_wait(void *context, const struct tml_wait *wait)
 		cell[2] = tml_name_cell(pass, waker->line->name);
 	} else if (serves_irq(pass, wait->thread)) {
 		cell[0] = tml_cell_string(tml_line_kind_name(TML_LINE_IRQ));
-	} else if (waker->tid != TML_NO_ID) {
+	} else if (waker->tid != TML_UNKNOWN_ID) {
 		cell[0] = tml_cell_string("thread");
 		cell[1] = tml_cell_int(waker->tid);
 		cell[2] = tml_name_cell(pass, waker->name);

@@ -17,7 +17,7 @@ static void counter_deinit(struct counter *counter)
 
 static struct tml_error *add(struct counter *counter, struct tml_tally tally, int32_t tid)
 {
-	int32_t part = counter->split == TML_CENSUS_BY_THREAD ? tid : TML_NO_ID;
+	int32_t part = counter->split == TML_CENSUS_BY_THREAD ? tid : TML_UNKNOWN_ID;
 	if (counter->split == TML_CENSUS_BY_CPU && tally.cpu != TML_NO_CPU)
 		part = tally.cpu;
 	if (!tml_map_add(&counter->counts, (uint64_t)tally.class_id << 32 | (uint32_t)part,
@@ -101,7 +101,7 @@ struct tml_error *tml_census_take(struct tml_source *source, const struct tml_re
 		TML_TRY(count_in_order(source, request, &counter, &ret->bounds));
 	} else {
 		tml_vec_each(tally, &survey.tallies)
-			TML_TRY(add(&counter, *tally, TML_NO_ID));
+			TML_TRY(add(&counter, *tally, TML_UNKNOWN_ID));
 	}
 	ret->cpu_count = counter.cpus.count;
 	return list_counts(source, &counter.counts, ret);

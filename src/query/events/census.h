@@ -15,7 +15,7 @@ enum tml_census_split {
 /** How many events of one name there are, on one CPU or by one thread if they are split. */
 struct tml_census_count {
 	const char *name;
-	int32_t part; /**< TML_NO_ID if it is not known, or the events are not split. */
+	int32_t part; /**< TML_UNKNOWN_ID if it is not known, or the events are not split. */
 	uint64_t count;
 };
 

@@ -207,7 +207,8 @@ static bool holds_for_column(const struct tml_condition *condition, enum column 
 		return event->cpu != TML_NO_CPU &&
 		       tml_condition_holds_integer(condition, event->cpu);
 	case TID:
-		return seen->tid != TML_NO_ID && tml_condition_holds_integer(condition, seen->tid);
+		return seen->tid != TML_UNKNOWN_ID &&
+		       tml_condition_holds_integer(condition, seen->tid);
 	default:
 		return true; // the name was tried when the class was bound
 	}

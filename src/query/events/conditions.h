@@ -9,7 +9,7 @@ struct tml_seen_event {
 	const struct tml_event *event;
 	const struct tml_event_class *class;
 	const union tml_value *fields; /**< Of all scopes, if they were asked for. */
-	int32_t tid;		       /**< That emitted it, or TML_NO_ID. */
+	int32_t tid;		       /**< That emitted it, or TML_UNKNOWN_ID. */
 };
 
 /**

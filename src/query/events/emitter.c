@@ -108,7 +108,7 @@ int32_t tml_emitter_tid(const struct tml_machine *machine, const struct tml_thre
 		machine ? tml_machine_current(machine, event->cpu) : NULL;
 	if (current)
 		return current->handle;
-	return fields->vtid.type ? (int32_t)value_of(fields->vtid, seen)->i : TML_NO_ID;
+	return fields->vtid.type ? (int32_t)value_of(fields->vtid, seen)->i : TML_UNKNOWN_ID;
 }
 
 /** @p pid and @p name stand in for what the machine does not know. */
@@ -116,7 +116,7 @@ static bool allows(const struct tml_request *request, const struct tml_machine *
 		   int32_t tid, int32_t pid, const char *name)
 {
 	const struct tml_thread *thread = machine ? tml_machine_thread(machine, tid) : NULL;
-	if (thread && thread->pid != TML_NO_ID)
+	if (thread && thread->pid != TML_UNKNOWN_ID)
 		pid = thread->pid;
 	if (thread && thread->name)
 		name = tml_machine_name(machine, thread->name).data;
@@ -130,12 +130,12 @@ bool tml_event_concerns(const struct tml_request *request, const struct tml_mach
 	struct tml_text text = fields->name.type ? tml_value_text(value_of(fields->name, seen))
 						 : (struct tml_text){ "", 0 };
 	*(char *)mempcpy(name, text.data, TML_MIN(text.size, MAX_NAME_SIZE)) = '\0';
-	int32_t pid = fields->pid.type ? (int32_t)value_of(fields->pid, seen)->i : TML_NO_ID;
+	int32_t pid = fields->pid.type ? (int32_t)value_of(fields->pid, seen)->i : TML_UNKNOWN_ID;
 	if (allows(request, machine, seen->tid, pid, name))
 		return true;
 	for (size_t i = 0; i < fields->named_count; i++) {
 		if (allows(request, machine, (int32_t)value_of(fields->named[i], seen)->i,
-			   TML_NO_ID, ""))
+			   TML_UNKNOWN_ID, ""))
 			return true;
 	}
 	return false;

@@ -151,7 +151,7 @@ static struct tml_error *consider(struct tml_event_stream *stream,
 	const struct class_plan *plan = &stream->plans[event->class_id];
 	struct tml_seen_event *seen = &stream->seen.data[stream->seen.count];
 	*seen = (struct tml_seen_event){ event, &stream->source->classes[event->class_id],
-					 event->values + plan->slot_count, TML_NO_ID };
+					 event->values + plan->slot_count, TML_UNKNOWN_ID };
 	if (stream->needs_tid)
 		seen->tid = tml_emitter_tid(machine, &plan->thread_fields, seen);
 	bool is_allowed = !stream->filters_threads ||
