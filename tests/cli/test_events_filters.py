@@ -116,6 +116,7 @@ class Filters(TraceCase):
         self.assertEqual(self.counts("--tid=11"), [("app:open", 2), ("app:wake", 1)])
         self.assertEqual(self.counts("--end=+2ns"), [("app:open", 2)])
         self.assertEqual(self.rows("report", "event-counts", self.path)[0]["percent"], 50)
+        self.assertEqual(self.counts("--where=percent>40%"), [("app:open", 3)])
         opens = "--where=name=app:open"
         self.assertEqual(self.counts("--by=cpu", opens), [("app:open", 2, 1), ("app:open", 1, 0)])
         self.assertEqual(

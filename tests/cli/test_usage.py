@@ -8,7 +8,7 @@ from ctf_case import TraceCase
 from ctf_trace import stream
 from program import EXAMPLE
 
-COMMANDS = ("report", "info", "events", "state", "tables", "help")
+COMMANDS = ("report", "info", "events", "state", "top", "export", "tables", "help")
 
 
 class WrongUsage(TraceCase):
@@ -42,6 +42,7 @@ class WrongUsage(TraceCase):
                 "report losses": "PATH is missing",
                 "report t losses": "write 'tracemill report losses t'",
                 "info t t": "one operand too many",
+                "tables threads": "--where table=threads",
             }
         )
 
@@ -62,6 +63,10 @@ class WrongUsage(TraceCase):
                 "events t --columns colour": "it has time_ns, cpu, tid, name, fields",
             }
         )
+
+    def test_a_time_that_lacks_its_plus_is_noticed(self):
+        done = self.run_program("info", EXAMPLE, "--begin", "1.5s")
+        self.assertIn("write +1.5s", done.stderr)
 
     def test_a_flag_is_never_ignored(self):
         self.check(

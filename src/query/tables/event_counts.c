@@ -60,7 +60,7 @@ static struct tml_error *open_event_counts(struct tml_source *source,
 
 const struct tml_table tml_event_counts_table = {
 	.name = "event-counts",
-	.doc = "how many events of each kind there are; --by cpu adds a column cpu, and --by thread tid",
+	.doc = "how many events of each kind there are; --by adds the column cpu or tid",
 	.columns = columns[TML_CENSUS_WHOLE],
 	.column_count = COUNT_COLUMN_COUNT,
 	.order = "count:desc",
