@@ -4,10 +4,11 @@ import argparse
 import tempfile
 from pathlib import Path
 
+import attribution
 import traces
 from measure import Bench
 
-SUITES = {"traces": traces.measure}
+SUITES = {"traces": traces.measure, "attribution": attribution.measure}
 
 
 def main() -> None:
