@@ -368,6 +368,8 @@ static struct tml_error *list_operands(struct lister *lister)
 			operand->real_path, strlen(operand->real_path), public->location);
 	}
 	tml_vec_sort(&lister->input->files, compare_files);
+	if (!tml_vec_reserve(&lister->input->files, 1)) // not even 0 may be added to NULL
+		return tml_error_nomem();
 	public->files = lister->input->files.data;
 	public->file_count = lister->input->files.count;
 	return NULL;

@@ -4,7 +4,7 @@
 
 #include "base/shell.h"
 #include "read/xctrace/reader.h"
-#include "read/xctrace/toc.h"
+#include "read/xctrace/table.h"
 
 #define SUFFIX ".trace"
 
@@ -42,15 +42,13 @@ static struct tml_error *refuse(const char *path, struct tml_text bundle, const 
 		return tml_error_nomem();
 	TML_AUTO(tml_buf_deinit) struct tml_buf commands = { 0 };
 	put_export(&commands, name, " --toc --output toc.xml && ");
-	put_export(&commands, name,
-		   " --output table.xml --xpath '/trace-toc/run[@number=\"1\"]/data/"
-		   "table[@schema=\"" TML_XCTRACE_TIME_PROFILE "\"]'");
+	put_export(&commands, name, " --output table.xml --xpath " TML_XCTRACE_XPATH);
 	TML_TRY(tml_buf_check(&commands));
 	return tml_error_new(
 		TML_ERROR_FORMAT,
 		"%s: only Instruments can read a .trace bundle; on a Mac, %srun: %s ; then give "
-		"table.xml --toc toc.xml (the templates CPU Profiler and CPU Counters have the schemas " TML_XCTRACE_CPU_PROFILE
-		" and " TML_XCTRACE_COUNTERS_PROFILE " instead)",
+		"table.xml --toc toc.xml (the templates CPU Profiler and CPU Counters have the "
+		"schemas cpu-profile and counters-profile instead)",
 		path, first_step, tml_buf_string(&commands));
 }
 

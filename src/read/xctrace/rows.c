@@ -51,7 +51,7 @@ static struct tml_error *add_named_counters(struct tml_xctrace_rows *rows, const
 		return tml_error_nomem();
 	for (char *rest = *copy ? copy : NULL; rest;) {
 		if (rows->table.counter_count == TML_XCTRACE_MAX_COUNTERS)
-			return tml_xctrace_too_many_counters(rows->toc->path);
+			return tml_xctrace_too_many_counters(rows->path);
 		TML_TRY(add_counter(rows, strsep(&rest, " ")));
 	}
 	rows->table.knows_counters = true;

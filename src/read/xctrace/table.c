@@ -2,10 +2,9 @@
 
 #include "read/xctrace/rows.h"
 
-#define EXPORT_REMEDY                                                                                       \
-	"export with --xpath '/trace-toc/run[@number=\"1\"]/data/table[@schema=\"" TML_XCTRACE_TIME_PROFILE \
-	"\"]', or with " TML_XCTRACE_CPU_PROFILE " or " TML_XCTRACE_COUNTERS_PROFILE                        \
-	" as the schema"
+#define EXPORT_REMEDY                                                                            \
+	"export with --xpath " TML_XCTRACE_XPATH ", or with cpu-profile or counters-profile as " \
+	"the schema"
 
 enum {
 	NODE_DEPTH = 2,

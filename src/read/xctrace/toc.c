@@ -82,7 +82,7 @@ static struct tml_error *read_trigger(struct toc_reader *reader, const struct tm
 	sampler->trigger = is_pmi ? "pmi" : "time";
 	if (is_pmi) {
 		TML_TRY(read_names(reader, xml, attributes, "pmi-event", &sampler->trigger_event));
-		if (!*sampler->trigger_event)
+		if (!reader->names.size)
 			return tml_xml_damage(xml, "'pmi-event' is empty");
 	}
 	const char *name = is_pmi ? "pmi-threshold" : "sample-rate-micro-seconds";
