@@ -36,19 +36,28 @@ static uint64_t last_offset(const struct tml_json_lexer *lexer)
 	return lexer->offset + consumed - (consumed > 0);
 }
 
-static TML_COLD bool halt(struct tml_json_lexer *lexer, struct tml_error *err)
+static bool halt(struct tml_json_lexer *lexer, struct tml_error *err)
 {
 	lexer->error = err;
 	return false;
 }
 
-static TML_INLINE bool add(struct tml_json_lexer *lexer, struct tml_json_token token)
+/** Appends a token, for the caller to give its value. NULL if memory is short. */
+static TML_INLINE struct tml_json_token *add(struct tml_json_lexer *lexer, enum tml_json_kind kind)
 {
-	token.key = lexer->key;
-	token.offset = last_offset(lexer);
-	token.depth = lexer->depth;
-	lexer->key = (struct tml_text){ 0 };
-	return tml_vec_push(&lexer->tokens, token) || halt(lexer, tml_error_nomem());
+	if (tml_unlikely(!tml_vec_reserve(&lexer->tokens, lexer->tokens.count + 1))) {
+		halt(lexer, tml_error_nomem());
+		return NULL;
+	}
+	struct tml_json_token *token = &lexer->tokens.data[lexer->tokens.count++];
+	token->offset = last_offset(lexer);
+	token->key.data = TML_TAKE(lexer->key.data);
+	token->key.size = lexer->key.size;
+	token->depth = lexer->depth;
+	token->kind = (uint8_t)kind;
+	token->is_closing = false;
+	lexer->key.size = 0;
+	return token;
 }
 
 /** Makes a text from yajl last as long as the batch. */
@@ -61,32 +70,43 @@ static TML_INLINE bool hold(struct tml_json_lexer *lexer, const void *data, size
 	return data || halt(lexer, tml_error_nomem());
 }
 
+static TML_INLINE bool add_text(struct tml_json_lexer *lexer, enum tml_json_kind kind,
+				const void *data, size_t size)
+{
+	struct tml_text text;
+	struct tml_json_token *token = hold(lexer, data, size, &text) ? add(lexer, kind) : NULL;
+	if (token)
+		token->text = text;
+	return token;
+}
+
 static int on_null(void *lexer)
 {
-	return add(lexer, (struct tml_json_token){ .kind = TML_JSON_NULL });
+	return add(lexer, TML_JSON_NULL) != NULL;
 }
 
 static int on_boolean(void *lexer, int truth)
 {
-	return add(lexer, (struct tml_json_token){ .kind = TML_JSON_BOOL, .truth = truth });
+	struct tml_json_token *token = add(lexer, TML_JSON_BOOL);
+	if (token)
+		token->truth = truth;
+	return token != NULL;
 }
 
 static int on_number(void *lexer, const char *data, size_t size)
 {
 	struct tml_integer integer;
-	struct tml_text text = { data, size };
-	if (tml_json_read_integer(text, &integer))
-		return add(lexer,
-			   (struct tml_json_token){ .kind = TML_JSON_INTEGER, .integer = integer });
-	return hold(lexer, data, size, &text) &&
-	       add(lexer, (struct tml_json_token){ .kind = TML_JSON_NUMBER, .text = text });
+	if (!tml_json_read_integer((struct tml_text){ data, size }, &integer))
+		return add_text(lexer, TML_JSON_NUMBER, data, size);
+	struct tml_json_token *token = add(lexer, TML_JSON_INTEGER);
+	if (token)
+		token->integer = integer;
+	return token != NULL;
 }
 
 static int on_string(void *lexer, const unsigned char *data, size_t size)
 {
-	struct tml_text text;
-	return hold(lexer, data, size, &text) &&
-	       add(lexer, (struct tml_json_token){ .kind = TML_JSON_STRING, .text = text });
+	return add_text(lexer, TML_JSON_STRING, data, size);
 }
 
 static int on_key(void *context, const unsigned char *data, size_t size)
@@ -104,7 +124,7 @@ static bool open_container(struct tml_json_lexer *lexer, enum tml_json_kind kind
 						lexer->max_depth));
 	if (!lexer->depth)
 		lexer->is_array = kind == TML_JSON_ARRAY;
-	bool is_added = add(lexer, (struct tml_json_token){ .kind = kind });
+	bool is_added = add(lexer, kind);
 	lexer->depth++;
 	return is_added;
 }
@@ -123,7 +143,10 @@ static int on_close(void *context)
 {
 	struct tml_json_lexer *lexer = context;
 	lexer->depth--;
-	return add(lexer, (struct tml_json_token){ .kind = TML_JSON_NULL, .is_closing = true });
+	struct tml_json_token *token = add(lexer, TML_JSON_NULL);
+	if (token)
+		token->is_closing = true;
+	return token != NULL;
 }
 
 static struct tml_error *create_lexer(struct tml_json_stream *stream)
@@ -164,7 +187,7 @@ static struct tml_error *lex_end(struct tml_json_lexer *lexer, bool may_stay_ope
 	// Within an array or object, a number that meets the end may have lost digits.
 	else if (lexer->depth || yajl_complete_parse(lexer->parser) != yajl_status_ok)
 		return tml_error_at(TML_ERROR_DAMAGED, lexer->path, lexer->end,
-				    TML_JSON_ENDS_EARLY "; copy or record the file again");
+				    TML_JSON_ENDS_EARLY TML_JSON_REMEDY);
 	return NULL;
 }
 
@@ -210,7 +233,7 @@ static struct tml_error *lex_piece(const struct tml_json_stream *stream)
 	struct tml_error *err =
 		tml_error_prefix(tml_json_syntax_error(lexer->parser), "%s: byte %" PRIu64 ": ",
 				 lexer->path, last_offset(lexer));
-	return tml_error_suffix(err, "; copy or record the file again");
+	return tml_error_suffix(err, TML_JSON_REMEDY);
 }
 
 bool tml_json_refill(struct tml_json_stream *stream)

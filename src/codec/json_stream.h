@@ -17,6 +17,9 @@
 #include "codec/json.h"
 #include "model/number.h"
 
+/** How a message about damage ends. */
+#define TML_JSON_REMEDY "; copy or record the file again"
+
 /** Its texts have no NUL after them, and live until the stream moves. */
 struct tml_json_token {
 	struct tml_text key; /**< If this is a member of an object. */

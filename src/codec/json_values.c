@@ -26,12 +26,11 @@ void tml_json_reject(struct tml_json_stream *stream, const char *wanted)
 {
 	struct tml_text key = stream->value->key;
 	if (key.size)
-		tml_json_fail(stream, TML_ERROR_DAMAGED,
-			      "'%.*s' should be %s; copy or record the file again",
+		tml_json_fail(stream, TML_ERROR_DAMAGED, "'%.*s' should be %s" TML_JSON_REMEDY,
 			      (int)TML_MIN(key.size, MAX_QUOTED_KEY), key.data, wanted);
 	else
-		tml_json_fail(stream, TML_ERROR_DAMAGED,
-			      "this value should be %s; copy or record the file again", wanted);
+		tml_json_fail(stream, TML_ERROR_DAMAGED, "this value should be %s" TML_JSON_REMEDY,
+			      wanted);
 }
 
 /** Copies the number @p text, less the digits of its fraction that are too many to matter. */

@@ -1,1 +1,5 @@
 test('codec/json', executable('test_json', 'test_json.c', dependencies: [codec, testing]))
+test(
+  'codec/json_stream',
+  executable('test_json_stream', 'test_json_stream.c', dependencies: [codec, testing]),
+)
