@@ -1,5 +1,7 @@
 #include "base/spool.h"
 
+#include <assert.h>
+
 #include "base/file.h"
 
 static struct tml_error *write_tail(struct tml_spool *spool)
@@ -66,4 +68,20 @@ struct tml_error *tml_spool_next(struct tml_spool_reader *reader, struct tml_tex
 void tml_spool_reader_deinit(struct tml_spool_reader *reader)
 {
 	tml_buf_deinit(&reader->buf);
+}
+
+struct tml_error *tml_spool_take_numbers(struct tml_number_reader *reader, size_t count,
+					 uint64_t *ret)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (!reader->rest.size)
+			TML_TRY(tml_spool_next(&reader->blocks, &reader->rest));
+		assert(reader->rest.size);
+		const uint8_t *pos = (const uint8_t *)reader->rest.data;
+		const uint8_t *end = pos + reader->rest.size;
+		ret[i] = 0;
+		tml_varint_get(&pos, end, &ret[i]);
+		reader->rest = (struct tml_text){ (const char *)pos, (size_t)(end - pos) };
+	}
+	return NULL;
 }

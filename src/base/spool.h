@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buf.h"
+#include "base/bytes.h"
 #include "base/vec.h"
 
 /** A zeroed spool is empty. Like a tml_buf, it remembers failure. */
@@ -23,6 +24,15 @@ static inline void tml_spool_end_record(struct tml_spool *spool)
 {
 	if (tml_unlikely(spool->tail.size >= TML_SPOOL_BLOCK_SIZE))
 		tml_spool_spill(spool);
+}
+
+/** Appends a record that is one number. */
+static inline void tml_spool_put_number(struct tml_spool *spool, uint64_t number)
+{
+	uint8_t *out = (uint8_t *)tml_buf_reserve(&spool->tail, TML_VARINT_MAX);
+	if (out)
+		tml_buf_commit(&spool->tail, (char *)tml_varint_put(out, number));
+	tml_spool_end_record(spool);
 }
 
 /** Hands over any failure so far. Call it before reading. */
@@ -51,3 +61,13 @@ struct tml_spool_reader {
 struct tml_error *tml_spool_next(struct tml_spool_reader *reader, struct tml_text *ret);
 
 void tml_spool_reader_deinit(struct tml_spool_reader *reader);
+
+/** For a spool of numbers. Start from `{ .blocks.spool = spool }`, and release `blocks`. */
+struct tml_number_reader {
+	struct tml_spool_reader blocks;
+	struct tml_text rest;
+};
+
+/** Yields the next @p count numbers, which must be there. */
+struct tml_error *tml_spool_take_numbers(struct tml_number_reader *reader, size_t count,
+					 uint64_t *ret);

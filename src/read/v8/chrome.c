@@ -18,7 +18,7 @@ struct event {
 	double time; // only orders them
 	uint32_t id; // in `ids`
 	enum event_kind kind;
-	bool has_data;
+	bool has_data, is_named_by_page;
 };
 
 struct thread_key {
@@ -44,15 +44,18 @@ static void trace_deinit(struct trace *trace)
 	tml_buf_deinit(&trace->label);
 }
 
-static bool sniff_events(struct tml_json_stream *json)
+/** Returns @p found if an event has a phase. The head may end within the arguments before it. */
+static enum tml_match sniff_events(struct tml_json_stream *json, enum tml_match found)
 {
+	bool has_args = false;
 	tml_json_each(json, TML_JSON_ARRAY) {
 		tml_json_each(json, TML_JSON_OBJECT) {
-			if (tml_json_key_is(json, "ph") || tml_json_key_is(json, "args"))
-				return true;
+			if (tml_json_key_is(json, "ph"))
+				return found;
+			has_args |= tml_json_key_is(json, "args");
 		}
 	}
-	return false;
+	return has_args ? TML_MATCH_MAYBE : TML_MATCH_NO;
 }
 
 static enum tml_match sniff(struct tml_text head)
@@ -65,7 +68,7 @@ static enum tml_match sniff(struct tml_text head)
 				       ? TML_MATCH_SURE
 				       : TML_MATCH_MAYBE;
 	if (tml_json_is(&json, TML_JSON_ARRAY))
-		return sniff_events(&json) ? found : TML_MATCH_NO;
+		return sniff_events(&json, found);
 	bool is_in_preface = false;
 	tml_json_each(&json, TML_JSON_OBJECT) {
 		if (tml_json_key_is(&json, "traceEvents"))
@@ -112,6 +115,8 @@ static void read_envelope(struct trace *trace, struct tml_json_stream *json, str
 	bool is_object = tml_json_is(json, TML_JSON_OBJECT);
 	if (tml_json_key_is(json, "name")) {
 		event->kind = kind_named(json);
+	} else if (tml_json_key_is(json, "cat")) {
+		event->is_named_by_page = tml_json_string_is(json, "blink.user_timing");
 	} else if (tml_json_key_is(json, "pid")) {
 		event->pid = read_thread_id(json);
 	} else if (tml_json_key_is(json, "tid")) {
@@ -146,7 +151,7 @@ static bool keep(struct trace *trace, struct event *event)
 {
 	if (event->kind == THREAD_NAME || event->kind == PROCESS_NAME)
 		return add_name(trace, event);
-	if (event->kind == OTHER || !event->has_data)
+	if (!event->has_data)
 		return true;
 	event->id = tml_intern_add(&trace->ids, tml_text_of(tml_buf_string(&trace->id)));
 	return event->id && tml_vec_push(&trace->events, *event);
@@ -165,7 +170,7 @@ static void find_events(struct trace *trace, struct tml_json_stream *json)
 			else
 				read_envelope(trace, json, &event);
 		}
-		if (json->error || event.kind == OTHER)
+		if (json->error || event.kind == OTHER || event.is_named_by_page)
 			continue;
 		event.end = json->value->offset + 1;
 		event.time = tml_number_to_real(time);

@@ -1,5 +1,4 @@
-// From nodes to stacks. A spoilt node becomes "[unknown]", and the nodes that it calls stay below
-// that.
+// From nodes to stacks. A spoilt node becomes "[unknown]", with its callees still below it.
 #include <inttypes.h>
 
 #include "read/v8/nodes.h"
@@ -17,7 +16,8 @@ struct tml_error *tml_v8_damage(const struct tml_v8_job *job, uint64_t offset, c
 	struct tml_error *err = tml_error_vnew(TML_ERROR_DAMAGED, format, args);
 	va_end(args);
 	err = tml_error_prefix(err, "%s: byte %" PRIu64 ": ", job->content->path, offset);
-	return tml_profile_damage(job->profile, job->options, tml_error_suffix(err, TML_V8_REMEDY));
+	return tml_profile_damage(job->profile, job->options,
+				  tml_error_suffix(err, TML_JSON_REMEDY));
 }
 
 uint32_t tml_v8_unknown_stack(struct tml_stacks *stacks)
@@ -33,6 +33,8 @@ static uint32_t number_of(const struct tml_v8_tree *tree, const struct tml_v8_no
 
 static struct tml_error *index_nodes(struct tml_v8_tree *tree, const struct tml_v8_job *job)
 {
+	if (!tml_vec_cover(&tree->numbers, tree->nodes.count))
+		return tml_error_nomem();
 	tml_vec_each(node, &tree->nodes) {
 		if (!node->function)
 			TML_TRY(tml_v8_damage(job, node->offset, "a node names no function"));
@@ -43,7 +45,9 @@ static struct tml_error *index_nodes(struct tml_v8_tree *tree, const struct tml_
 			TML_TRY(tml_v8_damage(job, node->offset, "two nodes have the id %" PRId64,
 					      node->id));
 			first->function = node->function = 0;
-		} else if (!tml_map_set(&tree->numbers, (uint64_t)node->id,
+		} else if ((uint64_t)node->id < tree->numbers.count) {
+			tree->numbers.data[node->id] = number_of(tree, node);
+		} else if (!tml_map_set(&tree->stray_numbers, (uint64_t)node->id,
 					number_of(tree, node))) {
 			return tml_error_nomem();
 		}

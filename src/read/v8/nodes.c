@@ -16,6 +16,14 @@ static uint32_t read_position(struct tml_v8_tree *tree, struct tml_json_stream *
 	return position >= 0 && position < UINT32_MAX ? (uint32_t)position + 1 : 0;
 }
 
+/** Adds a name, without hashing it if it is the same as @p last. */
+static uint32_t add_likely_name(struct tml_stacks *stacks, struct tml_text text, uint32_t *last)
+{
+	if (!tml_text_equal(text, tml_stacks_name(stacks, *last)))
+		*last = tml_stacks_add_name(stacks, text);
+	return *last;
+}
+
 static void read_script_id(struct tml_v8_tree *tree, struct tml_json_stream *json,
 			   struct tml_stacks *stacks, struct draft *draft)
 {
@@ -28,7 +36,7 @@ static void read_script_id(struct tml_v8_tree *tree, struct tml_json_stream *jso
 		id = tml_buf_text(&tree->script);
 	}
 	draft->has_script_0 = tml_text_equal(id, tml_text_of("0"));
-	draft->script = draft->has_script_0 ? 0 : tml_stacks_add_name(stacks, id);
+	draft->script = draft->has_script_0 ? 0 : add_likely_name(stacks, id, &tree->last_script);
 }
 
 static void read_frame_member(struct tml_v8_tree *tree, struct tml_json_stream *json,
@@ -42,7 +50,7 @@ static void read_frame_member(struct tml_v8_tree *tree, struct tml_json_stream *
 	} else if (tml_json_key_is(json, "scriptId")) {
 		read_script_id(tree, json, stacks, draft);
 	} else if (tml_json_key_is(json, "url")) {
-		draft->url = tml_stacks_add_name(stacks, tml_json_string(json));
+		draft->url = add_likely_name(stacks, tml_json_string(json), &tree->last_url);
 	} else if (tml_json_key_is(json, "lineNumber")) {
 		draft->line = read_position(tree, json);
 	} else if (tml_json_key_is(json, "columnNumber")) {
@@ -72,6 +80,7 @@ static void read_node_member(struct tml_v8_tree *tree, struct tml_json_stream *j
 			tml_json_reject(json, "a count");
 		else
 			node_of(tree, draft)->hits = (uint32_t)hits;
+		tree->has_hits |= node_of(tree, draft)->hits > 0;
 	} else {
 		read_frame_member(tree, json, stacks, draft);
 	}
@@ -157,7 +166,7 @@ static void read_flat_node(struct tml_v8_tree *tree, struct tml_json_stream *jso
 		}
 	}
 	if (!draft.has_id)
-		tml_json_fail(json, TML_ERROR_DAMAGED, "a node has no 'id'" TML_V8_REMEDY);
+		tml_json_fail(json, TML_ERROR_DAMAGED, "a node has no 'id'" TML_JSON_REMEDY);
 	if (!json->error) {
 		end_node(tree, json, stacks, &draft);
 		return;
@@ -217,7 +226,8 @@ void tml_v8_tree_deinit(struct tml_v8_tree *tree)
 {
 	tml_vec_deinit(&tree->nodes);
 	tml_vec_deinit(&tree->links);
-	tml_map_deinit(&tree->numbers);
+	tml_vec_deinit(&tree->numbers);
+	tml_map_deinit(&tree->stray_numbers);
 	tml_intern_deinit(&tree->functions);
 	tml_buf_deinit(&tree->script);
 	*tree = (struct tml_v8_tree){ 0 };

@@ -10,8 +10,7 @@ enum {
 	TML_V8_MAX_JSON_DEPTH = 2 * TML_V8_MAX_NESTED_FRAMES + 16,
 };
 
-/** How each message about damage ends. */
-#define TML_V8_REMEDY "; copy or record the file again"
+/** How a message about another kind of file ends. */
 #define TML_V8_HOW_TO_RECORD \
 	"; record a CPU profile with 'node --cpu-prof', or in DevTools' Performance panel"
 
@@ -44,11 +43,14 @@ struct tml_v8_link {
 struct tml_v8_tree {
 	TML_VEC(struct tml_v8_node) nodes;
 	TML_VEC(struct tml_v8_link) links;
-	struct tml_map numbers; /**< By id. */
+	/** By id. V8 counts from 1 without gaps, so the map is for others' ids alone. */
+	TML_VEC(uint32_t) numbers;
+	struct tml_map stray_numbers;
 	/** Of tml_function, with each line and column one more than was written. */
 	struct tml_intern functions;
-	bool has_root_on_line_0, has_negative_line;
-	struct tml_buf script; /**< Scratch. */
+	bool has_hits, has_root_on_line_0, has_negative_line;
+	uint32_t last_url, last_script; /**< The next node usually has the same. */
+	struct tml_buf script;		/**< Scratch. */
 };
 
 /** Adds the array of nodes on which @p json stands. */
@@ -65,7 +67,9 @@ struct tml_error *tml_v8_link(struct tml_v8_tree *tree, const struct tml_v8_job 
 /** NULL if there is none. */
 static inline struct tml_v8_node *tml_v8_find(const struct tml_v8_tree *tree, int64_t id)
 {
-	uint64_t number = tml_map_get(&tree->numbers, (uint64_t)id);
+	uint64_t number = (uint64_t)id < tree->numbers.count
+				  ? tree->numbers.data[id]
+				  : tml_map_get(&tree->stray_numbers, (uint64_t)id);
 	return number ? &tree->nodes.data[number - 1] : NULL;
 }
 

@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#include "base/bytes.h"
-
 enum {
 	NS_PER_US_EXPONENT = 3
 };
@@ -18,15 +16,10 @@ static void read_list(struct tml_v8_recording *recording, struct tml_json_stream
 	tml_json_each(json, TML_JSON_ARRAY) {
 		int64_t item = list == TML_V8_TIMES ? tml_json_scaled(json, NS_PER_US_EXPONENT)
 						    : tml_json_int(json);
-		uint8_t *out = (uint8_t *)tml_buf_reserve(&spool->tail, 2 * (size_t)TML_VARINT_MAX);
-		if (!out)
-			tml_json_stop(json, tml_error_nomem());
 		if (json->error)
 			return;
-		out = tml_varint_put(out, tml_zigzag(item));
-		out = tml_varint_put(out, json->value->offset - recording->last_offsets[list]);
-		tml_buf_commit(&spool->tail, (char *)out);
-		tml_spool_end_record(spool);
+		tml_spool_put_number(spool, tml_zigzag(item));
+		tml_spool_put_number(spool, json->value->offset - recording->last_offsets[list]);
 		recording->last_offsets[list] = json->value->offset;
 		recording->part.counts[list]++;
 	}
@@ -66,9 +59,9 @@ static struct tml_error *check_lengths(const struct tml_v8_recording *recording,
 	const struct tml_v8_part *part = &recording->part;
 	uint64_t samples = part->counts[TML_V8_SAMPLES], times = part->counts[TML_V8_TIMES];
 	uint64_t lines = part->counts[TML_V8_LINES];
-	// A last timestamp may mark the end, and the oldest profiles have no times at all.
+	// A last timestamp may mark the end.
 	if (times != samples && !(recording->has_timestamps && times == samples + 1) &&
-	    !(recording->is_nested && !times))
+	    !tml_v8_goes_by_hits(recording))
 		TML_TRY(tml_v8_damage(
 			job, part->offset,
 			"'samples' has a length of %" PRIu64 ", but '%s' of %" PRIu64, samples,

@@ -19,7 +19,7 @@ struct tml_v8_part {
 /** A zeroed one is empty. */
 struct tml_v8_recording {
 	struct tml_v8_tree tree;
-	/** The items of all parts: each a zigzag varint, then its distance from the last. */
+	/** The items of all parts: each in zigzag form, then its distance from the last. */
 	struct tml_spool lists[TML_V8_LIST_COUNT];
 	uint64_t last_offsets[TML_V8_LIST_COUNT];
 	TML_VEC(struct tml_v8_part) parts;
@@ -30,6 +30,14 @@ struct tml_v8_recording {
 	bool has_timestamps; /**< Its times are not deltas. */
 	bool is_cut;	     /**< Reading stopped at damage. */
 };
+
+/** Whether it was made without times, so that only its nodes' hit counts say what ran. */
+static inline bool tml_v8_goes_by_hits(const struct tml_v8_recording *recording)
+{
+	return recording->tree.has_hits && !recording->is_cut &&
+	       !recording->last_offsets[TML_V8_TIMES] &&
+	       (recording->is_nested || !recording->last_offsets[TML_V8_SAMPLES]);
+}
 
 /** Reads the member on which @p json stands, if it is one of a profile's. */
 void tml_v8_read_member(struct tml_v8_recording *recording, struct tml_json_stream *json,

@@ -1,15 +1,17 @@
 // From a recording's lists to samples. Each lasts until the next, so it is added one step late.
 #include <inttypes.h>
 
-#include "base/bytes.h"
 #include "read/v8/recording.h"
 
 /** Times lie within this of zero, so that no sum of two overflows. */
 #define MAX_TIME_NS (INT64_C(1) << 62)
 
+enum {
+	CANCEL_PERIOD = 1 << 16
+};
+
 struct list_reader {
-	struct tml_spool_reader blocks;
-	struct tml_text rest;
+	struct tml_number_reader numbers;
 	int64_t item;
 	uint64_t offset;
 };
@@ -30,23 +32,16 @@ struct player {
 static void player_deinit(struct player *player)
 {
 	for (size_t i = 0; i < TML_V8_LIST_COUNT; i++)
-		tml_spool_reader_deinit(&player->lists[i].blocks);
+		tml_spool_reader_deinit(&player->lists[i].numbers.blocks);
 	tml_map_deinit(&player->line_frames);
 }
 
-static struct tml_error *advance(struct list_reader *list, const struct tml_monitor *monitor)
+static struct tml_error *advance(struct list_reader *list)
 {
-	if (!list->rest.size) {
-		TML_TRY(tml_check_cancel(monitor));
-		TML_TRY(tml_spool_next(&list->blocks, &list->rest));
-	}
-	const uint8_t *pos = (const uint8_t *)list->rest.data, *end = pos + list->rest.size;
-	uint64_t item = 0, distance = 0;
-	tml_varint_get(&pos, end, &item);
-	tml_varint_get(&pos, end, &distance);
-	list->item = tml_unzigzag(item);
-	list->offset += distance;
-	list->rest = (struct tml_text){ (const char *)pos, (size_t)(end - pos) };
+	uint64_t numbers[2];
+	TML_TRY(tml_spool_take_numbers(&list->numbers, TML_COUNT(numbers), numbers));
+	list->item = tml_unzigzag(numbers[0]);
+	list->offset += numbers[1];
 	return NULL;
 }
 
@@ -120,10 +115,11 @@ static struct tml_error *play_part(struct player *player, const struct tml_v8_pa
 	uint64_t samples = part->counts[TML_V8_SAMPLES], times = part->counts[TML_V8_TIMES];
 	uint64_t lines = part->counts[TML_V8_LINES], timed = TML_MAX(samples, times);
 	for (uint64_t i = 0; i < TML_MAX(timed, lines); i++) {
+		if (i % CANCEL_PERIOD == 0)
+			TML_TRY(tml_check_cancel(&player->job->options->monitor));
 		for (size_t list = 0; list < TML_V8_LIST_COUNT; list++) {
 			if (i < part->counts[list])
-				TML_TRY(advance(&player->lists[list],
-						&player->job->options->monitor));
+				TML_TRY(advance(&player->lists[list]));
 		}
 		if (i < times)
 			TML_TRY(move_clock(player));
@@ -213,11 +209,9 @@ struct tml_error *tml_v8_deliver(struct tml_v8_recording *recording, const struc
 	TML_TRY(set_clock(&player));
 	for (size_t i = 0; i < TML_V8_LIST_COUNT; i++) {
 		TML_TRY(tml_spool_check(&recording->lists[i]));
-		player.lists[i].blocks.spool = &recording->lists[i];
+		player.lists[i].numbers.blocks.spool = &recording->lists[i];
 	}
-	if (!recording->last_offsets[TML_V8_TIMES] &&
-	    (recording->is_nested || !recording->last_offsets[TML_V8_SAMPLES]) &&
-	    !recording->is_cut) {
+	if (tml_v8_goes_by_hits(recording)) {
 		share_by_hits(&player);
 		return NULL;
 	}
