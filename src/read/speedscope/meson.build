@@ -1,4 +1,6 @@
 sources = files(
+  'parse.c',
   'reader.c',
+  'samples.c',
 )
 uses = [codec, model]

@@ -1,9 +1,74 @@
 #include "read/speedscope/reader.h"
 
+#include <inttypes.h>
+
+#include "codec/json_stream.h"
+#include "read/speedscope/file.h"
+
+/** Whether the object on which @p json stands has a member called @p one or @p other. */
+static bool has_member(struct tml_json_stream *json, const char *one, const char *other)
+{
+	if (!tml_json_is(json, TML_JSON_OBJECT))
+		return false;
+	tml_json_each(json, TML_JSON_OBJECT) {
+		if (tml_json_key_is(json, one) || tml_json_key_is(json, other))
+			return true;
+	}
+	return false;
+}
+
+static bool is_telling(struct tml_json_stream *json)
+{
+	if (tml_json_key_is(json, "$schema") && tml_json_is(json, TML_JSON_STRING))
+		return memmem(json->value->text.data, json->value->text.size, "speedscope",
+			      strlen("speedscope"));
+	if (tml_json_key_is(json, "shared"))
+		return has_member(json, "frames", "frames");
+	return tml_json_key_is(json, "profiles") && tml_json_is(json, TML_JSON_ARRAY) &&
+	       tml_json_step(json) && has_member(json, "samples", "events");
+}
+
 static enum tml_match sniff(struct tml_text head)
 {
-	(void)head;
+	TML_AUTO(tml_json_stream_deinit)
+	struct tml_json_stream json = { .content = &TML_JSON_HEAD(head) };
+	tml_json_start(&json);
+	tml_json_each(&json, TML_JSON_OBJECT) {
+		if (is_telling(&json))
+			return TML_MATCH_SURE;
+	}
 	return TML_MATCH_NO;
 }
 
-const struct tml_profile_format tml_speedscope_format = { .name = "speedscope", .sniff = sniff };
+struct tml_error *tml_speedscope_damage(const struct tml_speedscope_file *file, uint64_t offset,
+					const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	struct tml_error *err = tml_error_vnew(TML_ERROR_DAMAGED, format, args);
+	va_end(args);
+	err = tml_error_prefix(err, "%s: byte %" PRIu64 ": ", file->content->path, offset);
+	return tml_profile_damage(file->result, file->options,
+				  tml_error_suffix(err, TML_JSON_REMEDY));
+}
+
+static void file_deinit(struct tml_speedscope_file *file)
+{
+	tml_vec_deinit(&file->frames);
+	tml_vec_deinit(&file->profiles);
+	tml_stacks_deinit(&file->paths);
+	tml_vec_deinit(&file->path_offsets);
+	for (size_t i = 0; i < TML_SPEEDSCOPE_LIST_COUNT; i++)
+		tml_spool_deinit(&file->lists[i]);
+}
+
+static struct tml_error *read_file(const struct tml_content *content,
+				   const struct tml_options *options, struct tml_profile *profile)
+{
+	TML_AUTO(file_deinit)
+	struct tml_speedscope_file file = { content, options, .result = profile };
+	TML_TRY(tml_speedscope_parse(&file));
+	return tml_speedscope_deliver(&file);
+}
+
+const struct tml_profile_format tml_speedscope_format = { "speedscope", sniff, read_file };

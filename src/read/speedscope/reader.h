@@ -1,3 +1,4 @@
+/** The JSON of the speedscope viewer, which many profilers write. */
 #pragma once
 
 #include "model/format.h"

@@ -1,0 +1,2 @@
+cli_tests += ['speedscope']
+fuzzed_formats += {'speedscope': read_speedscope}

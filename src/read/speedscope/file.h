@@ -1,0 +1,58 @@
+/**
+ * A speedscope file as it was written. The frames may follow the profiles, and a unit its numbers,
+ * so stacks are first kept as paths of frame indexes, and numbers as decimals.
+ */
+#pragma once
+
+#include "base/content.h"
+#include "model/number.h"
+#include "model/profile.h"
+
+struct tml_speedscope_unit {
+	const char *name;
+	struct tml_measure measure;
+	int exponent; /**< The power of ten that makes an amount of a number. */
+};
+
+enum tml_speedscope_list {
+	TML_SPEEDSCOPE_SAMPLES, /**< Each a path. */
+	TML_SPEEDSCOPE_WEIGHTS, /**< Each a value. */
+	TML_SPEEDSCOPE_EVENTS,	/**< Each the path that was open before it, and its value. */
+	TML_SPEEDSCOPE_LIST_COUNT,
+};
+
+/** A value is spooled as: its digits' low and high halves, its exponent, and its offset. */
+enum {
+	TML_SPEEDSCOPE_VALUE_SIZE = 4
+};
+
+struct tml_speedscope_profile {
+	uint64_t offset;
+	uint32_t name;				/**< In the names of the stacks. */
+	const struct tml_speedscope_unit *unit; /**< Or NULL. */
+	struct tml_number start;
+	uint64_t counts[TML_SPEEDSCOPE_LIST_COUNT];
+};
+
+/** Start from the first three members. */
+struct tml_speedscope_file {
+	const struct tml_content *content;
+	const struct tml_options *options;
+	struct tml_profile *result;
+
+	TML_VEC(uint32_t) frames; /**< By index: frames of the result. */
+	TML_VEC(struct tml_speedscope_profile) profiles;
+	int64_t active_profile;
+	struct tml_stacks paths;	/**< Their frames are indexes. */
+	TML_VEC(uint64_t) path_offsets; /**< By id less one: where each was first met. */
+	struct tml_spool lists[TML_SPEEDSCOPE_LIST_COUNT]; /**< Of all profiles in turn. */
+};
+
+struct tml_error *tml_speedscope_parse(struct tml_speedscope_file *file);
+
+/** Adds the samples of all profiles to the result. */
+struct tml_error *tml_speedscope_deliver(struct tml_speedscope_file *file);
+
+/** Passes damage at @p offset through tml_profile_damage(). The text is the cause. */
+struct tml_error *tml_speedscope_damage(const struct tml_speedscope_file *file, uint64_t offset,
+					const char *format, ...) TML_PRINTF(3, 4);
