@@ -179,16 +179,28 @@ static struct tml_error *create_lexer(struct tml_json_stream *stream)
 	return NULL;
 }
 
-static struct tml_error *lex_end(struct tml_json_lexer *lexer, bool may_stay_open)
+static struct tml_error *syntax_error(const struct tml_json_lexer *lexer, uint64_t offset)
 {
+	struct tml_error *err = tml_error_prefix(tml_json_syntax_error(lexer->parser),
+						 "%s: byte %" PRIu64 ": ", lexer->path, offset);
+	return tml_error_suffix(err, TML_JSON_REMEDY);
+}
+
+static struct tml_error *lex_end(struct tml_json_stream *stream)
+{
+	struct tml_json_lexer *lexer = stream->lexer;
 	lexer->is_over = true;
-	if (may_stay_open && lexer->is_array && lexer->depth == 1)
-		on_close(lexer);
+	if (stream->may_stay_open && lexer->is_array && lexer->depth == 1) {
+		stream->stayed_open = on_close(lexer);
+		return NULL;
+	}
 	// Within an array or object, a number that meets the end may have lost digits.
-	else if (lexer->depth || yajl_complete_parse(lexer->parser) != yajl_status_ok)
-		return tml_error_at(TML_ERROR_DAMAGED, lexer->path, lexer->end,
-				    TML_JSON_ENDS_EARLY TML_JSON_REMEDY);
-	return NULL;
+	if (!lexer->depth && yajl_complete_parse(lexer->parser) == yajl_status_ok)
+		return NULL;
+	bool follows_whole_value = !lexer->depth && stream->last;
+	return follows_whole_value ? syntax_error(lexer, lexer->end - 1)
+				   : tml_error_at(TML_ERROR_DAMAGED, lexer->path, lexer->end,
+						  TML_JSON_ENDS_EARLY TML_JSON_REMEDY);
 }
 
 /** Ends the life of the last batch, but not of a key that still awaits its value. */
@@ -205,14 +217,14 @@ static struct tml_error *drop_batch(struct tml_json_lexer *lexer)
 	return tml_buf_check(&lexer->kept_key);
 }
 
-static struct tml_error *lex_piece(const struct tml_json_stream *stream)
+static struct tml_error *lex_piece(struct tml_json_stream *stream)
 {
 	struct tml_json_lexer *lexer = stream->lexer;
 	TML_TRY(drop_batch(lexer));
 	if (stream->monitor)
 		TML_TRY(tml_progress(stream->monitor, "reading", lexer->offset, lexer->end));
 	if (lexer->offset == lexer->end)
-		return lex_end(lexer, stream->may_stay_open);
+		return lex_end(stream);
 
 	// yajl scans an unfinished token afresh with each piece, so pieces grow with it.
 	uint64_t unfinished = lexer->offset - lexer->token_end;
@@ -230,10 +242,7 @@ static struct tml_error *lex_piece(const struct tml_json_stream *stream)
 	lexer->piece.size = size;
 	if (yajl_parse(lexer->parser, (const unsigned char *)data, size) != yajl_status_error)
 		return NULL;
-	struct tml_error *err =
-		tml_error_prefix(tml_json_syntax_error(lexer->parser), "%s: byte %" PRIu64 ": ",
-				 lexer->path, last_offset(lexer));
-	return tml_error_suffix(err, TML_JSON_REMEDY);
+	return syntax_error(lexer, last_offset(lexer));
 }
 
 bool tml_json_refill(struct tml_json_stream *stream)

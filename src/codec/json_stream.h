@@ -44,6 +44,7 @@ struct tml_json_stream {
 
 	const struct tml_json_token *value; /**< Where it stands. After a loop: on the bracket. */
 	struct tml_error *error;
+	bool stayed_open; /**< That bracket was indeed missing. */
 
 	const struct tml_json_token *next, *last; // the tokens that wait: [next, last)
 	struct tml_json_lexer *lexer;
@@ -158,9 +159,3 @@ static inline int64_t tml_json_int(struct tml_json_stream *stream)
 
 /** The number times ten to the @p exponent, rounded. It must lie within 2^62 of zero. */
 int64_t tml_json_scaled(struct tml_json_stream *stream, int exponent);
-
-/**
- * Reads the current value, which should be small, as a tree that lives in @p arena.
- * @return NULL on failure, as when it is deeper than TML_JSON_MAX_DEPTH.
- */
-struct tml_json *tml_json_take(struct tml_json_stream *stream, struct tml_arena *arena);

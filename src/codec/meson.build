@@ -2,6 +2,7 @@ sources = files(
   'document.c',
   'fixed.c',
   'json.c',
+  'json_job.c',
   'json_stream.c',
   'json_values.c',
   'protobuf.c',

@@ -47,13 +47,19 @@ class Reading(JsonCase):
     def test_an_array_may_stay_open(self):
         for ending in ("", ",", ",\n"):
             self.assertEqual(self.weights(json.dumps(EVENTS)[:-1] + ending), WEIGHTS)
+            self.assertIn("not closed", self.run_program("info", "p.json").stderr)
+        self.assertEqual(self.run_program("info", self.save(EVENTS)).stderr, "")
+
+    def test_a_chunk_without_data_is_warned_of(self):
+        stripped = {**event("ProfileChunk", 7500, None), "args": {}}
+        self.assertEqual(self.weights([stripped, *EVENTS]), WEIGHTS)
+        self.assertIn("missing from 1 ProfileChunk", self.run_program("info", "p.json").stderr)
 
     def test_other_events_may_hold_anything(self):
         others = [
             {"name": 3, "ph": "X", "pid": "gpu", "ts": "1", "args": "__stripped__"},
             {"name": "Paint", "ph": "X", "args": {"data": {"samples": "x" * 300_000}}},
             {**event("Profile", 7500, {"startTime": 1.5}), "cat": "blink.user_timing"},
-            {**event("ProfileChunk", 7500, None), "args": {}},
             {},
         ]
         self.assertEqual(self.weights(others + EVENTS), WEIGHTS)
@@ -80,6 +86,15 @@ class Reading(JsonCase):
     def test_an_id_may_be_used_again(self):
         again = [start(20_000), chunk(21_000, [2, 2], [1, 5], [root(), node(2, "w", parent=1)])]
         self.assertEqual(self.weights(again + EVENTS), {**WEIGHTS, "w": 5000})
+        self.assertEqual(self.run_program("info", "p.json").stderr, "")
+
+    def test_two_profilers_of_one_thread_are_told_apart(self):
+        second = [start(2000, number="0x0"), chunk(7000, [2, 2], [1, 5], NODES, number="0x0")]
+        events = [*second, *EVENTS, label("thread", "main", 10, 11)]
+        threads = {row["comm"]: row["self"] for row in self.top(events, "--by", "thread")}
+        self.assertEqual(threads, {"main": 123_000, "main, profile 0x0": 5000})
+        self.assertEqual(self.weights(events, "--comm", "main"), WEIGHTS)
+        self.assertIn("thread 11 at once", self.run_program("info", "p.json").stderr)
 
     def test_lines_divide_a_function(self):
         events = [start(0), chunk(9, [2, 2, 2, 3], [1, 2, 3, 4], NODES, lines=[7, 8, 7, 0])]

@@ -70,6 +70,13 @@ class Reading(JsonCase):
         self.assertEqual(self.weights(document(*profiles), "--measure", "bytes"), {"a": 1, "b": 2})
         self.assertEqual(self.info(document(*profiles, activeProfileIndex=2))["unit"], "bytes")
 
+    def test_what_writers_do_beside_the_schema(self):
+        profile = document(sampled(startValue="1E+02"), **{"$schema": SCHEMA.replace("www.", "")})
+        self.assertEqual(self.weights(profile, "--begin", 101), {"b": 2})
+        del profile["$schema"]
+        for form in (profile, backwards(profile), json.dumps(profile).encode("utf-16")):
+            self.assertEqual(self.weights(form), {"a": 1, "b": 2})
+
     def test_deep_stacks(self):
         depth = 100_000
         want = {";".join("b" * depth): 5}

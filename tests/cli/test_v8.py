@@ -1,6 +1,8 @@
 """`.cpuprofile` files."""
 
+import gzip
 import json
+import lzma
 import random
 from collections import Counter
 
@@ -52,6 +54,11 @@ class Times(JsonCase):
         for form in (profile, backwards(profile)):
             self.assertEqual(self.stacks(form), {"(root);a": 3000, "(root);a;b": 7000})
         self.assertEqual(self.weights(nested(samples=[2, 3], timestamps=[100, 103])), {"a": 3000})
+
+    def test_times_may_be_given_in_both_forms(self):
+        profile = flat(timestamps=[110, 111, 113, 117])
+        for form in (profile, backwards(profile)):
+            self.assertEqual(self.weights(form), WEIGHTS)
 
     def test_hit_counts_share_the_duration_if_there_are_no_times(self):
         self.assertEqual(self.weights(nested()), {"a": 3333, "b": 6667})
@@ -115,6 +122,17 @@ class Functions(JsonCase):
             self.assertEqual(self.weights(form), WEIGHTS)
         self.assertEqual(self.weights({"id": 1, "result": {"profile": flat()}}), WEIGHTS)
         self.assertEqual(self.weights({"title": "x" * 200_000, **flat()}), WEIGHTS)
+
+    def test_compressed_or_on_standard_input(self):
+        text = json.dumps(flat()).encode()
+        for data in (text, gzip.compress(text), lzma.compress(text)):
+            self.assertEqual(self.rows("top", "-", stdin=data), self.top(flat()))
+        self.assertIn("truncated", self.run_program("top", "-", stdin=data[:-9], status=1).stderr)
+
+    def test_recursion_counts_once(self):
+        nodes = [root(), *(node(i, "fac", parent=i - 1) for i in (2, 3, 4))]
+        totals = {row["function"]: row["total"] for row in self.top(flat(nodes=nodes))}
+        self.assertEqual(totals, {"(root)": 7000, "fac": 7000})
 
     def test_deep_stacks(self):
         depth = 100_000

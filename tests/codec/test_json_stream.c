@@ -103,13 +103,6 @@ static void depth_is_limited(void **state)
 	TML_AUTO(tml_json_stream_deinit) struct tml_json_stream usual = { .content = &content };
 	tml_json_start(&usual);
 	assert_error(tml_json_finish(&usual), TML_ERROR_FORMAT, "byte 512: JSON nests deeper");
-
-	TML_AUTO(tml_arena_deinit) struct tml_arena arena = { 0 };
-	TML_AUTO(tml_json_stream_deinit)
-	struct tml_json_stream deep = { &content, .max_depth = 999 };
-	tml_json_start(&deep);
-	assert_null(tml_json_take(&deep, &arena));
-	assert_error(tml_json_finish(&deep), TML_ERROR_FORMAT, "deeper than 512");
 }
 
 static void a_range_may_hold_any_bytes(void **state)
@@ -154,24 +147,31 @@ static void put_value(struct tml_buf *buf, uint64_t *seed, int depth)
 	}
 }
 
-static void assert_same(const struct tml_json *a, const struct tml_json *b)
+static void assert_text(struct tml_text text, const char *string)
 {
-	for (; a && b; a = a->next, b = b->next) {
-		assert_int_equal(a->kind, b->kind);
-		assert_string_equal(a->key ? a->key : "none", b->key ? b->key : "none");
-		if (a->kind == TML_JSON_ARRAY || a->kind == TML_JSON_OBJECT) {
-			assert_int_equal(a->offset, b->offset);
-			assert_int_equal(a->count, b->count);
-			assert_same(a->first, b->first);
-		} else if (a->kind == TML_JSON_STRING || a->kind == TML_JSON_NUMBER) {
-			assert_string_equal(a->text.data, b->text.data);
-		} else if (a->kind == TML_JSON_INTEGER) {
-			assert_int_equal(a->integer.bits, b->integer.bits);
-		} else if (a->kind == TML_JSON_BOOL) {
-			assert_int_equal(a->truth, b->truth);
+	assert_true(tml_text_equal(text, tml_text_of(string ? string : "")));
+}
+
+static void assert_same(struct tml_json_stream *json, const struct tml_json *tree)
+{
+	const struct tml_json_token *token = json->value;
+	assert_int_equal(token->kind, tree->kind);
+	assert_text(token->key, tree->key);
+	if (tree->kind == TML_JSON_ARRAY || tree->kind == TML_JSON_OBJECT) {
+		assert_int_equal(token->offset, tree->offset);
+		uint32_t depth = tml_json_enter(json, tree->kind);
+		for (const struct tml_json *item = tree->first; item; item = item->next) {
+			assert_true(tml_json_next(json, depth));
+			assert_same(json, item);
 		}
+		assert_false(tml_json_next(json, depth));
+	} else if (tree->kind == TML_JSON_STRING || tree->kind == TML_JSON_NUMBER) {
+		assert_text(token->text, tree->text.data);
+	} else if (tree->kind == TML_JSON_INTEGER) {
+		assert_int_equal(token->integer.bits, tree->integer.bits);
+	} else if (tree->kind == TML_JSON_BOOL) {
+		assert_int_equal(token->truth, tree->truth);
 	}
-	assert_true(!a && !b);
 }
 
 static void pieces_may_end_anywhere(void **state)
@@ -188,7 +188,7 @@ static void pieces_may_end_anywhere(void **state)
 		TML_AUTO(tml_json_stream_deinit)
 		struct tml_json_stream json = { .content = &CONTENT(document.text) };
 		tml_json_start(&json);
-		assert_same(tml_json_take(&json, &arena), whole);
+		assert_same(&json, whole);
 		assert_ok(tml_json_finish(&json));
 	}
 }

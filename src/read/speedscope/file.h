@@ -4,9 +4,7 @@
  */
 #pragma once
 
-#include "base/content.h"
-#include "model/number.h"
-#include "model/profile.h"
+#include "codec/json_job.h"
 
 struct tml_speedscope_unit {
 	const char *name;
@@ -34,13 +32,10 @@ struct tml_speedscope_profile {
 	uint64_t counts[TML_SPEEDSCOPE_LIST_COUNT];
 };
 
-/** Start from the first three members. */
+/** Start from `{ .job = job }`. */
 struct tml_speedscope_file {
-	const struct tml_content *content;
-	const struct tml_options *options;
-	struct tml_profile *result;
-
-	TML_VEC(uint32_t) frames; /**< By index: frames of the result. */
+	struct tml_json_job job;
+	TML_VEC(uint32_t) frames; /**< By index: frames of the job's profile. */
 	TML_VEC(struct tml_speedscope_profile) profiles;
 	int64_t active_profile;
 	struct tml_stacks paths;	/**< Their frames are indexes. */
@@ -50,9 +45,5 @@ struct tml_speedscope_file {
 
 struct tml_error *tml_speedscope_parse(struct tml_speedscope_file *file);
 
-/** Adds the samples of all profiles to the result. */
+/** Adds the samples of all profiles to the job's. */
 struct tml_error *tml_speedscope_deliver(struct tml_speedscope_file *file);
-
-/** Passes damage at @p offset through tml_profile_damage(). The text is the cause. */
-struct tml_error *tml_speedscope_damage(const struct tml_speedscope_file *file, uint64_t offset,
-					const char *format, ...) TML_PRINTF(3, 4);

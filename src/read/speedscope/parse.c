@@ -1,9 +1,10 @@
 #include <inttypes.h>
+#include <stdio.h>
 
-#include "codec/json_stream.h"
 #include "read/speedscope/file.h"
 
-#define SCHEMA "https://www.speedscope.app/file-format-schema.json"
+/** The end of the schema's URL. Writers differ in what comes before. */
+#define SCHEMA "speedscope.app/file-format-schema.json"
 
 /** Weights that are not times keep twelve decimals, as those of folded stacks do. */
 #define SCALE INT64_C(1000000000000)
@@ -53,7 +54,7 @@ static uint32_t read_position(struct tml_json_stream *json)
 
 static void read_frame(struct tml_speedscope_file *file, struct tml_json_stream *json)
 {
-	struct tml_stacks *stacks = &file->result->stacks;
+	struct tml_stacks *stacks = &file->job.profile->stacks;
 	struct tml_function function = { 0 };
 	tml_json_each(json, TML_JSON_OBJECT) {
 		if (tml_json_is(json, TML_JSON_NULL))
@@ -135,7 +136,7 @@ static void read_weight(struct parser *parser)
 	parser->profile.counts[TML_SPEEDSCOPE_WEIGHTS]++;
 }
 
-/** Ends the reading if @p err, from tml_speedscope_damage(), is not NULL. */
+/** Ends the reading if @p err, from tml_json_damage(), is not NULL. */
 static void heed(struct parser *parser, struct tml_error *err)
 {
 	parser->is_refused |= err && !parser->json.error;
@@ -155,17 +156,16 @@ static void close_frame(struct parser *parser, uint32_t index, uint64_t offset)
 {
 	const struct tml_stacks *paths = &parser->file->paths;
 	if (tml_map_get(&parser->open_counts, index) < 2) {
-		heed(parser,
-		     tml_speedscope_damage(parser->file, offset,
-					   "frame %" PRIu32 " closes, but is not open", index));
+		heed(parser, tml_json_damage(&parser->file->job, offset,
+					     "frame %" PRIu32 " closes, but is not open", index));
 		return;
 	}
 	struct tml_stack top = tml_stacks_node(paths, parser->open_path);
 	if (top.frame != index)
-		heed(parser, tml_speedscope_damage(parser->file, offset,
-						   "frame %" PRIu32 " closes before frame %" PRIu32
-						   ", which it called",
-						   index, top.frame));
+		heed(parser, tml_json_damage(&parser->file->job, offset,
+					     "frame %" PRIu32 " closes before frame %" PRIu32
+					     ", which it called",
+					     index, top.frame));
 	do {
 		top = tml_stacks_node(paths, parser->open_path);
 		tml_map_probe(&parser->open_counts, top.frame)->value--;
@@ -197,10 +197,10 @@ static void read_event(struct parser *parser)
 	if (json->error)
 		return;
 	if (!has_type || !has_at || !has_frame) {
-		heed(parser, tml_speedscope_damage(parser->file, offset, "an event has no '%s'",
-						   !has_type ? "type"
-						   : !has_at ? "at"
-							     : "frame"));
+		heed(parser, tml_json_damage(&parser->file->job, offset, "an event has no '%s'",
+					     !has_type ? "type"
+					     : !has_at ? "at"
+						       : "frame"));
 		return;
 	}
 	struct tml_spool *events = &parser->file->lists[TML_SPEEDSCOPE_EVENTS];
@@ -223,6 +223,22 @@ static const struct tml_speedscope_unit *read_unit(struct tml_json_stream *json)
 	return NULL;
 }
 
+/** Earlier versions of dotnet-trace put it in quotes. */
+static struct tml_number read_start(struct tml_json_stream *json)
+{
+	if (!tml_json_is(json, TML_JSON_STRING))
+		return tml_json_number(json);
+	struct tml_text quoted = json->value->text;
+	char text[MAX_QUOTED_SIZE + 1];
+	snprintf(text, sizeof(text), "%.*s", (int)TML_MIN(quoted.size, MAX_QUOTED_SIZE),
+		 quoted.data);
+	struct tml_number start = { 0 };
+	if (strlen(text) == quoted.size && tml_number_parse(text, &start) && !start.has_unit)
+		return start;
+	tml_json_reject(json, "a number");
+	return (struct tml_number){ 0 };
+}
+
 static void read_each(struct parser *parser, void (*read_item)(struct parser *))
 {
 	tml_json_each(&parser->json, TML_JSON_ARRAY)
@@ -241,12 +257,12 @@ static void read_profile(struct parser *parser)
 		    !tml_json_string_is(json, "evented"))
 			refuse(json, "type of profile", "the type 'sampled' or 'evented'");
 		else if (tml_json_key_is(json, "name"))
-			profile->name = tml_stacks_add_name(&parser->file->result->stacks,
+			profile->name = tml_stacks_add_name(&parser->file->job.profile->stacks,
 							    tml_json_string(json));
 		else if (tml_json_key_is(json, "unit"))
 			profile->unit = read_unit(json);
 		else if (tml_json_key_is(json, "startValue"))
-			profile->start = tml_json_number(json);
+			profile->start = read_start(json);
 		else if (tml_json_key_is(json, "samples"))
 			read_each(parser, read_sample);
 		else if (tml_json_key_is(json, "weights"))
@@ -256,8 +272,8 @@ static void read_profile(struct parser *parser)
 	}
 	if (parser->open_path && !json->error)
 		heed(parser,
-		     tml_speedscope_damage(
-			     parser->file, json->value->offset,
+		     tml_json_damage(
+			     &parser->file->job, json->value->offset,
 			     "the profile ends while frame %" PRIu32 " is open",
 			     tml_stacks_node(&parser->file->paths, parser->open_path).frame));
 	parser->open_path = 0;
@@ -266,15 +282,21 @@ static void read_profile(struct parser *parser)
 		tml_json_stop(json, tml_error_nomem());
 }
 
+static bool is_known_schema(struct tml_text url)
+{
+	size_t size = strlen(SCHEMA);
+	return url.size >= size && memcmp(url.data + url.size - size, SCHEMA, size) == 0;
+}
+
 struct tml_error *tml_speedscope_parse(struct tml_speedscope_file *file)
 {
 	TML_AUTO(parser_deinit)
-	struct parser parser = { file,
-				 .json = { file->content, .monitor = &file->options->monitor } };
+	struct parser parser = { file, .json = { file->job.content,
+						 .monitor = &file->job.options->monitor } };
 	struct tml_json_stream *json = &parser.json;
 	tml_json_start(json);
 	tml_json_each(json, TML_JSON_OBJECT) {
-		if (tml_json_key_is(json, "$schema") && !tml_json_string_is(json, SCHEMA))
+		if (tml_json_key_is(json, "$schema") && !is_known_schema(tml_json_string(json)))
 			refuse(json, "version of the schema", "the schema " SCHEMA);
 		else if (tml_json_key_is(json, "shared"))
 			read_shared(file, json);
@@ -292,6 +314,6 @@ struct tml_error *tml_speedscope_parse(struct tml_speedscope_file *file)
 			   : tml_error_new(TML_ERROR_FORMAT,
 					   "%s: this is a speedscope file with no profile in it; "
 					   "record for longer",
-					   file->content->path);
-	return tml_profile_damage(file->result, file->options, err);
+					   file->job.content->path);
+	return tml_profile_damage(file->job.profile, file->job.options, err);
 }

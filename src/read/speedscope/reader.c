@@ -1,17 +1,15 @@
 #include "read/speedscope/reader.h"
 
-#include <inttypes.h>
-
-#include "codec/json_stream.h"
 #include "read/speedscope/file.h"
 
-/** Whether the object on which @p json stands has a member called @p one or @p other. */
-static bool has_member(struct tml_json_stream *json, const char *one, const char *other)
+/** Whether the object on which @p json stands has one of the lists that make up a file. */
+static bool has_list(struct tml_json_stream *json)
 {
 	if (!tml_json_is(json, TML_JSON_OBJECT))
 		return false;
 	tml_json_each(json, TML_JSON_OBJECT) {
-		if (tml_json_key_is(json, one) || tml_json_key_is(json, other))
+		if (tml_json_key_is(json, "frames") || tml_json_key_is(json, "samples") ||
+		    tml_json_key_is(json, "events"))
 			return true;
 	}
 	return false;
@@ -23,9 +21,9 @@ static bool is_telling(struct tml_json_stream *json)
 		return memmem(json->value->text.data, json->value->text.size, "speedscope",
 			      strlen("speedscope"));
 	if (tml_json_key_is(json, "shared"))
-		return has_member(json, "frames", "frames");
+		return has_list(json);
 	return tml_json_key_is(json, "profiles") && tml_json_is(json, TML_JSON_ARRAY) &&
-	       tml_json_step(json) && has_member(json, "samples", "events");
+	       tml_json_step(json) && has_list(json);
 }
 
 static enum tml_match sniff(struct tml_text head)
@@ -38,18 +36,6 @@ static enum tml_match sniff(struct tml_text head)
 			return TML_MATCH_SURE;
 	}
 	return TML_MATCH_NO;
-}
-
-struct tml_error *tml_speedscope_damage(const struct tml_speedscope_file *file, uint64_t offset,
-					const char *format, ...)
-{
-	va_list args;
-	va_start(args, format);
-	struct tml_error *err = tml_error_vnew(TML_ERROR_DAMAGED, format, args);
-	va_end(args);
-	err = tml_error_prefix(err, "%s: byte %" PRIu64 ": ", file->content->path, offset);
-	return tml_profile_damage(file->result, file->options,
-				  tml_error_suffix(err, TML_JSON_REMEDY));
 }
 
 static void file_deinit(struct tml_speedscope_file *file)
@@ -66,7 +52,7 @@ static struct tml_error *read_file(const struct tml_content *content,
 				   const struct tml_options *options, struct tml_profile *profile)
 {
 	TML_AUTO(file_deinit)
-	struct tml_speedscope_file file = { content, options, .result = profile };
+	struct tml_speedscope_file file = { .job = { content, options, profile } };
 	TML_TRY(tml_speedscope_parse(&file));
 	return tml_speedscope_deliver(&file);
 }

@@ -27,16 +27,10 @@ static void player_deinit(struct player *player)
 	free(player->stacks);
 }
 
-static uint32_t push_unknown(struct tml_stacks *stacks, uint32_t caller)
-{
-	return tml_stacks_push(stacks, caller,
-			       tml_stacks_add_named_frame(stacks, tml_text_of("[unknown]")));
-}
-
 static struct tml_error *add_stacks(struct player *player)
 {
 	const struct tml_speedscope_file *file = player->file;
-	struct tml_stacks *stacks = &file->result->stacks;
+	struct tml_stacks *stacks = &file->job.profile->stacks;
 	player->stacks = calloc(file->paths.nodes.count + 1, sizeof(*player->stacks));
 	if (!player->stacks)
 		return tml_error_nomem();
@@ -48,10 +42,10 @@ static struct tml_error *add_stacks(struct player *player)
 				tml_stacks_push(stacks, caller, file->frames.data[step.frame]);
 			continue;
 		}
-		TML_TRY(tml_speedscope_damage(file, file->path_offsets.data[path - 1],
-					      "this is the index of no frame, as there are %zu",
-					      file->frames.count));
-		player->stacks[path] = push_unknown(stacks, caller);
+		TML_TRY(tml_json_damage(&file->job, file->path_offsets.data[path - 1],
+					"this is the index of no frame, as there are %zu",
+					file->frames.count));
+		player->stacks[path] = tml_json_unknown_stack(&file->job, caller);
 	}
 	return NULL;
 }
@@ -69,13 +63,13 @@ static bool to_amount(const struct tml_speedscope_unit *unit, struct tml_number 
 		      __int128 *ret)
 {
 	__int128 limit = (__int128)TML_MAX_TOTAL * TML_MAX(unit->measure.scale, 1);
-	return tml_number_round(number, unit->exponent, ret) && *ret<limit && * ret> - limit;
+	return tml_number_round(number, unit->exponent, ret) && -limit < *ret && *ret < limit;
 }
 
 static struct tml_error *take_value(struct player *player, enum tml_speedscope_list list,
 				    struct value *ret)
 {
-	TML_TRY(tml_check_cancel(&player->file->options->monitor));
+	TML_TRY(tml_check_cancel(&player->file->job.options->monitor));
 	uint64_t parts[TML_SPEEDSCOPE_VALUE_SIZE];
 	TML_TRY(tml_spool_take_numbers(&player->lists[list], TML_COUNT(parts), parts));
 	struct tml_number number = { parts[0] + tml_unzigzag(parts[1]) * ((__int128)1 << 64),
@@ -85,8 +79,8 @@ static struct tml_error *take_value(struct player *player, enum tml_speedscope_l
 		return NULL;
 	ret->is_good = to_amount(player->unit, number, &ret->amount);
 	return ret->is_good ? NULL
-			    : tml_speedscope_damage(player->file, ret->offset,
-						    "this number is out of range");
+			    : tml_json_damage(&player->file->job, ret->offset,
+					      "this number is out of range");
 }
 
 static void add_sample(const struct player *player, uint32_t stack, __int128 start, __int128 weight)
@@ -101,7 +95,7 @@ static void add_sample(const struct player *player, uint32_t stack, __int128 sta
 	sample.thread = player->thread;
 	sample.amounts = &(struct tml_amount){ player->measure, weight };
 	sample.amount_count = 1;
-	tml_profile_add_sample(player->file->result, &sample);
+	tml_profile_add_sample(player->file->job.profile, &sample);
 }
 
 /** Samples lie end to end from the profile's start. */
@@ -112,10 +106,10 @@ static struct tml_error *play_samples(struct player *player,
 	uint64_t samples = profile->counts[TML_SPEEDSCOPE_SAMPLES];
 	uint64_t weights = profile->counts[TML_SPEEDSCOPE_WEIGHTS];
 	if (samples != weights)
-		TML_TRY(tml_speedscope_damage(file, profile->offset,
-					      "'samples' has a length of %" PRIu64
-					      ", but 'weights' of %" PRIu64,
-					      samples, weights));
+		TML_TRY(tml_json_damage(&file->job, profile->offset,
+					"'samples' has a length of %" PRIu64
+					", but 'weights' of %" PRIu64,
+					samples, weights));
 	__int128 clock = 0;
 	if (player->unit && !to_amount(player->unit, profile->start, &clock))
 		clock = INT64_MAX; // no sample has a time
@@ -129,11 +123,11 @@ static struct tml_error *play_samples(struct player *player,
 		if (!player->unit)
 			continue;
 		if (weight.is_good && weight.amount < 0)
-			TML_TRY(tml_speedscope_damage(file, weight.offset, "a weight is negative"));
+			TML_TRY(tml_json_damage(&file->job, weight.offset, "a weight is negative"));
 		if (!weight.is_good || weight.amount < 0)
 			weight = (struct value){ 0 };
 		if (!weight.is_good || i >= samples)
-			stack = push_unknown(&file->result->stacks, 0);
+			stack = tml_json_unknown_stack(&file->job, 0);
 		add_sample(player, stack, clock, weight.amount);
 		clock = TML_MIN(clock + weight.amount, INT64_MAX);
 	}
@@ -152,9 +146,8 @@ static struct tml_error *play_events(struct player *player, uint64_t count)
 		if (!at.is_good)
 			continue;
 		if (last.is_good && at.amount < last.amount) {
-			TML_TRY(tml_speedscope_damage(
-				player->file, at.offset,
-				"an event is earlier than the one before it"));
+			TML_TRY(tml_json_damage(&player->file->job, at.offset,
+						"an event is earlier than the one before it"));
 			continue;
 		}
 		if (last.is_good && stack && at.amount > last.amount)
@@ -167,13 +160,13 @@ static struct tml_error *play_events(struct player *player, uint64_t count)
 static struct tml_error *play(struct player *player, const struct tml_speedscope_profile *profile)
 {
 	const struct tml_speedscope_file *file = player->file;
-	struct tml_profile *result = file->result;
+	struct tml_profile *result = file->job.profile;
 	player->unit = profile->unit;
 	if (!profile->unit) {
-		TML_TRY(tml_speedscope_damage(file, profile->offset, "a profile has no 'unit'"));
+		TML_TRY(tml_json_damage(&file->job, profile->offset, "a profile has no 'unit'"));
 	} else {
-		TML_TRY(tml_profile_add_measure(result, file->content->path, profile->unit->measure,
-						&player->measure));
+		TML_TRY(tml_profile_add_measure(result, file->job.content->path,
+						profile->unit->measure, &player->measure));
 		player->thread =
 			tml_profile_add_thread(result, TML_NO_ID, TML_NO_ID,
 					       tml_stacks_name(&result->stacks, profile->name));

@@ -1,48 +1,19 @@
 // The profiles in a Chrome trace. An event's name may follow its arguments, and its predecessor may
 // come later, so one pass finds the events that matter and a second reads those alone, in order.
+#include <inttypes.h>
+
+#include "read/v8/events.h"
 #include "read/v8/reader.h"
 #include "read/v8/recording.h"
 
-enum event_kind {
-	OTHER,
-	PROFILE, // starts one, which goes on in chunks
-	CHUNK,
-	WHOLE_PROFILE,
-	THREAD_NAME,
-	PROCESS_NAME,
+/** The events of one profile, by time. */
+struct series {
+	const struct tml_v8_event *first, *last;
+	// Chunks are written by the profiler's own thread. This event, if any, is of the sampled
+	// one.
+	const struct tml_v8_event *opening;
+	int64_t tid;
 };
-
-struct event {
-	uint64_t begin, end; // in the content
-	int64_t pid, tid;
-	double time; // only orders them
-	uint32_t id; // in `ids`
-	enum event_kind kind;
-	bool has_data, is_named_by_page;
-};
-
-struct thread_key {
-	int64_t pid, tid; // a process has no tid
-};
-
-struct trace {
-	struct tml_v8_job job;
-	TML_VEC(struct event) events;
-	struct tml_intern ids;
-	struct tml_intern named;  // of thread_key
-	TML_VEC(uint32_t) names;  // by id in `named`: ids in the names of the stacks
-	struct tml_buf id, label; // of the current event
-};
-
-static void trace_deinit(struct trace *trace)
-{
-	tml_vec_deinit(&trace->events);
-	tml_intern_deinit(&trace->ids);
-	tml_intern_deinit(&trace->named);
-	tml_vec_deinit(&trace->names);
-	tml_buf_deinit(&trace->id);
-	tml_buf_deinit(&trace->label);
-}
 
 /** Returns @p found if an event has a phase. The head may end within the arguments before it. */
 static enum tml_match sniff_events(struct tml_json_stream *json, enum tml_match found)
@@ -81,125 +52,10 @@ static enum tml_match sniff(struct tml_text head)
 	return is_in_preface && json.error ? TML_MATCH_MAYBE : TML_MATCH_NO;
 }
 
-static enum event_kind kind_named(const struct tml_json_stream *json)
-{
-	static const char *const names[] = {
-		[PROFILE] = "Profile",		 [CHUNK] = "ProfileChunk",
-		[WHOLE_PROFILE] = "CpuProfile",	 [THREAD_NAME] = "thread_name",
-		[PROCESS_NAME] = "process_name",
-	};
-	for (size_t kind = PROFILE; kind < TML_COUNT(names); kind++) {
-		if (tml_json_string_is(json, names[kind]))
-			return (enum event_kind)kind;
-	}
-	return OTHER;
-}
-
-/** Other events are none of our business, so nothing in the first pass is held to a type. */
-static int64_t read_thread_id(const struct tml_json_stream *json)
-{
-	return tml_json_is(json, TML_JSON_INTEGER) ? (int64_t)json->value->integer.bits : TML_NO_ID;
-}
-
-static void read_text(const struct tml_json_stream *json, struct tml_buf *buf)
-{
-	buf->size = 0;
-	if (tml_json_is(json, TML_JSON_STRING))
-		tml_buf_put(buf, json->value->text.data, json->value->text.size);
-	else if (tml_json_is(json, TML_JSON_INTEGER))
-		tml_buf_put_uint(buf, json->value->integer.bits);
-}
-
-static void read_envelope(struct trace *trace, struct tml_json_stream *json, struct event *event)
-{
-	bool is_object = tml_json_is(json, TML_JSON_OBJECT);
-	if (tml_json_key_is(json, "name")) {
-		event->kind = kind_named(json);
-	} else if (tml_json_key_is(json, "cat")) {
-		event->is_named_by_page = tml_json_string_is(json, "blink.user_timing");
-	} else if (tml_json_key_is(json, "pid")) {
-		event->pid = read_thread_id(json);
-	} else if (tml_json_key_is(json, "tid")) {
-		event->tid = read_thread_id(json);
-	} else if (tml_json_key_is(json, "id")) {
-		read_text(json, &trace->id);
-	} else if (is_object && tml_json_key_is(json, "id2")) {
-		tml_json_each(json, TML_JSON_OBJECT)
-			read_text(json, &trace->id);
-	} else if (is_object && tml_json_key_is(json, "args")) {
-		tml_json_each(json, TML_JSON_OBJECT) {
-			if (tml_json_key_is(json, "name"))
-				read_text(json, &trace->label);
-			event->has_data |=
-				tml_json_key_is(json, "data") && tml_json_is(json, TML_JSON_OBJECT);
-		}
-	}
-}
-
-static bool add_name(struct trace *trace, const struct event *event)
-{
-	struct thread_key key = { event->pid, event->kind == THREAD_NAME ? event->tid : TML_NO_ID };
-	uint32_t id = tml_intern_add(&trace->named, TML_BYTES_OF(key));
-	if (!id || !tml_vec_cover(&trace->names, id))
-		return false;
-	trace->names.data[id] =
-		tml_stacks_add_name(&trace->job.profile->stacks, tml_buf_text(&trace->label));
-	return true;
-}
-
-static bool keep(struct trace *trace, struct event *event)
-{
-	if (event->kind == THREAD_NAME || event->kind == PROCESS_NAME)
-		return add_name(trace, event);
-	if (!event->has_data)
-		return true;
-	event->id = tml_intern_add(&trace->ids, tml_text_of(tml_buf_string(&trace->id)));
-	return event->id && tml_vec_push(&trace->events, *event);
-}
-
-static void find_events(struct trace *trace, struct tml_json_stream *json)
-{
-	tml_json_each(json, TML_JSON_ARRAY) {
-		struct event event = { json->value->offset, .pid = TML_NO_ID, .tid = TML_NO_ID };
-		struct tml_number time = { 0 };
-		trace->id.size = trace->label.size = 0;
-		tml_json_each(json, TML_JSON_OBJECT) {
-			if (tml_json_key_is(json, "ts") && (tml_json_is(json, TML_JSON_INTEGER) ||
-							    tml_json_is(json, TML_JSON_NUMBER)))
-				time = tml_json_number(json);
-			else
-				read_envelope(trace, json, &event);
-		}
-		if (json->error || event.kind == OTHER || event.is_named_by_page)
-			continue;
-		event.end = json->value->offset + 1;
-		event.time = tml_number_to_real(time);
-		if (!keep(trace, &event) || trace->id.failed || trace->label.failed)
-			tml_json_stop(json, tml_error_nomem());
-	}
-}
-
-static struct tml_error *survey(struct trace *trace)
-{
-	TML_AUTO(tml_json_stream_deinit)
-	struct tml_json_stream json = { trace->job.content, &trace->job.options->monitor,
-					.max_depth = TML_V8_MAX_JSON_DEPTH, .may_stay_open = true };
-	tml_json_start(&json);
-	if (tml_json_is(&json, TML_JSON_ARRAY)) {
-		find_events(trace, &json);
-		return tml_json_finish(&json);
-	}
-	tml_json_each(&json, TML_JSON_OBJECT) {
-		if (tml_json_key_is(&json, "traceEvents"))
-			find_events(trace, &json);
-	}
-	return tml_json_finish(&json);
-}
-
 /** 0 if the events belong to one profile, or to several that had the same id in turn. */
-static int compare_series(const struct event *a, const struct event *b)
+static int compare_ids(const struct tml_v8_event *a, const struct tml_v8_event *b)
 {
-	if (a->kind == WHOLE_PROFILE || b->kind == WHOLE_PROFILE)
+	if (a->kind == TML_V8_WHOLE_PROFILE || b->kind == TML_V8_WHOLE_PROFILE)
 		return a->kind == b->kind ? TML_COMPARE(a->begin, b->begin)
 					  : TML_COMPARE(a->kind, b->kind);
 	return a->pid != b->pid ? TML_COMPARE(a->pid, b->pid) : TML_COMPARE(a->id, b->id);
@@ -207,8 +63,8 @@ static int compare_series(const struct event *a, const struct event *b)
 
 static int compare_events(const void *left, const void *right)
 {
-	const struct event *a = left, *b = right;
-	int order = compare_series(a, b);
+	const struct tml_v8_event *a = left, *b = right;
+	int order = compare_ids(a, b);
 	order = order ? order : TML_COMPARE(a->time, b->time);
 	order = order ? order : TML_COMPARE(a->kind, b->kind);
 	return order ? order : TML_COMPARE(a->begin, b->begin);
@@ -227,7 +83,8 @@ static void read_data(struct tml_v8_recording *recording, struct tml_json_stream
 	}
 }
 
-static struct tml_error *read_event(const struct tml_v8_job *job, const struct event *event,
+static struct tml_error *read_event(const struct tml_json_job *job,
+				    const struct tml_v8_event *event,
 				    struct tml_v8_recording *recording)
 {
 	TML_TRY(tml_check_cancel(&job->options->monitor));
@@ -249,57 +106,128 @@ static struct tml_error *read_event(const struct tml_v8_job *job, const struct e
 	return tml_v8_end_part(recording, job);
 }
 
-/** The thread of @p event, under its own name or else that of its process. */
-static uint32_t add_thread(const struct trace *trace, const struct event *event)
+/** The profile whose first event is @p first, among sorted events that end at @p end. */
+static struct series find_series(const struct tml_v8_event *first, const struct tml_v8_event *end)
 {
-	struct thread_key thread = { event->pid, event->tid }, process = { event->pid, TML_NO_ID };
-	uint32_t id = tml_intern_find(&trace->named, TML_BYTES_OF(thread));
-	id = id ? id : tml_intern_find(&trace->named, TML_BYTES_OF(process));
-	struct tml_profile *profile = trace->job.profile;
-	return tml_profile_add_thread(
-		profile, event->pid, event->tid,
-		tml_stacks_name(&profile->stacks, id ? trace->names.data[id] : 0));
+	struct series series = { first, .tid = TML_NO_ID };
+	for (const struct tml_v8_event *event = first; event < end; event++) {
+		bool opens = event->kind != TML_V8_CHUNK;
+		if (compare_ids(first, event) != 0 || (opens && series.opening))
+			break;
+		series.last = event;
+		if (opens) {
+			series.opening = event;
+			series.tid = event->tid;
+		}
+	}
+	return series;
 }
 
-/** Reads the profile that starts at the event @p index, and moves that past it. */
-static struct tml_error *read_profile(const struct trace *trace, size_t *index)
+static int compare_threads(const struct series *a, const struct series *b)
+{
+	int order = TML_COMPARE(a->first->pid, b->first->pid);
+	return order ? order : TML_COMPARE(a->tid, b->tid);
+}
+
+static int compare_series(const void *left, const void *right)
+{
+	const struct series *a = left, *b = right;
+	int order = compare_threads(a, b);
+	order = order ? order : TML_COMPARE(a->first->time, b->first->time);
+	return order ? order : TML_COMPARE(a->first->begin, b->first->begin);
+}
+
+/** @param is_rival Another profiler was sampling the thread already, so this one is set apart. */
+static uint32_t add_thread(const struct tml_v8_trace *trace, const struct series *series,
+			   bool is_rival)
+{
+	struct tml_profile *profile = trace->job.profile;
+	int64_t pid = series->first->pid;
+	struct tml_text name = tml_v8_thread_name(trace, pid, series->tid);
+	if (!is_rival)
+		return tml_profile_add_thread(profile, pid, series->tid, name);
+	TML_AUTO(tml_buf_deinit) struct tml_buf label = { 0 };
+	tml_buf_printf(&label, "%s%sprofile %s", name.data, name.size ? ", " : "",
+		       tml_intern_text(&trace->ids, series->first->id).data);
+	profile->stacks.failed |= label.failed;
+	return tml_profile_add_thread(profile, pid, series->tid, tml_buf_text(&label));
+}
+
+static struct tml_error *read_series(const struct tml_json_job *job, const struct series *series,
+				     uint32_t thread)
 {
 	TML_AUTO(tml_v8_recording_deinit) struct tml_v8_recording recording = { 0 };
-	const struct event *first = &trace->events.data[*index];
-	// Chunks are written by the profiler's own thread. This event is of the sampled one.
-	const struct event *opening = NULL;
-	for (; *index < trace->events.count; ++*index) {
-		const struct event *event = &trace->events.data[*index];
-		if (compare_series(first, event) != 0 || (opening && event->kind != CHUNK))
-			break;
-		opening = event->kind == CHUNK ? opening : event;
-		TML_TRY(read_event(&trace->job, event, &recording));
+	for (const struct tml_v8_event *event = series->first; event <= series->last; event++)
+		TML_TRY(read_event(job, event, &recording));
+	if (!series->opening)
+		TML_TRY(tml_json_damage(job, series->first->begin,
+					"this ProfileChunk belongs to no Profile event"));
+	return tml_v8_deliver(&recording, job, thread);
+}
+
+static struct tml_error *read_profiles(struct tml_v8_trace *trace)
+{
+	tml_vec_sort(&trace->events, compare_events);
+	TML_AUTO(tml_vec_deinit) TML_VEC(struct series) all = { 0 };
+	const struct tml_v8_event *end = trace->events.data + trace->events.count;
+	for (const struct tml_v8_event *event = trace->events.data; event < end;) {
+		struct series series = find_series(event, end);
+		if (!tml_vec_push(&all, series))
+			return tml_error_nomem();
+		event = series.last + 1;
 	}
-	if (!opening)
-		TML_TRY(tml_v8_damage(&trace->job, first->begin,
-				      "this ProfileChunk belongs to no Profile event"));
-	const struct event nobody = { .pid = first->pid, .tid = TML_NO_ID };
-	return tml_v8_deliver(&recording, &trace->job,
-			      add_thread(trace, opening ? opening : &nobody));
+	tml_vec_sort(&all, compare_series);
+	const struct series *holder = NULL, *rival = NULL; // the last that is no rival, and that is
+	tml_vec_each(series, &all) {
+		bool is_rival = holder && series->tid != TML_NO_ID &&
+				compare_threads(holder, series) == 0 &&
+				series->first->time < holder->last->time;
+		if (is_rival)
+			rival = series;
+		else
+			holder = series;
+		TML_TRY(read_series(&trace->job, series, add_thread(trace, series, is_rival)));
+	}
+	if (rival)
+		tml_warn(&trace->job.options->monitor,
+			 "%s: two profilers sampled thread %" PRId64
+			 " at once, so that time counts twice; "
+			 "'top --by thread' names them apart, and --comm picks one",
+			 trace->job.content->path, rival->tid);
+	return NULL;
+}
+
+static void warn_of_gaps(const struct tml_v8_trace *trace)
+{
+	const struct tml_monitor *monitor = &trace->job.options->monitor;
+	const char *path = trace->job.content->path;
+	if (trace->stayed_open)
+		tml_warn(monitor,
+			 "%s: its array of events is not closed, so its end may be missing", path);
+	if (trace->empty_chunks)
+		tml_warn(
+			monitor,
+			"%s: the data is missing from %s ProfileChunk event%s, so samples may be lost",
+			path, tml_count_label(trace->empty_chunks).text,
+			tml_plural(trace->empty_chunks));
 }
 
 static struct tml_error *read_trace(const struct tml_content *content,
 				    const struct tml_options *options, struct tml_profile *profile)
 {
-	TML_AUTO(trace_deinit) struct trace trace = { .job = { content, options, profile } };
-	struct tml_error *err = survey(&trace);
+	TML_AUTO(tml_v8_trace_deinit)
+	struct tml_v8_trace trace = { .job = { content, options, profile } };
+	struct tml_error *err = tml_v8_survey(&trace);
+	warn_of_gaps(&trace);
 	if (!trace.events.count)
 		return err ? err
-			   : tml_error_new(TML_ERROR_FORMAT,
-					   "%s: this is a Chrome trace with no CPU profile in it; "
-					   "record in DevTools' Performance panel, or with the "
-					   "category disabled-by-default-v8.cpu_profiler",
-					   content->path);
+			   : tml_error_new(
+				     TML_ERROR_FORMAT,
+				     "%s: this is a Chrome trace with no CPU profile of V8 in it; "
+				     "record in DevTools' Performance panel, or with 'node --cpu-prof'",
+				     content->path);
 	TML_TRY(tml_profile_damage(profile, options, err));
-	tml_vec_sort(&trace.events, compare_events);
-	for (size_t index = 0; index < trace.events.count;)
-		TML_TRY(read_profile(&trace, &index));
-	return NULL;
+	return read_profiles(&trace);
 }
 
 const struct tml_profile_format tml_chrome_trace_format = { "chrome-trace", sniff, read_trace };

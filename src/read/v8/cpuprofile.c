@@ -6,8 +6,7 @@ enum {
 	MAX_WRAPPERS = 2
 };
 
-/** The protocol's reply to Profiler.stop is `{"result": {"profile": ...}}`, and is saved as it is.
- */
+/** The protocol's reply to Profiler.stop, `{"result": {"profile": ...}}`, is often saved whole. */
 static bool is_wrapper(const struct tml_json_stream *json)
 {
 	return json->value->depth <= MAX_WRAPPERS && tml_json_is(json, TML_JSON_OBJECT) &&
@@ -47,8 +46,7 @@ static enum tml_match sniff(struct tml_text head)
 		return TML_MATCH_NO;
 	if (sniff_members(&json))
 		return TML_MATCH_SURE;
-	// Any other object gets a message that says what it is. A folded stack may start with '{'
-	// too.
+	// Any other object gets a message that says what it is; but '{' may start a folded stack.
 	const char *rest = strchr(head.data, '{') + 1;
 	return strchr("\"}", rest[strspn(rest, " \t\r\n")]) ? TML_MATCH_MAYBE : TML_MATCH_NO;
 }
@@ -90,7 +88,7 @@ static struct tml_error *read_cpuprofile(const struct tml_content *content,
 					 const struct tml_options *options,
 					 struct tml_profile *profile)
 {
-	const struct tml_v8_job job = { content, options, profile };
+	const struct tml_json_job job = { content, options, profile };
 	TML_AUTO(tml_v8_recording_deinit) struct tml_v8_recording recording = { 0 };
 	TML_AUTO(tml_json_stream_deinit)
 	struct tml_json_stream json = { content, &options->monitor,

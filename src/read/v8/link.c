@@ -8,42 +8,24 @@
 /** As its `stack`: it waits for its parent's. */
 #define WAITING UINT32_MAX
 
-struct tml_error *tml_v8_damage(const struct tml_v8_job *job, uint64_t offset, const char *format,
-				...)
-{
-	va_list args;
-	va_start(args, format);
-	struct tml_error *err = tml_error_vnew(TML_ERROR_DAMAGED, format, args);
-	va_end(args);
-	err = tml_error_prefix(err, "%s: byte %" PRIu64 ": ", job->content->path, offset);
-	return tml_profile_damage(job->profile, job->options,
-				  tml_error_suffix(err, TML_JSON_REMEDY));
-}
-
-uint32_t tml_v8_unknown_stack(struct tml_stacks *stacks)
-{
-	return tml_stacks_push(stacks, 0,
-			       tml_stacks_add_named_frame(stacks, tml_text_of("[unknown]")));
-}
-
 static uint32_t number_of(const struct tml_v8_tree *tree, const struct tml_v8_node *node)
 {
 	return (uint32_t)(node - tree->nodes.data) + 1;
 }
 
-static struct tml_error *index_nodes(struct tml_v8_tree *tree, const struct tml_v8_job *job)
+static struct tml_error *index_nodes(struct tml_v8_tree *tree, const struct tml_json_job *job)
 {
 	if (!tml_vec_cover(&tree->numbers, tree->nodes.count))
 		return tml_error_nomem();
 	tml_vec_each(node, &tree->nodes) {
 		if (!node->function)
-			TML_TRY(tml_v8_damage(job, node->offset, "a node names no function"));
+			TML_TRY(tml_json_damage(job, node->offset, "a node names no function"));
 		if (!node->has_id)
 			continue;
 		struct tml_v8_node *first = tml_v8_find(tree, node->id);
 		if (first) {
-			TML_TRY(tml_v8_damage(job, node->offset, "two nodes have the id %" PRId64,
-					      node->id));
+			TML_TRY(tml_json_damage(job, node->offset, "two nodes have the id %" PRId64,
+						node->id));
 			first->function = node->function = 0;
 		} else if ((uint64_t)node->id < tree->numbers.count) {
 			tree->numbers.data[node->id] = number_of(tree, node);
@@ -55,7 +37,7 @@ static struct tml_error *index_nodes(struct tml_v8_tree *tree, const struct tml_
 	return NULL;
 }
 
-static struct tml_error *follow(struct tml_v8_tree *tree, const struct tml_v8_job *job,
+static struct tml_error *follow(struct tml_v8_tree *tree, const struct tml_json_job *job,
 				const struct tml_v8_link *link)
 {
 	struct tml_v8_node *node = &tree->nodes.data[link->node - 1];
@@ -63,10 +45,10 @@ static struct tml_error *follow(struct tml_v8_tree *tree, const struct tml_v8_jo
 	if (!other) {
 		if (link->is_to_parent && !node->parent)
 			node->parent = LOST_PARENT;
-		return tml_v8_damage(job, node->offset,
-				     "node %" PRId64 " has the %s %" PRId64
-				     ", but no node has that id",
-				     node->id, link->is_to_parent ? "parent" : "child", link->id);
+		return tml_json_damage(job, node->offset,
+				       "node %" PRId64 " has the %s %" PRId64
+				       ", but no node has that id",
+				       node->id, link->is_to_parent ? "parent" : "child", link->id);
 	}
 	struct tml_v8_node *child = link->is_to_parent ? node : other;
 	const struct tml_v8_node *parent = link->is_to_parent ? other : node;
@@ -75,10 +57,10 @@ static struct tml_error *follow(struct tml_v8_tree *tree, const struct tml_v8_jo
 	if (child->parent == number_of(tree, parent))
 		return NULL;
 	child->function = 0;
-	return tml_v8_damage(job, node->offset,
-			     "node %" PRId64 " is a child of both %" PRId64 " and %" PRId64
-			     ", so the call tree has a cycle or a shared branch",
-			     child->id, tree->nodes.data[child->parent - 1].id, parent->id);
+	return tml_json_damage(job, node->offset,
+			       "node %" PRId64 " is a child of both %" PRId64 " and %" PRId64
+			       ", so the call tree has a cycle or a shared branch",
+			       child->id, tree->nodes.data[child->parent - 1].id, parent->id);
 }
 
 /** Returns the frame of each of the tree's functions, by id; or NULL. */
@@ -100,7 +82,7 @@ static uint32_t *add_frames(const struct tml_v8_tree *tree, struct tml_stacks *s
 
 struct stacker {
 	struct tml_v8_tree *tree;
-	const struct tml_v8_job *job;
+	const struct tml_json_job *job;
 	uint32_t *frames;
 	TML_VEC(struct tml_v8_node *) waiting; // each is called by the next
 };
@@ -118,9 +100,9 @@ static struct tml_error *break_cycle(struct stacker *stacker, const struct tml_v
 	do
 		stacker->waiting.data[--i]->function = 0;
 	while (stacker->waiting.data[i] != first);
-	return tml_v8_damage(stacker->job, first->offset,
-			     "node %" PRId64 " is its own ancestor, so the call tree has a cycle",
-			     first->id);
+	return tml_json_damage(stacker->job, first->offset,
+			       "node %" PRId64 " is its own ancestor, so the call tree has a cycle",
+			       first->id);
 }
 
 /** Gives a stack to @p node, and to those above it that have none. */
@@ -133,7 +115,7 @@ static struct tml_error *add_stack(struct stacker *stacker, struct tml_v8_node *
 		if (!tml_vec_push(&stacker->waiting, node))
 			return tml_error_nomem();
 		if (node->parent == LOST_PARENT)
-			stack = tml_v8_unknown_stack(stacks);
+			stack = tml_json_unknown_stack(stacker->job, 0);
 		bool is_top = !node->parent || node->parent == LOST_PARENT;
 		node = is_top ? NULL : &stacker->tree->nodes.data[node->parent - 1];
 	}
@@ -145,13 +127,13 @@ static struct tml_error *add_stack(struct stacker *stacker, struct tml_v8_node *
 		node = stacker->waiting.data[--stacker->waiting.count];
 		stack = node->function
 				? tml_stacks_push(stacks, stack, stacker->frames[node->function])
-				: tml_v8_unknown_stack(stacks);
+				: tml_json_unknown_stack(stacker->job, 0);
 		node->stack = stack;
 	}
 	return stacks->failed ? tml_error_nomem() : NULL;
 }
 
-struct tml_error *tml_v8_link(struct tml_v8_tree *tree, const struct tml_v8_job *job)
+struct tml_error *tml_v8_link(struct tml_v8_tree *tree, const struct tml_json_job *job)
 {
 	TML_TRY(index_nodes(tree, job));
 	tml_vec_each(link, &tree->links)

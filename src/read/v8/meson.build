@@ -1,6 +1,7 @@
 sources = files(
   'chrome.c',
   'cpuprofile.c',
+  'events.c',
   'link.c',
   'nodes.c',
   'recording.c',

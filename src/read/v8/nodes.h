@@ -1,8 +1,7 @@
 /** V8's call tree. Nodes may come in any order, so they become stacks only when all are there. */
 #pragma once
 
-#include "codec/json_stream.h"
-#include "model/profile.h"
+#include "codec/json_job.h"
 
 enum {
 	TML_V8_MAX_NESTED_FRAMES = 1000000,
@@ -13,13 +12,6 @@ enum {
 /** How a message about another kind of file ends. */
 #define TML_V8_HOW_TO_RECORD \
 	"; record a CPU profile with 'node --cpu-prof', or in DevTools' Performance panel"
-
-/** Where a reader is reading from and to. */
-struct tml_v8_job {
-	const struct tml_content *content;
-	const struct tml_options *options;
-	struct tml_profile *profile;
-};
 
 /** Nodes are numbered from 1 in order of arrival; the file's own numbers are ids. */
 struct tml_v8_node {
@@ -62,7 +54,7 @@ void tml_v8_read_head(struct tml_v8_tree *tree, struct tml_json_stream *json,
 		      struct tml_stacks *stacks);
 
 /** Gives each node its stack. */
-struct tml_error *tml_v8_link(struct tml_v8_tree *tree, const struct tml_v8_job *job);
+struct tml_error *tml_v8_link(struct tml_v8_tree *tree, const struct tml_json_job *job);
 
 /** NULL if there is none. */
 static inline struct tml_v8_node *tml_v8_find(const struct tml_v8_tree *tree, int64_t id)
@@ -74,10 +66,3 @@ static inline struct tml_v8_node *tml_v8_find(const struct tml_v8_tree *tree, in
 }
 
 void tml_v8_tree_deinit(struct tml_v8_tree *tree);
-
-/** Passes damage at @p offset through tml_profile_damage(). The text is the cause. */
-struct tml_error *tml_v8_damage(const struct tml_v8_job *job, uint64_t offset, const char *format,
-				...) TML_PRINTF(3, 4);
-
-/** The stack of what salvage cannot place. */
-uint32_t tml_v8_unknown_stack(struct tml_stacks *stacks);

@@ -25,6 +25,16 @@ static void read_list(struct tml_v8_recording *recording, struct tml_json_stream
 	}
 }
 
+/** Of a profile that gives its times in both forms, the first counts. */
+static void read_times(struct tml_v8_recording *recording, struct tml_json_stream *json)
+{
+	bool are_timestamps = tml_json_key_is(json, "timestamps");
+	if (!recording->last_offsets[TML_V8_TIMES])
+		recording->has_timestamps = are_timestamps;
+	if (recording->has_timestamps == are_timestamps)
+		read_list(recording, json, TML_V8_TIMES);
+}
+
 void tml_v8_read_member(struct tml_v8_recording *recording, struct tml_json_stream *json,
 			struct tml_stacks *stacks)
 {
@@ -39,9 +49,7 @@ void tml_v8_read_member(struct tml_v8_recording *recording, struct tml_json_stre
 	} else if (tml_json_key_is(json, "samples")) {
 		read_list(recording, json, TML_V8_SAMPLES);
 	} else if (tml_json_key_is(json, "timeDeltas") || tml_json_key_is(json, "timestamps")) {
-		if (!recording->part.counts[TML_V8_TIMES])
-			recording->has_timestamps = tml_json_key_is(json, "timestamps");
-		read_list(recording, json, TML_V8_TIMES);
+		read_times(recording, json);
 	} else if (tml_json_key_is(json, "lines")) {
 		read_list(recording, json, TML_V8_LINES);
 	} else if (tml_json_key_is(json, "startTime")) {
@@ -54,7 +62,7 @@ void tml_v8_read_member(struct tml_v8_recording *recording, struct tml_json_stre
 }
 
 static struct tml_error *check_lengths(const struct tml_v8_recording *recording,
-				       const struct tml_v8_job *job)
+				       const struct tml_json_job *job)
 {
 	const struct tml_v8_part *part = &recording->part;
 	uint64_t samples = part->counts[TML_V8_SAMPLES], times = part->counts[TML_V8_TIMES];
@@ -62,19 +70,20 @@ static struct tml_error *check_lengths(const struct tml_v8_recording *recording,
 	// A last timestamp may mark the end.
 	if (times != samples && !(recording->has_timestamps && times == samples + 1) &&
 	    !tml_v8_goes_by_hits(recording))
-		TML_TRY(tml_v8_damage(
+		TML_TRY(tml_json_damage(
 			job, part->offset,
 			"'samples' has a length of %" PRIu64 ", but '%s' of %" PRIu64, samples,
 			recording->has_timestamps ? "timestamps" : "timeDeltas", times));
 	if (lines && lines != samples)
-		TML_TRY(tml_v8_damage(job, part->offset,
-				      "'samples' has a length of %" PRIu64
-				      ", but 'lines' of %" PRIu64,
-				      samples, lines));
+		TML_TRY(tml_json_damage(job, part->offset,
+					"'samples' has a length of %" PRIu64
+					", but 'lines' of %" PRIu64,
+					samples, lines));
 	return NULL;
 }
 
-struct tml_error *tml_v8_end_part(struct tml_v8_recording *recording, const struct tml_v8_job *job)
+struct tml_error *tml_v8_end_part(struct tml_v8_recording *recording,
+				  const struct tml_json_job *job)
 {
 	TML_TRY(check_lengths(recording, job));
 	if (!tml_vec_push(&recording->parts, recording->part))

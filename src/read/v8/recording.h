@@ -44,10 +44,11 @@ void tml_v8_read_member(struct tml_v8_recording *recording, struct tml_json_stre
 			struct tml_stacks *stacks);
 
 /** Ends a part. Parts must come in the order of their times. */
-struct tml_error *tml_v8_end_part(struct tml_v8_recording *recording, const struct tml_v8_job *job);
+struct tml_error *tml_v8_end_part(struct tml_v8_recording *recording,
+				  const struct tml_json_job *job);
 
 /** Adds all that was read to the job's profile, as samples of @p thread. */
-struct tml_error *tml_v8_deliver(struct tml_v8_recording *recording, const struct tml_v8_job *job,
+struct tml_error *tml_v8_deliver(struct tml_v8_recording *recording, const struct tml_json_job *job,
 				 uint32_t thread);
 
 /** Leaves it empty. */

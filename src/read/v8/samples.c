@@ -18,7 +18,7 @@ struct list_reader {
 
 struct player {
 	const struct tml_v8_recording *recording;
-	const struct tml_v8_job *job;
+	const struct tml_json_job *job;
 	struct list_reader lists[TML_V8_LIST_COUNT];
 	struct tml_map line_frames; // by frame and line
 	uint32_t measure, thread;
@@ -91,9 +91,9 @@ static struct tml_error *find_stack(struct player *player, bool has_lines, uint3
 	const struct list_reader *samples = &player->lists[TML_V8_SAMPLES];
 	const struct tml_v8_node *node = tml_v8_find(&player->recording->tree, samples->item);
 	if (!node)
-		return tml_v8_damage(player->job, samples->offset,
-				     "a sample is of node %" PRId64 ", but no node has that id",
-				     samples->item);
+		return tml_json_damage(player->job, samples->offset,
+				       "a sample is of node %" PRId64 ", but no node has that id",
+				       samples->item);
 	int64_t line = has_lines && node->function ? player->lists[TML_V8_LINES].item : 0;
 	*ret = line > 0 && line <= UINT32_MAX ? at_line(player, node->stack, (uint32_t)line)
 					      : node->stack;
@@ -105,7 +105,8 @@ static struct tml_error *move_clock(struct player *player)
 	const struct list_reader *times = &player->lists[TML_V8_TIMES];
 	int64_t time_ns = times->item + (player->recording->has_timestamps ? 0 : player->clock_ns);
 	if (time_ns >= MAX_TIME_NS || time_ns <= -MAX_TIME_NS)
-		return tml_v8_damage(player->job, times->offset, "a sample's time is out of range");
+		return tml_json_damage(player->job, times->offset,
+				       "a sample's time is out of range");
 	player->clock_ns = time_ns;
 	return NULL;
 }
@@ -130,8 +131,7 @@ static struct tml_error *play_part(struct player *player, const struct tml_v8_pa
 			uint32_t stack = 0;
 			if (i < samples && i < times)
 				TML_TRY(find_stack(player, lines == samples, &stack));
-			hold(player,
-			     stack ? stack : tml_v8_unknown_stack(&player->job->profile->stacks));
+			hold(player, stack ? stack : tml_json_unknown_stack(player->job, 0));
 		}
 	}
 	return NULL;
@@ -177,7 +177,7 @@ static struct tml_error *read_bound(const struct player *player, struct tml_numb
 		return NULL;
 	if (!tml_number_round(bound, player->recording->is_nested ? 9 : 3, &ns) ||
 	    ns >= MAX_TIME_NS || ns <= -MAX_TIME_NS)
-		return tml_v8_damage(player->job, offset, "this time is out of range");
+		return tml_json_damage(player->job, offset, "this time is out of range");
 	*ret_is_known = true;
 	*ret_ns = (int64_t)ns;
 	return NULL;
@@ -198,7 +198,7 @@ static struct tml_error *set_clock(struct player *player)
 			  &player->end_ns);
 }
 
-struct tml_error *tml_v8_deliver(struct tml_v8_recording *recording, const struct tml_v8_job *job,
+struct tml_error *tml_v8_deliver(struct tml_v8_recording *recording, const struct tml_json_job *job,
 				 uint32_t thread)
 {
 	TML_AUTO(player_deinit) struct player player = { recording, job, .thread = thread };
