@@ -3,10 +3,7 @@
 #include <wchar.h>
 
 #include "base/bytes.h"
-
-enum {
-	NOT_UTF8 = -1
-};
+#include "base/utf8.h"
 
 /** The length of the run of printable ASCII, other than @p a and @p b, that starts @p text. */
 static TML_INLINE size_t plain_size(struct tml_text text, char a, char b)
@@ -40,34 +37,10 @@ static inline size_t move(struct tml_buf *buf, struct tml_text *text, size_t siz
 	return size;
 }
 
-struct character {
-	int32_t code; /**< NOT_UTF8 for a single byte that starts no valid sequence. */
-	struct tml_text bytes;
-};
-
-static struct character peek_character(struct tml_text text)
-{
-	static const int32_t least[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
-	const uint8_t *bytes = (const uint8_t *)text.data;
-	struct character byte = { bytes[0] < 0x80 ? bytes[0] : NOT_UTF8, { text.data, 1 } };
-	size_t size = 2 + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
-	if (bytes[0] < 0xc0 || bytes[0] >= 0xf8 || size > text.size)
-		return byte;
-	int32_t code = bytes[0] & 0x7f >> size;
-	for (size_t i = 1; i < size; i++) {
-		if ((bytes[i] & 0xc0) != 0x80)
-			return byte;
-		code = code << 6 | (bytes[i] & 0x3f);
-	}
-	if (code < least[size] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
-		return byte;
-	return (struct character){ code, { text.data, size } };
-}
-
 /** Removes the first character of @p text, which is not empty. */
-static struct character take_character(struct tml_text *text)
+static struct tml_character take_character(struct tml_text *text)
 {
-	struct character c = peek_character(*text);
+	struct tml_character c = tml_utf8_peek(*text);
 	*text = (struct tml_text){ text->data + c.bytes.size, text->size - c.bytes.size };
 	return c;
 }
@@ -98,7 +71,7 @@ static const char *short_escape(int32_t code)
 }
 
 /** Returns the length of the escape. */
-static size_t put_escape(struct tml_buf *buf, struct character c)
+static size_t put_escape(struct tml_buf *buf, struct tml_character c)
 {
 	size_t start = buf->size;
 	if (short_escape(c.code))
@@ -111,7 +84,7 @@ static size_t put_escape(struct tml_buf *buf, struct character c)
 }
 
 /** Returns the width on screen. */
-static size_t put_visibly(struct tml_buf *buf, struct character c)
+static size_t put_visibly(struct tml_buf *buf, struct tml_character c)
 {
 	int width = is_control(c.code) ? -1 : wcwidth((wchar_t)c.code);
 	if (width < 0)
@@ -130,7 +103,7 @@ size_t tml_escape_terminal(struct tml_buf *buf, struct tml_text text)
 	}
 }
 
-static void put_printable(struct tml_buf *buf, struct character c)
+static void put_printable(struct tml_buf *buf, struct tml_character c)
 {
 	// The first would pass for a byte order mark, and XML forbids the others.
 	if (is_control(c.code) || c.code == 0xfeff || c.code == 0xfffe || c.code == 0xffff)
@@ -155,7 +128,7 @@ void tml_escape_xml(struct tml_buf *buf, struct tml_text text)
 		['"'] = "&quot;", ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;"
 	};
 	while (text.size) {
-		struct character c = take_character(&text);
+		struct tml_character c = take_character(&text);
 		if ((size_t)c.code < TML_COUNT(entities) && entities[c.code])
 			tml_buf_puts(buf, entities[c.code]);
 		else
@@ -169,7 +142,7 @@ void tml_escape_tsv(struct tml_buf *buf, struct tml_text text)
 		move(buf, &text, plain_size(text, '\\', '\\'));
 		if (!text.size)
 			return;
-		struct character c = take_character(&text);
+		struct tml_character c = take_character(&text);
 		if (short_escape(c.code))
 			tml_buf_puts(buf, short_escape(c.code));
 		else
@@ -205,13 +178,13 @@ void tml_escape_csv(struct tml_buf *buf, struct tml_text text)
 		tml_buf_putc(buf, '"');
 }
 
-static void put_json_character(struct tml_buf *buf, struct character c)
+static void put_json_character(struct tml_buf *buf, struct tml_character c)
 {
 	if (c.code == '"')
 		tml_buf_puts(buf, "\\\"");
 	else if (short_escape(c.code))
 		tml_buf_puts(buf, short_escape(c.code));
-	else if (c.code == NOT_UTF8)
+	else if (c.code == TML_NOT_UTF8)
 		tml_buf_puts(buf, "\\ufffd");
 	else if (is_control(c.code))
 		tml_buf_printf(buf, "\\u%04x", c.code);

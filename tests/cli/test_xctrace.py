@@ -3,6 +3,7 @@
 import gzip
 import random
 from collections import Counter
+from xml.etree import ElementTree
 
 from xctrace_export import LAYOUTS, ExportCase, Frame, Row, Writer, document, schema_text, table
 
@@ -37,11 +38,37 @@ class Stacks(ExportCase):
         self.assertIn("no row has a stack", self.run_program("info", path).stderr)
         self.assertEqual(self.stacks(path), {"[no stack]": 2000})
 
-    def test_names_are_decoded_once_and_left_as_they_are(self):
-        names = ("<&T as Debug>::fmt", "_$LT$$RF$T$u20$as$u20$Debug$GT$::fmt", 'é"&amp;')
-        path = self.write(table([Row(names, 1), Row(names[:2], 2)]))
-        totals = {row["function"]: row["total"] for row in self.rows("top", path)}
-        self.assertEqual(totals, dict(zip(names, (3, 3, 1), strict=True)))
+    def test_names_are_decoded_once(self):
+        names = ("f(A<B>&) const", "open$NOCANCEL", "_Read_Rune", 'é"&amp;', "a::hash_of_something")
+        rows = self.rows("top", self.write(table([Row(names)])))
+        self.assertCountEqual([row["function"] for row in rows], names)
+
+    def test_rust_is_demangled_after_parsing_and_escaped_again(self):
+        fmt = "_$LT$$RF$T$u20$as$u20$Debug$GT$::fmt::h0123456789abcdef"
+        closure = "app::run::_$u7b$$u7b$closure$u7d$$u7d$::h71425ebf417dd1d1"
+        rows = [Row(("_RNvC3app4main", closure, fmt), 1), Row(("_RNvC3app4main", fmt), 2)]
+        path = self.write(table(rows))
+        self.assertEqual(
+            self.stacks(path),
+            {
+                "app::main;app::run::{{closure}};<&T as Debug>::fmt": 1,
+                "app::main;<&T as Debug>::fmt": 2,
+            },
+        )
+        svg = self.run_program("export", path, "--to", "svg", "-o", "-").stdout
+        self.assertIn("<&T as Debug>::fmt", "".join(ElementTree.fromstring(svg).itertext()))
+        path = self.write(table([Row((fmt,), 1)], layout="addresses"))
+        self.assertEqual(self.stacks(path), {"<&T as Debug>::fmt": 1})
+
+    def test_a_byte_that_is_not_utf8_loses_no_sample(self):
+        path = self.write(table([Row(("a#b",), 1), Row(weight=2)]).encode().replace(b"#", b"\xff"))
+        self.assertEqual(self.stacks(path), {"a?b": 1, "main": 2})
+        self.assertIn("'?' stands for 1 byte", self.run_program("info", path).stderr)
+
+    def test_characters_survive_the_ends_of_chunks(self):
+        for shift in range(4):
+            name = "a" * shift + "\U0001f600" * 70_000
+            self.assertEqual(self.stacks(self.write(table([Row((name,), 1)]))), {name: 1})
 
     def test_a_function_is_a_name_in_a_binary(self):
         frames = [
@@ -195,3 +222,4 @@ class Spellings(ExportCase):
         for name, data in spellings.items():
             with self.subTest(name):
                 self.assertEqual(self.stacks(self.write(data)), {"main;é": 2000})
+                self.assertEqual(self.rows("top", "-", stdin=data)[0]["self"], 2000)

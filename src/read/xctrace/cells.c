@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "read/xctrace/labels.h"
+#include "read/xctrace/names.h"
 
 /** The most frequent come first. */
 static const char *const tag_names[] = {
@@ -98,7 +99,10 @@ struct tml_error *tml_xctrace_cells_start(struct tml_xctrace_cells *cells,
 		return NULL;
 
 	struct tml_text label = name_of(element->tag, attributes);
-	element->name = label.size ? tml_stacks_add_name(&cells->profile->stacks, label) : 0;
+	if (element->tag == TML_XCTRACE_FRAME || is_backtrace(element->tag))
+		element->name = tml_xctrace_add_function_name(&cells->profile->stacks, label);
+	else if (label.size)
+		element->name = tml_stacks_add_name(&cells->profile->stacks, label);
 	if (element->tag == TML_XCTRACE_FRAME)
 		element->is_kernel =
 			is_in_kernel(strtoull(attribute_or(attributes, "addr", ""), NULL, 16));

@@ -32,8 +32,8 @@ struct tml_xctrace_ids {
 	struct tml_map kept;	 /**< From an id to where its numbers start in `words`. */
 	TML_VEC(uint64_t) words; /**< For each value its kind and count in one, then its numbers. */
 
-	struct tml_spool
-		log; /**< For each value, as LEB128: id less the page's, kind, count, numbers. */
+	/** For each value, as LEB128: id less the page's, kind, count, numbers. */
+	struct tml_spool log;
 	TML_VEC(struct tml_xctrace_page) pages;
 	bool has_open_page;
 	uint64_t found[TML_XCTRACE_MAX_LOGGED_NUMBERS];
@@ -46,8 +46,7 @@ struct tml_xctrace_ids {
 struct tml_error *tml_xctrace_ids_add(struct tml_xctrace_ids *ids, uint64_t id,
 				      struct tml_xctrace_value value, bool *ret_is_new);
 
-/** @param[out] ret Its `kind` is 0 if @p id has no value. It lives until the next call of either.
- */
+/** @param[out] ret Its `kind` is 0 if @p id has no value. It lives until the next call. */
 struct tml_error *tml_xctrace_ids_find(struct tml_xctrace_ids *ids, uint64_t id,
 				       struct tml_xctrace_value *ret);
 

@@ -3,10 +3,11 @@ sources = files(
   'cells.c',
   'ids.c',
   'labels.c',
+  'names.c',
   'reader.c',
   'rows.c',
   'table.c',
   'toc.c',
   'xml.c',
 )
-uses = [codec, model, dependency('expat')]
+uses = [codec, model, symbols, dependency('expat')]

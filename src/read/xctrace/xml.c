@@ -2,6 +2,8 @@
 
 #include <expat.h>
 
+#include "base/bytes.h"
+#include "base/utf8.h"
 #include "codec/integer.h"
 
 enum {
@@ -15,6 +17,8 @@ struct parser {
 	const struct tml_xml_handler *handler;
 	void *context;
 	struct tml_buf text;
+	uint64_t offset; // of the next chunk
+	uint64_t mended_count;
 	size_t untagged_size; // of the whole chunks since the last tag
 	struct tml_error *error;
 };
@@ -126,8 +130,30 @@ static struct tml_error *explain(const struct parser *parser)
 	}
 }
 
-static struct tml_error *feed(struct parser *parser, const struct tml_content *content,
-			      uint64_t offset, size_t size)
+/**
+ * Replaces the bytes that are not UTF-8, since one of them in a name would end the parse. Returns
+ * how much of the chunk is ready: a character that it may have cut waits for the next.
+ */
+static size_t mend(struct parser *parser, char *chunk, size_t size, bool is_last)
+{
+	size_t pos = 0;
+	for (size_t end = is_last ? size : size - TML_MAX_UTF8_SIZE; pos < end;) {
+		if (end - pos >= 8 && !(tml_le64(chunk + pos) & 0x8080808080808080)) {
+			pos += 8;
+			continue;
+		}
+		struct tml_character next =
+			tml_utf8_peek((struct tml_text){ chunk + pos, size - pos });
+		if (next.code == TML_NOT_UTF8) {
+			chunk[pos] = '?';
+			parser->mended_count++;
+		}
+		pos += next.bytes.size;
+	}
+	return pos;
+}
+
+static struct tml_error *feed(struct parser *parser, const struct tml_content *content)
 {
 	// Expat scans an unfinished tag again with each chunk, which is quadratic.
 	if (parser->untagged_size > MAX_TOKEN_SIZE)
@@ -135,13 +161,16 @@ static struct tml_error *feed(struct parser *parser, const struct tml_content *c
 				     "a tag or a text exceeds the limit of %d MiB; give a file "
 				     "that 'xctrace export' wrote",
 				     TML_XML_MAX_TOKEN_MIB);
-	parser->untagged_size += size;
-	void *room = XML_GetBuffer(parser->expat, CHUNK_SIZE);
-	if (!room)
+	char *chunk = XML_GetBuffer(parser->expat, CHUNK_SIZE);
+	if (!chunk)
 		return tml_error_nomem();
-	TML_TRY(tml_content_read(content, offset, room, size));
-	if (XML_ParseBuffer(parser->expat, (int)size, offset + size == content->size) ==
-	    XML_STATUS_OK)
+	size_t size = (size_t)TML_MIN(content->size - parser->offset, CHUNK_SIZE);
+	bool is_last = parser->offset + size == content->size;
+	TML_TRY(tml_content_read(content, parser->offset, chunk, size));
+	size = mend(parser, chunk, size, is_last);
+	parser->offset += size;
+	parser->untagged_size += size;
+	if (XML_ParseBuffer(parser->expat, (int)size, is_last) == XML_STATUS_OK)
 		return NULL;
 	return parser->error ? parser->error : explain(parser);
 }
@@ -161,16 +190,17 @@ struct tml_error *tml_xml_parse(const struct tml_content *content,
 	XML_SetElementHandler(parser.expat, on_start, on_end);
 	XML_SetCharacterDataHandler(parser.expat, on_text);
 	XML_SetStartDoctypeDeclHandler(parser.expat, on_doctype);
-	uint64_t offset = 0;
+	struct tml_error *err;
 	do {
-		size_t size = (size_t)TML_MIN(content->size - offset, CHUNK_SIZE);
-		struct tml_error *err = feed(&parser, content, offset, size);
-		if (err)
-			return parser.error ? err : tml_profile_damage(profile, options, err);
-		offset += size;
-		TML_TRY(tml_progress(&options->monitor, "reading", offset, content->size));
-	} while (offset < content->size);
-	return NULL;
+		TML_TRY(tml_progress(&options->monitor, "reading", parser.offset, content->size));
+		err = feed(&parser, content);
+	} while (!err && parser.offset < content->size);
+	TML_TRY(parser.error ? err : tml_profile_damage(profile, options, err));
+	if (parser.mended_count)
+		tml_warn(&options->monitor, "%s: it is not all UTF-8, so '?' stands for %s byte%s",
+			 content->path, tml_count_label(parser.mended_count).text,
+			 tml_plural(parser.mended_count));
+	return tml_progress(&options->monitor, "reading", content->size, content->size);
 }
 
 bool tml_xml_take_number(const char **pos, uint64_t *ret)
