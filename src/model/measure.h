@@ -11,6 +11,10 @@
 /** Energy is kept in picojoules. */
 #define TML_ENERGY_SCALE INT64_C(1000000000000)
 
+/** Formats with no unit count "samples", in fractions too. Runs add up only at one scale. */
+#define TML_SAMPLES_NAME "samples"
+#define TML_SAMPLES_SCALE INT64_C(1000000000000)
+
 /** No total may exceed this, in its unit. */
 #define TML_MAX_TOTAL UINT64_MAX
 

@@ -8,15 +8,17 @@
 
 enum {
 	STRAYS_PER_STACK = 4,
-	CHAINED_FRAMES = 16, // in a line that is too long for its end to be seen
+	DEEP_CALLS = 16,
 };
 
 struct evidence {
-	size_t chains;	 // stacks with a caller
-	size_t singles;	 // stacks of one frame that reads as a name
-	size_t doubtful; // what else the reader takes for a stack
-	size_t strays;	 // what it skips
+	size_t chains;	// stacks with a caller
+	size_t singles; // stacks of one frame that reads as a name
+	size_t phrases; // stacks that could as well be prose
+	size_t records; // stacks that are more like rows of a log or a table
+	size_t strays;	// what it skips
 	size_t binary;
+	bool is_deep; // a line is too long for its end to be seen, but has many frames
 };
 
 static bool has_controls(struct tml_text text)
@@ -41,15 +43,33 @@ static size_t count_calls(struct tml_text text)
 	return count;
 }
 
-/** Whether it starts with a date or a time, as a log does, or is a row of commas or tabs. */
-static bool is_record(struct tml_text text)
+/** Whether its first word is a date or a time. That of "12/34;main" is a thread. */
+static bool has_stamp(struct tml_text text)
 {
 	size_t start = text.data[0] == '[', end = start;
 	while (end < text.size && isdigit((uint8_t)text.data[end]))
 		end++;
-	bool has_stamp = end > start && end + 1 < text.size && strchr("-/:.", text.data[end]) &&
-			 isdigit((uint8_t)text.data[end + 1]);
-	return has_stamp || text.data[text.size - 1] == ',' || memchr(text.data, '\t', text.size);
+	if (end == start || end + 1 >= text.size || !strchr("-/:.", text.data[end]) ||
+	    !isdigit((uint8_t)text.data[end + 1]))
+		return false;
+	while (end < text.size && text.data[end] != ' ' && text.data[end] != ';')
+		end++;
+	return end == text.size || text.data[end] == ' ';
+}
+
+static bool has_letters(struct tml_text text)
+{
+	for (size_t i = 0; i < text.size; i++) {
+		if (isalpha((uint8_t)text.data[i]) || (uint8_t)text.data[i] >= 0x80)
+			return true;
+	}
+	return false;
+}
+
+static bool is_record(struct tml_text text)
+{
+	return has_stamp(text) || !has_letters(text) || text.data[text.size - 1] == ',' ||
+	       memchr(text.data, '\t', text.size);
 }
 
 /** Whether it is one word, but for what is in brackets: "main", "f(int, int)", "[no stack]". */
@@ -63,7 +83,7 @@ static bool is_name(struct tml_text text)
 			return false;
 	}
 	bool is_address = text.size > 2 && memcmp(text.data, "0x", 2) == 0;
-	return (is_address || !isdigit((uint8_t)text.data[0])) && text.data[text.size - 1] != ':';
+	return is_address || !isdigit((uint8_t)text.data[0]);
 }
 
 static void weigh_line(struct evidence *evidence, struct tml_text text)
@@ -75,17 +95,35 @@ static void weigh_line(struct evidence *evidence, struct tml_text text)
 	if (kind == TML_FOLDED_OTHER)
 		++*(has_controls(text) ? &evidence->binary : &evidence->strays);
 	else if (is_record(line.frames))
-		evidence->doubtful++;
+		evidence->records++;
 	else if (count_calls(line.frames))
 		evidence->chains++;
+	else if (strchr(":=", line.frames.data[line.frames.size - 1]))
+		evidence->records++;
 	else
-		++*(is_name(line.frames) ? &evidence->singles : &evidence->doubtful);
+		++*(is_name(line.frames) ? &evidence->singles : &evidence->phrases);
+}
+
+static enum tml_match judge(const struct evidence *evidence)
+{
+	size_t likely = evidence->chains + evidence->singles + evidence->is_deep;
+	size_t unlikely =
+		evidence->phrases + evidence->records + evidence->strays + evidence->binary;
+	if (evidence->binary && evidence->binary >= evidence->chains)
+		return TML_MATCH_NO;
+	if (evidence->chains > unlikely)
+		return TML_MATCH_SURE;
+	if ((evidence->chains || evidence->is_deep) && unlikely <= STRAYS_PER_STACK * likely)
+		return TML_MATCH_MAYBE;
+	// With few calls or none to go by, every line must fit.
+	bool is_flat =
+		!evidence->strays && likely + evidence->phrases && likely >= evidence->records;
+	return is_flat ? TML_MATCH_MAYBE : TML_MATCH_NO;
 }
 
 enum tml_match tml_folded_sniff(struct tml_text head)
 {
 	struct evidence evidence = { 0 };
-	bool is_deep = false;
 	for (size_t start = 0, end = 0; start < head.size; start = ++end) {
 		while (end < head.size && head.data[end] != '\n' && head.data[end] != '\r')
 			end++;
@@ -93,17 +131,8 @@ enum tml_match tml_folded_sniff(struct tml_text head)
 		if (end < TML_SNIFF_SIZE)
 			weigh_line(&evidence, line);
 		else
-			is_deep = line.size > TML_SNIFF_SIZE / 2 && !has_controls(line) &&
-				  count_calls(line) >= CHAINED_FRAMES;
+			evidence.is_deep = line.size > TML_SNIFF_SIZE / 2 && !has_controls(line) &&
+					   count_calls(line) >= DEEP_CALLS;
 	}
-	size_t likely = evidence.chains + evidence.singles + is_deep;
-	size_t unlikely = evidence.doubtful + evidence.strays + evidence.binary;
-	if (!likely || (evidence.binary && evidence.binary >= evidence.chains))
-		return TML_MATCH_NO;
-	if (evidence.chains > unlikely)
-		return TML_MATCH_SURE;
-	bool is_enough = evidence.chains || is_deep
-				 ? unlikely <= STRAYS_PER_STACK * likely
-				 : !evidence.strays && likely >= evidence.doubtful;
-	return is_enough ? TML_MATCH_MAYBE : TML_MATCH_NO;
+	return judge(&evidence);
 }

@@ -1,0 +1,30 @@
+"""What the tests of folded stacks, pprof and their exports share."""
+
+from program import Case
+
+
+class StacksCase(Case):
+    def write(self, content, name="p"):
+        (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return name
+
+    def info(self, *args, stdin=None):
+        return {row["key"]: row["value"] for row in self.rows("info", *args, stdin=stdin)}
+
+    def top(self, *args, key="function"):
+        return {row[key]: (row["self"], row["total"]) for row in self.rows("top", *args)}
+
+    def export(self, format, *args, stdin=None):
+        done = self.run_program("export", *args, "--to", format, stdin=stdin)
+        return done.stdout.encode(errors="surrogateescape")
+
+    def folded(self, *args, stdin=None):
+        return self.export("folded", *args, stdin=stdin).decode()
+
+    def warnings(self, *args):
+        return self.run_program("info", *args).stderr
+
+    def refusal(self, *args):
+        done = self.run_program("info", *args, status=1)
+        self.assertEqual(done.stdout, "")
+        return done.stderr
