@@ -1,5 +1,4 @@
-/** The numbers of the fields that we use of pprof's profile.proto, for its reader and its writer.
- */
+/** The field numbers that the reader and the writer use of pprof's profile.proto. */
 #pragma once
 
 enum tml_pprof_profile_field {

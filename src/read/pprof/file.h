@@ -48,8 +48,7 @@ struct tml_pprof_file {
 /** Makes the first pass, and goes back to the start. */
 struct tml_error *tml_pprof_gather(struct tml_pprof_file *file);
 
-/** Yields the next field of the Profile, which lives until the next call. At the end its number is
- * 0. */
+/** Yields the Profile's next field, which lives until the next call; at the end, number 0. */
 struct tml_error *tml_pprof_next(struct tml_pprof_file *file, struct tml_pb_field *ret);
 
 /** Whether the schema gives that field of a Profile that wire type. Unknown fields may have any. */

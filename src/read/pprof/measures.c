@@ -59,6 +59,10 @@ static struct tml_error *add_measure(struct tml_pprof_file *file, const char *ty
 	while (!name.failed && tml_intern_find(taken, tml_buf_text(&name)))
 		tml_buf_printf(&name, "_%zu", taken->texts.count);
 	struct conversion conversion = find_conversion(unit);
+	if (strcmp(type, TML_SAMPLES_NAME) == 0 && strcmp(conversion.to, TML_UNIT_COUNT) == 0) {
+		conversion.factor *= TML_SAMPLES_SCALE / conversion.scale;
+		conversion.scale = TML_SAMPLES_SCALE;
+	}
 	struct tml_measure measure = { tml_buf_string(&name), conversion.to, conversion.scale,
 				       .alias = tml_buf_string(&alias) };
 	if (name.failed || alias.failed || !tml_intern_add(taken, tml_buf_text(&name)))

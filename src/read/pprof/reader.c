@@ -8,10 +8,10 @@
 #include "read/pprof/measures.h"
 #include "read/pprof/sniff.h"
 
+/** Inlined lines multiply the samples' frames, so a small file could take hours without these. */
 enum {
-	/** Inlined lines multiply a sample's frames, so the size of the file does not bound them.
-	 */
-	MAX_DEPTH = 1 << 22
+	FREE_FRAMES = 1 << 22,
+	FRAMES_PER_BYTE = 32,
 };
 
 enum role {
@@ -57,6 +57,7 @@ struct reader {
 	struct tml_amount *amounts;
 	TML_VEC(uint8_t) roles; // of each name as a label's key
 	uint64_t unnamed_count;
+	uint64_t frame_count; // of all samples so far
 
 	// Of the sample at hand.
 	struct numbers locations, values;
@@ -163,7 +164,7 @@ static struct tml_error *find_stack(struct reader *reader, uint32_t *ret)
 	struct tml_pprof_file *file = &reader->file;
 	struct tml_stacks *stacks = &file->profile->stacks;
 	uint32_t stack = 0;
-	for (size_t i = reader->locations.list.count, depth = 0; i--;) {
+	for (size_t i = reader->locations.list.count; i--;) {
 		uint64_t id = reader->locations.list.data[i];
 		uint64_t place = tml_map_get(&file->locations.places, id);
 		if (!place) {
@@ -176,12 +177,13 @@ static struct tml_error *find_stack(struct reader *reader, uint32_t *ret)
 			continue;
 		}
 		struct tml_pprof_site *site = &reader->sites.list.data[place - 1];
-		depth += site->count;
-		if (depth > MAX_DEPTH)
+		reader->frame_count += site->count;
+		if (reader->frame_count > FREE_FRAMES + FRAMES_PER_BYTE * file->end)
 			return tml_error_at(
 				TML_ERROR_FORMAT, file->window.content->path, file->field_offset,
-				"a stack exceeds the limit of %d frames; try --no-inline",
-				MAX_DEPTH);
+				"its stacks exceed the limit of %d frames for each byte; "
+				"add --no-inline",
+				FRAMES_PER_BYTE);
 		reader->unnamed_count += site->is_unnamed;
 		site->is_unnamed = false; // it counts once
 		for (size_t j = site->first; j < site->first + site->count; j++)

@@ -1,0 +1,2 @@
+fuzzed_formats += {'pprof': read_pprof}
+cli_tests += ['pprof', 'pprof_damage']
