@@ -77,7 +77,9 @@ int64_t tml_json_int_slowly(struct tml_json_stream *stream)
 	if (tml_json_is(stream, TML_JSON_NUMBER) &&
 	    tml_number_to_integer(tml_json_number(stream), &value) && value == (int64_t)value)
 		return (int64_t)value;
-	tml_json_reject(stream, "an integer of at most 63 bits");
+	bool is_number =
+		tml_json_is(stream, TML_JSON_INTEGER) || tml_json_is(stream, TML_JSON_NUMBER);
+	tml_json_reject(stream, is_number ? "an integer of at most 63 bits" : "an integer");
 	return 0;
 }
 
