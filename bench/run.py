@@ -5,10 +5,15 @@ import tempfile
 from pathlib import Path
 
 import attribution
+import text_profiles
 import traces
 from measure import Bench
 
-SUITES = {"traces": traces.measure, "attribution": attribution.measure}
+SUITES = {
+    "traces": traces.measure,
+    "attribution": attribution.measure,
+    "text-profiles": text_profiles.measure,
+}
 
 
 def main() -> None:
