@@ -1,6 +1,8 @@
 """What the tests of folded stacks, pprof and their exports share."""
 
-from program import Case
+import tarfile
+
+from program import ROOT, Case
 
 
 class StacksCase(Case):
@@ -28,3 +30,9 @@ class StacksCase(Case):
         done = self.run_program("info", *args, status=1)
         self.assertEqual(done.stdout, "")
         return done.stderr
+
+    def recording(self):
+        """Unpacks a real profile of Node and its energy log, and returns their paths."""
+        names = ["profile.cpuprofile", "metrics.mcollection"]
+        with tarfile.open(ROOT / "examples/callbacks.tar.xz") as archive:
+            return [self.write(archive.extractfile(f"callbacks/{n}").read(), n) for n in names]

@@ -1,0 +1,5 @@
+program = executable('test_flame', 'test_flame.c', dependencies: [export_stacks, testing])
+test('export/flame', program)
+
+fuzz_targets += {'stacks_export': [export_stacks, read_folded, read_pprof, dependency('expat')]}
+cli_tests += ['export', 'export_folded', 'export_pprof', 'export_svg']

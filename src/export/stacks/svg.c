@@ -128,7 +128,7 @@ static void put_title(struct tml_buf *buf, const struct tml_flame *flame, const 
 {
 	const char *slash = strrchr(path, '/');
 	const char *name = slash && slash[1] ? slash + 1 : path;
-	put_text(buf, tml_text_of(strcmp(path, "-") == 0 ? "standard input" : name));
+	put_text(buf, tml_text_of(name));
 	tml_buf_puts(buf, ": ");
 	put_text(buf, tml_text_of(flame->tree.measure->name));
 	tml_buf_puts(buf, ", ");
