@@ -10,7 +10,8 @@ def count(output: str, succeeded: bool) -> tuple[int, int]:
     """Returns how many cases of one program passed, and how many failed."""
     ran = sum(map(int, re.findall(r"^Ran (\d+) tests? in", output, re.MULTILINE)))
     ran += len(re.findall(r"^\[ RUN +\]", output, re.MULTILINE))
-    failed = len(re.findall(r"^(?:FAIL|ERROR): |^\[ +ERROR +\]", output, re.MULTILINE))
+    ran += len(re.findall(r"^ *# Subtest: (?!.*\.mjs$)", output, re.MULTILINE))
+    failed = len(re.findall(r"^(?:FAIL|ERROR): |^\[ +ERROR +\]|^ *not ok ", output, re.MULTILINE))
     failed = 0 if succeeded else max(failed, 1)
     return max(max(ran, 1) - failed, 0), failed
 

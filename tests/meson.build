@@ -33,3 +33,11 @@ subdir('query')
 subdir('cli')
 subdir('fuzz')
 subdir('scripts')
+
+test(
+  'web',
+  find_program('../scripts/test-web'),
+  env: {'TRACEMILL': tracemill.full_path()},
+  depends: tracemill,
+  timeout: 300,
+)

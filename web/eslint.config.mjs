@@ -3,9 +3,8 @@ import js from "@eslint/js";
 export default [
   js.configs.recommended,
   {
-    files: ["*.js"],
-    languageOptions: { sourceType: "script" },
-    // tsc knows the browser's globals, and reports any other name.
+    // An unknown name is reported by tsc, which knows the browser's globals, or fails its test.
     rules: { "no-undef": "off", eqeqeq: "error", "no-var": "error", "prefer-const": "error" },
   },
+  { files: ["*.js"], languageOptions: { sourceType: "script" } },
 ];

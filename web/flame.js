@@ -52,8 +52,8 @@
       let caller = boxes.at(-1);
       while (caller && caller.top >= top) caller = caller.caller;
       const lines = (element.querySelector("title")?.textContent ?? "").split("\n");
-      const [name, weights, ...place] = lines;
-      const details = [weights, name, ...place].join("\u2003");
+      const [name, weights, ...source] = lines;
+      const details = [weights, name, ...source].join("\u2003");
       boxes.push({ element, name, details, left: read("x"), width: read("width"), top, caller });
     }
     return boxes;
@@ -83,7 +83,9 @@
   const boxOf = new Map(boxes.map((box) => [/** @type {Element} */ (box.element), box]));
   let focus = boxes[0];
 
-  const area = append(header, SVG, "foreignObject", { id: "controls", width: "99%", height: 36 });
+  // Beside the legend, which a narrow window can spare better than the heading.
+  const place = { id: "controls", y: 27, width: "99%", height: 25 };
+  const area = append(header, SVG, "foreignObject", place);
   const bar = append(area, HTML, "div");
   const share = append(bar, HTML, "output");
   const input = /** @type {HTMLInputElement} */ (
