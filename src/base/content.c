@@ -9,19 +9,20 @@
 #include "base/window.h"
 
 enum {
-	CHUNK_SIZE = 1 << 16
+	CHUNK_SIZE = 1 << 16,
+	MAX_LAYERS = 4,
 };
 
 /** A content that is being replaced by its converted form. */
 struct conversion {
 	struct tml_content *content, result;
-	uint64_t enough;
+	uint64_t enough, limit; // on the size of the result
 	const struct tml_monitor *monitor;
 };
 
 static struct tml_error *put(struct conversion *c, const void *data, size_t size)
 {
-	if (size > tml_expansion_limit(c->content->size) - c->result.size)
+	if (size > c->limit - c->result.size)
 		return tml_error_new(TML_ERROR_FORMAT,
 				     "%s: it expands to over %d GiB and %d times its size; "
 				     "decompress it yourself",
@@ -31,12 +32,6 @@ static struct tml_error *put(struct conversion *c, const void *data, size_t size
 	TML_TRY(tml_write_all(c->result.fd, TML_SCRATCH_NAME, data, size));
 	c->result.size += size;
 	return NULL;
-}
-
-static struct conversion start(struct tml_content *content, uint64_t enough,
-			       const struct tml_monitor *monitor)
-{
-	return (struct conversion){ content, { .path = content->path, .fd = -1 }, enough, monitor };
 }
 
 static struct tml_error *finish(struct conversion *c, struct tml_error *err)
@@ -68,7 +63,7 @@ static struct tml_error *pump(struct conversion *c, struct tml_decompressor *in,
 			    cause ? cause : "it cannot be decoded");
 }
 
-static struct tml_error *decompress(struct conversion c)
+static struct tml_error *decompress(struct conversion c, bool *ret_was_compressed)
 {
 	TML_AUTO(tml_decompressor_deinit)
 	struct tml_decompressor in = { archive_read_new(), c.content->fd, c.content->offset,
@@ -78,9 +73,8 @@ static struct tml_error *decompress(struct conversion c)
 	archive_read_support_format_empty(in.archive);
 	archive_read_support_format_raw(in.archive);
 	int status = tml_decompressor_open(&in);
-	if (status == ARCHIVE_OK && !tml_decompressor_is_needed(&in))
-		return NULL;
-	return finish(&c, pump(&c, &in, status));
+	*ret_was_compressed = status != ARCHIVE_OK || tml_decompressor_is_needed(&in);
+	return *ret_was_compressed ? finish(&c, pump(&c, &in, status)) : NULL;
 }
 
 static struct tml_error *recode(struct conversion *c, iconv_t coder)
@@ -123,11 +117,26 @@ static struct tml_error *obey_byte_order_mark(struct conversion c)
 static struct tml_error *convert(struct tml_content *content, uint64_t enough,
 				 const struct tml_monitor *monitor)
 {
-	TML_AUTO(tml_error_drop)
-	struct tml_error *err = decompress(start(content, enough, monitor));
-	if (!err || tml_error_code(err) == TML_ERROR_DAMAGED)
-		TML_TRY(obey_byte_order_mark(start(content, enough, monitor)));
-	return TML_TAKE(err);
+	const struct conversion fresh = { content,
+					  { .path = content->path, .fd = -1 },
+					  enough,
+					  tml_expansion_limit(content->size),
+					  monitor };
+	// A format may be compressed by nature, as pprof is, and then once more on its way here.
+	TML_AUTO(tml_error_drop) struct tml_error *first_damage = NULL;
+	bool goes_on = true;
+	for (size_t layer = 0; goes_on && layer < MAX_LAYERS; layer++) {
+		struct tml_error *err = decompress(fresh, &goes_on);
+		if (err && tml_error_code(err) != TML_ERROR_DAMAGED)
+			return err;
+		if (first_damage)
+			tml_error_destroy(err);
+		else
+			first_damage = err;
+		goes_on &= content->size > 0;
+	}
+	TML_TRY(obey_byte_order_mark(fresh));
+	return TML_TAKE(first_damage);
 }
 
 struct tml_error *tml_content_open(const struct tml_file *file, uint64_t enough,

@@ -62,8 +62,15 @@ static la_ssize_t read_gzip(struct archive *archive, void *context, const void *
 			gzip->next_in = self->buffer;
 			gzip->avail_in = (uInt)size;
 		}
+		// Zeros are padding, as for gzip. Anything else may be a member with a spoilt
+		// start.
+		if (!self->is_within_gzip_member && !*gzip->next_in) {
+			gzip->next_in++;
+			gzip->avail_in--;
+			continue;
+		}
 		if (!self->is_within_gzip_member && *gzip->next_in != GZIP_MAGIC >> 8)
-			return 0; // padding, which gzip ignores too
+			return bad_gzip(archive, "has other data after it");
 		int status = inflate(gzip, Z_NO_FLUSH);
 		self->is_within_gzip_member = status != Z_STREAM_END;
 		if (status != Z_OK && (status != Z_STREAM_END || inflateReset(gzip) != Z_OK))
