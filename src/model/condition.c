@@ -79,6 +79,7 @@ struct tml_error *tml_condition_parse(const char *typed, struct tml_arena *arena
 	ret->is_number = tml_number_parse(digits, &number);
 	if (ret->is_number) {
 		ret->is_integer = tml_number_to_integer(number, &ret->integer);
+		ret->is_time = number.has_unit;
 		ret->real = tml_number_to_real(number);
 	}
 	return NULL;

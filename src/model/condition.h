@@ -24,6 +24,7 @@ struct tml_condition {
 	 * with a unit of time, which gives nanoseconds.
 	 */
 	bool is_number;
+	bool is_time; /**< It is such a number, with such a unit. */
 	bool is_integer;
 	__int128 integer; /**< If `is_integer`. It is exact over int64_t and uint64_t. */
 	double real;	  /**< If `is_number`. */

@@ -2,6 +2,7 @@
 
 #include "base/suggest.h"
 #include "model/cell.h"
+#include "model/number.h"
 #include "query/times.h"
 
 struct planner {
@@ -41,6 +42,33 @@ static struct tml_error *bind_time(struct tml_condition *condition, struct tml_s
 	return NULL;
 }
 
+static struct tml_error *bind_energy(struct tml_condition *condition, const char *column)
+{
+	static const struct {
+		const char *name;
+		int exponent;
+	} units[] = { { "nJ", -9 }, { "uJ", -6 }, { "µJ", -6 }, { "mJ", -3 },
+		      { "kJ", 3 },  { "MJ", 6 },  { "J", 0 },	{ "", 0 } };
+	size_t unit = 0;
+	while (!tml_has_suffix(condition->text, units[unit].name))
+		unit++;
+	size_t size = strlen(condition->text) - strlen(units[unit].name);
+	size -= size && condition->text[size - 1] == ' '; // as tables print it
+	TML_AUTO_FREE char *digits = strndup(condition->text, size);
+	if (!digits)
+		return tml_error_nomem();
+	struct tml_number number;
+	if (!tml_number_parse(digits, &number) || number.has_unit)
+		return tml_error_new(
+			TML_ERROR_USAGE,
+			"%s holds energy, and '%s' is none; units are nJ, uJ, mJ, J, kJ and MJ",
+			column, condition->text);
+	number.exponent += units[unit].exponent;
+	condition->is_number = true;
+	condition->real = tml_number_to_real(number);
+	return NULL;
+}
+
 struct tml_error *tml_condition_bind(struct tml_condition *condition,
 				     const struct tml_column *column, struct tml_source *source)
 {
@@ -48,6 +76,14 @@ struct tml_error *tml_condition_bind(struct tml_condition *condition,
 		return NULL;
 	if (column->kind == TML_COLUMN_TIME)
 		return bind_time(condition, source);
+	if (column->kind == TML_COLUMN_ENERGY)
+		return bind_energy(condition, column->name);
+	// Times that have signs or fractions are in real columns.
+	if (condition->is_time && column->kind != TML_COLUMN_DURATION &&
+	    column->kind != TML_COLUMN_REAL)
+		return tml_error_new(TML_ERROR_USAGE,
+				     "%s holds no time; write '%s' without its unit", column->name,
+				     condition->text);
 	if (condition->is_number)
 		return NULL;
 	return tml_error_new(TML_ERROR_USAGE, "%s holds numbers, and '%s' is not one%s",
