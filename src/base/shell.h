@@ -3,5 +3,8 @@
 
 #include "base/buf.h"
 
-/** Writes a space, then @p path as a word that a shell and a program would read back. */
+/** Writes a space, then @p word so that a shell would read it back. */
+void tml_shell_put_word(struct tml_buf *buf, const char *word);
+
+/** The same, so that a program would not take it for a flag. "-" stays standard input. */
 void tml_shell_put_path(struct tml_buf *buf, const char *path);

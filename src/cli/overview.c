@@ -85,8 +85,16 @@ static void put_topic(struct tml_console *console, const struct overview *overvi
 	}
 }
 
+/** Whether the next commands need @p flag, to see what the overview saw. */
+static bool is_passed_on(const struct tml_session *session, enum tml_flag_id flag)
+{
+	// For a trace, they choose their own times and threads.
+	unsigned groups = session->source->profile ? TML_FLAGS_PROFILE | TML_FLAGS_SELECTION : 0;
+	return flag == TML_FLAG_WITH || flag == TML_FLAG_SALVAGE || tml_flags[flag].group & groups;
+}
+
 static void spell_command(struct tml_buf *line, const char *command, const char *path,
-			  const struct tml_args *args)
+			  const struct tml_session *session)
 {
 	const char *word = strstr(command, PATH_WORD);
 	tml_buf_puts(line, "  tracemill ");
@@ -96,12 +104,15 @@ static void spell_command(struct tml_buf *line, const char *command, const char 
 		command = word + strlen(PATH_WORD);
 	}
 	tml_buf_puts(line, command);
-	tml_vec_each(other, &args->values[TML_FLAG_WITH]) {
-		tml_buf_puts(line, " --with");
-		tml_shell_put_path(line, *other);
+	for (enum tml_flag_id flag = 0; flag < TML_FLAG_COUNT; flag++) {
+		if (!is_passed_on(session, flag))
+			continue;
+		tml_vec_each(value, &session->args->values[flag]) {
+			tml_buf_printf(line, " %s", tml_flags[flag].name);
+			if (tml_flags[flag].value)
+				tml_shell_put_word(line, *value);
+		}
 	}
-	if (tml_args_get(args, TML_FLAG_SALVAGE))
-		tml_buf_puts(line, " --salvage");
 }
 
 static struct tml_error *put_commands(struct tml_session *session, const struct overview *overview,
@@ -114,7 +125,7 @@ static struct tml_error *put_commands(struct tml_session *session, const struct 
 	TML_AUTO(tml_buf_deinit) struct tml_buf line = { 0 };
 	tml_vec_each(command, &overview->commands.texts) {
 		line.size = 0;
-		spell_command(&line, command->data, path, session->args);
+		spell_command(&line, command->data, path, session);
 		tml_escape_terminal(buf, tml_buf_text(&line));
 		tml_buf_putc(buf, '\n');
 	}
