@@ -1,4 +1,5 @@
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/draft.h"
 #include "cli/command.h"
@@ -9,6 +10,14 @@ static bool is_same_file(const char *path, const struct stat *other)
 	struct stat status;
 	return path && stat(path, &status) == 0 && status.st_dev == other->st_dev &&
 	       status.st_ino == other->st_ino;
+}
+
+/** A draft in the place of /dev/stdout would destroy the file that the shell appends to. */
+static bool is_standard_output(const char *path)
+{
+	struct stat status;
+	return !path || strcmp(path, "-") == 0 ||
+	       (fstat(STDOUT_FILENO, &status) == 0 && is_same_file(path, &status));
 }
 
 static struct tml_error *protect_inputs(const struct tml_session *session, const char *operand,
@@ -54,16 +63,17 @@ static struct tml_error *run(struct tml_session *session, const char *const *ope
 			"--to FORMAT is missing; 'tracemill help export' lists the formats");
 	const struct tml_exporter *exporter;
 	TML_TRY(tml_exporter_find(format, &exporter));
-	bool is_to_file = output && strcmp(output, "-") != 0;
+	bool is_to_file = !is_standard_output(output);
 	if (!is_to_file && session->console->is_terminal)
 		return tml_error_new(TML_ERROR_USAGE,
 				     "an export is not for a terminal; add -o FILE");
 	TML_TRY(tml_session_open(session, operands[0]));
-	if (!is_to_file)
-		return tml_export(exporter, session->source, &session->query.request,
-				  &session->console->out);
-	TML_TRY(protect_inputs(session, operands[0], output));
-	return write_file(session, exporter, output);
+	if (output && strcmp(output, "-") != 0)
+		TML_TRY(protect_inputs(session, operands[0], output));
+	if (is_to_file)
+		return write_file(session, exporter, output);
+	return tml_export(exporter, session->source, &session->query.request,
+			  &session->console->out);
 }
 
 static const struct tml_example examples[] = {
