@@ -46,7 +46,11 @@ static struct tml_error *check_operands(const struct tml_command *command,
 				    operands[command->max_operands]);
 	if (!err)
 		return NULL;
-	return tml_error_suffix(err, "; write 'tracemill %s %s'", command->name, command->operands);
+	bool is_input = count > command->max_operands && command->flag_groups & TML_FLAGS_INPUT &&
+			access(operands[command->max_operands], F_OK) == 0;
+	return tml_error_suffix(err, "; write 'tracemill %s %s'%s", command->name,
+				command->operands,
+				is_input ? ", and add other inputs with --with" : "");
 }
 
 struct tml_error *tml_command_run(const struct tml_command *command, struct tml_session *session)

@@ -23,8 +23,8 @@ const struct tml_command tml_info_command = {
 	.max_operands = 1,
 	.flag_groups = TML_FLAGS_SHARED | TML_FLAGS_PROFILE,
 	.summary = "what an input holds; it checks every record",
-	.details = "Prints the input's format, its count of events, its first and last times and "
-		   "its losses. It reads every record, so it fails if any is damaged.",
+	.details = "Prints the input's format, its count of events or samples, its first and last "
+		   "times and its losses. It reads every record, so it fails if any is damaged.",
 	.examples = examples,
 	.run = run,
 };

@@ -39,6 +39,7 @@ static const struct tml_example examples[] = {
 	{ "sched-latency my-trace --sort max_ns --limit 5",
 	  "the threads that waited longest for a CPU" },
 	{ "event-counts my-trace --by cpu --format csv", "a table for a spreadsheet" },
+	{ "attribution app.cpuprofile --project .", "what each source function cost" },
 	{ 0 },
 };
 

@@ -30,7 +30,8 @@ const struct tml_command tml_top_command = {
 	.summary = "a profile's heaviest functions",
 	.details = "Prints a profile's functions, heaviest self first. self is the weight of the "
 		   "samples taken in a function, and total that of the samples with it anywhere on "
-		   "their stack. --by takes function, line, file, module or thread.",
+		   "their stack. --by takes function, line, file, module or thread. FUNCTION is a "
+		   "whole name or, if no function has that name, a glob.",
 	.examples = examples,
 	.run = run,
 };

@@ -17,7 +17,7 @@ static struct tml_error *need_clock(struct tml_bounds bounds)
 {
 	if (bounds.first_ns != TML_NO_TIME)
 		return NULL;
-	return tml_error_new(TML_ERROR_USAGE, "no event of the trace has a time; leave times out");
+	return tml_error_new(TML_ERROR_USAGE, "nothing in the input has a time; leave times out");
 }
 
 static bool is_within(__int128 time_ns, struct tml_bounds bounds)

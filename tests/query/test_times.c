@@ -85,7 +85,7 @@ static void refuses_bad_instants(void **state)
 			     cases[i][1]);
 	assert_ok(tml_instant_parse("1000003600s", hour, &ns));
 	assert_error(tml_time_parse("+1s", (struct tml_bounds){ TML_NO_TIME, TML_NO_TIME }, &ns),
-		     TML_ERROR_USAGE, "no event of the trace has a time");
+		     TML_ERROR_USAGE, "nothing in the input has a time");
 }
 
 static void reads_ranges(void **state)
