@@ -48,6 +48,11 @@ struct tml_cell tml_measure_cell(const struct tml_measure *measure, __int128 amo
 /** @p amount as people read it, with its unit unless that is a count. */
 struct tml_label tml_measure_label(const struct tml_measure *measure, __int128 amount);
 
+static inline __int128 tml_magnitude(__int128 amount)
+{
+	return amount < 0 ? -amount : amount;
+}
+
 /** @p part as a percentage of @p whole; null if that is 0. */
 static inline struct tml_cell tml_cell_percent(__int128 part, __int128 whole)
 {

@@ -16,8 +16,8 @@ static const char *copy(struct tml_profile *profile, const char *text)
 	return result;
 }
 
-struct tml_error *tml_profile_add_measure(struct tml_profile *profile, const char *path,
-					  struct tml_measure measure, uint32_t *ret)
+static struct tml_error *find_or_add_measure(struct tml_profile *profile, const char *path,
+					     struct tml_measure measure, uint32_t *ret)
 {
 	measure.scale = measure.scale ? measure.scale : 1;
 	for (*ret = 0; *ret < profile->measures.count; ++*ret) {
@@ -43,6 +43,16 @@ struct tml_error *tml_profile_add_measure(struct tml_profile *profile, const cha
 	return NULL;
 }
 
+struct tml_error *tml_profile_add_measure(struct tml_profile *profile, const char *path,
+					  struct tml_measure measure, uint32_t *ret)
+{
+	TML_TRY(find_or_add_measure(profile, path, measure, ret));
+	if (!tml_vec_cover(&profile->open_run.measured, *ret))
+		return tml_error_nomem();
+	profile->open_run.measured.data[*ret] = true;
+	return NULL;
+}
+
 uint32_t tml_profile_add_thread(struct tml_profile *profile, int64_t pid, int64_t tid,
 				struct tml_text name)
 {
@@ -50,6 +60,9 @@ uint32_t tml_profile_add_thread(struct tml_profile *profile, int64_t pid, int64_
 					     tml_stacks_add_name(&profile->stacks, name) };
 	uint32_t id = tml_intern_add(&profile->threads, TML_BYTES_OF(thread));
 	profile->stacks.failed |= !id;
+	profile->open_run.has_pids |= pid != TML_NO_ID;
+	profile->open_run.has_tids |= tid != TML_NO_ID;
+	profile->open_run.has_comms |= name.size != 0;
 	return id;
 }
 
@@ -111,8 +124,24 @@ struct tml_error *tml_profile_check(struct tml_profile *profile, const char *pat
 	return tml_spool_check(&profile->samples);
 }
 
+struct tml_error *tml_profile_end_run(struct tml_profile *profile, const char *path)
+{
+	struct tml_run *runs = reallocarray(profile->runs, profile->run_count + 1, sizeof(*runs));
+	if (!runs)
+		return tml_error_nomem();
+	profile->open_run.path = copy(profile, path);
+	profile->runs = runs;
+	profile->runs[profile->run_count++] = profile->open_run;
+	profile->open_run = (struct tml_run){ .bounds = TML_NO_BOUNDS };
+	return tml_profile_check(profile, path);
+}
+
 void tml_profile_deinit(struct tml_profile *profile)
 {
+	for (size_t i = 0; i < profile->run_count; i++)
+		tml_vec_deinit(&profile->runs[i].measured);
+	free(profile->runs);
+	tml_vec_deinit(&profile->open_run.measured);
 	tml_stacks_deinit(&profile->stacks);
 	tml_intern_deinit(&profile->threads);
 	tml_vec_each(measure, &profile->measures)
@@ -148,7 +177,8 @@ static int fit(const struct tml_measure *measure, const char *name)
 static struct tml_error *no_such_measure(const struct tml_profile *profile, const char *path,
 					 const char *name, bool is_ambiguous)
 {
-	if (!is_ambiguous && tml_has_suffix(name, "_energy"))
+	if (strcasecmp(name, tml_slot_names[TML_SLOT_CPU_ENERGY]) == 0 ||
+	    strcasecmp(name, tml_slot_names[TML_SLOT_RAM_ENERGY]) == 0)
 		return tml_error_new(
 			TML_ERROR_MISSING,
 			"%s: no %s was measured; for a sampled profile, add a log of it "

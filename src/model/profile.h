@@ -53,18 +53,39 @@ struct tml_sampler {
 	int64_t start_ns;     /**< Unix time. */
 };
 
+/** What one input recorded. Merged runs may differ in any of it. */
+struct tml_run {
+	const char *path;
+	struct tml_bounds bounds; /**< Of its samples' times. */
+	bool has_samples, has_cpus, has_pids, has_tids, has_comms;
+	TML_VEC(bool) measured; /**< See tml_run_has_measure(). */
+};
+
+static inline bool tml_run_has_measure(const struct tml_run *run, size_t measure)
+{
+	return measure < run->measured.count && run->measured.data[measure];
+}
+
+/** From its first sample to just after its last. It is empty if they have no times. */
+static inline struct tml_range tml_run_range(const struct tml_run *run)
+{
+	bool has_times = run->bounds.first_ns != TML_NO_TIME;
+	return (struct tml_range){ run->bounds.first_ns, run->bounds.last_ns + has_times };
+}
+
 /** Start from TML_EMPTY_PROFILE. It remembers failure until tml_profile_check(). */
 struct tml_profile {
 	struct tml_stacks stacks;
 	struct tml_intern threads;
 	TML_VEC(struct tml_measure) measures;
 	uint32_t default_measure;
-	struct tml_bounds bounds; /**< Of the samples' times. */
-	bool has_cpus;
+	struct tml_bounds bounds;    /**< Of the samples' times. */
+	struct tml_bounds logged;    /**< Of the readings since it was last reset. */
 	uint32_t unattributed_stack; /**< If there are readings: for what no sample covers. */
 	uint64_t lost_samples;	     /**< By the profiler. Their reader warns of them. */
 	uint64_t unknown_frames;     /**< Distinct addresses with no symbol. Likewise. */
 	uint64_t damaged_places;     /**< See tml_profile_damage(). */
+	struct tml_run *runs;	     /**< Those that have ended. */
 	size_t run_count;
 	TML_VEC(struct tml_sampler) samplers;
 	/**
@@ -76,9 +97,11 @@ struct tml_profile {
 
 	struct tml_spool samples;
 	int64_t last_time_ns;
+	struct tml_run open_run;
 };
 
-#define TML_EMPTY_PROFILE ((struct tml_profile){ .bounds = TML_NO_BOUNDS })
+#define TML_EMPTY_PROFILE \
+	((struct tml_profile){ .bounds = TML_NO_BOUNDS, .open_run.bounds = TML_NO_BOUNDS })
 
 /**
  * Finds the measure of that name from an earlier run, or adds it. Texts are copied.
@@ -107,6 +130,9 @@ struct tml_error *tml_profile_damage(struct tml_profile *profile, const struct t
 
 /** Call it after each input, before anything is read back. @p path names the input. */
 struct tml_error *tml_profile_check(struct tml_profile *profile, const char *path);
+
+/** Makes a run of what was added since the last one, and checks the profile. */
+struct tml_error *tml_profile_end_run(struct tml_profile *profile, const char *path);
 
 void tml_profile_deinit(struct tml_profile *profile);
 

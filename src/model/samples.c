@@ -16,7 +16,7 @@ static void count(struct tml_measure *measure, __int128 value)
 		return;
 	}
 	measure->total += value;
-	measure->magnitude += value < 0 ? -value : value;
+	measure->magnitude += tml_magnitude(value);
 	if (measure->scale > 1 && !measure->has_fractions)
 		measure->has_fractions = value % measure->scale != 0;
 }
@@ -31,6 +31,8 @@ void tml_profile_add_reading(struct tml_profile *profile, uint32_t index,
 {
 	struct tml_measure *measure = &profile->measures.data[index];
 	count(measure, reading.amount);
+	tml_bounds_widen(&profile->logged, reading.range.begin_ns);
+	tml_bounds_widen(&profile->logged, reading.range.end_ns);
 	profile->unattributed_stack = stand_in(&profile->stacks, "[unattributed]");
 	profile->stacks.failed |= !tml_vec_push(&measure->readings, reading);
 }
@@ -66,7 +68,9 @@ void tml_profile_add_sample(struct tml_profile *profile, const struct tml_sample
 	tml_buf_commit(buf, (char *)out);
 	tml_spool_end_record(&profile->samples);
 	profile->last_time_ns = sample->time_ns;
-	profile->has_cpus |= sample->cpu != TML_NO_CPU;
+	profile->open_run.has_samples = true;
+	profile->open_run.has_cpus |= sample->cpu != TML_NO_CPU;
+	tml_bounds_widen(&profile->open_run.bounds, sample->time_ns);
 	tml_bounds_widen(&profile->bounds, sample->time_ns);
 }
 

@@ -35,6 +35,8 @@ struct tml_compensation {
 
 /** A zeroed one may be released. */
 struct tml_attribution {
+	/** Set beforehand, it spares the references, and puts every account in context 0. */
+	bool is_flat;
 	struct tml_ledger ledger;
 	/** Of each slot: what no sample covers. */
 	__int128 unattributed[TML_SLOT_COUNT];
@@ -43,7 +45,7 @@ struct tml_attribution {
 };
 
 /**
- * Fills the slots of a zeroed @p ret from @p trees, in order. A tree with no `nodes` is skipped.
+ * Fills the slots of an empty @p ret from @p trees, in order. A tree with no `nodes` is skipped.
  * Hits are those of the first, which reaches every stack that the others do.
  */
 struct tml_error *tml_attribute(const struct tml_source *source, const struct tml_tree *trees,

@@ -45,7 +45,7 @@ static bool enter(struct charger *charger, uint32_t routine)
 		level.own_package = caller->own_package;
 	else if (level.origin == TML_ORIGIN_PROJECT)
 		level.context = level.own_package = 0;
-	else if (package != caller->own_package)
+	else if (package != caller->own_package && !charger->result->is_flat)
 		level.context = tml_ledger_add_context(
 			ledger, (struct tml_context){ caller->context, package });
 	level.is_callback =
@@ -93,17 +93,19 @@ static bool charge_call(struct charger *charger, const struct level *caller,
 					  ? TML_CALL_LANG_INTERNAL
 				  : callee->own_package == caller->own_package ? TML_CALL_INTERN
 									       : TML_CALL_EXTERN;
+	__int128 weight = callee->live - caller->given_up;
+	struct tml_shares *shares = &ledger->accounts.data[caller->account].shares[charger->slot];
+	shares->aggregated += weight;
+	*share_of(shares, kind) += weight;
+	if (charger->result->is_flat)
+		return true;
 	struct tml_reference *reference =
 		tml_ledger_reference(ledger, caller->account, callee->routine, kind);
 	if (!reference)
 		return false;
-	__int128 weight = callee->live - caller->given_up;
 	reference->hits += charger->slot ? 0 : node->hits;
 	reference->self[charger->slot] += node->self;
 	reference->aggregated[charger->slot] += weight;
-	struct tml_shares *shares = &ledger->accounts.data[caller->account].shares[charger->slot];
-	shares->aggregated += weight;
-	*share_of(shares, kind) += weight;
 	return true;
 }
 

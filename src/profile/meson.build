@@ -1,7 +1,9 @@
 sources = files(
   'attribute.c',
   'charge.c',
+  'coverage.c',
   'groups.c',
+  'match.c',
   'meter.c',
   'tables/attribution.c',
   'tables/charges.c',

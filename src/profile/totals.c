@@ -1,5 +1,7 @@
 #include "profile/totals.h"
 
+#include "profile/tree.h"
+
 /** All the measures that samples have share one pass. */
 static struct tml_error *add_up_sampled(const struct tml_source *source,
 					const struct tml_request *request, struct tml_total *totals)
@@ -23,17 +25,10 @@ static struct tml_error *add_up_metered(const struct tml_source *source,
 					const struct tml_request *request, const char *measure,
 					struct tml_total *total)
 {
-	TML_AUTO(tml_weigher_deinit) struct tml_weigher weigher = { 0 };
-	TML_TRY(tml_weigher_init(&weigher, source, request, measure));
-	for (;;) {
-		const struct tml_sample *sample;
-		__int128 weight;
-		TML_TRY(tml_weigher_next(&weigher, &sample, &weight));
-		if (!sample)
-			return NULL;
-		total->weight += weight;
-		total->sample_count += sample->hits;
-	}
+	TML_AUTO(tml_tree_deinit) struct tml_tree tree = { 0 };
+	TML_TRY(tml_tree_init(&tree, source, request, measure));
+	*total = (struct tml_total){ tree.nodes[0].total, tree.sample_count };
+	return NULL;
 }
 
 struct tml_error *tml_totals_take(const struct tml_source *source,

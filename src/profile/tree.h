@@ -10,12 +10,21 @@ struct tml_tree_node {
 	uint32_t first_callee, next_sibling;
 };
 
+struct tml_tree_thread {
+	__int128 weight;
+	uint64_t hits;
+};
+
 /** A zeroed one may be released. */
 struct tml_tree {
+	const struct tml_source *source;
 	const struct tml_stacks *stacks;
 	const struct tml_measure *measure;
 	/** By the id of a stack. Node 0 is above all, and so has the grand total. */
 	struct tml_tree_node *nodes;
+	struct tml_tree_thread *threads; /**< By id. What is unattributed is in none. */
+	/** The sum of the weights without their signs: what a percentage is of. */
+	__int128 magnitude;
 	uint64_t sample_count;
 	struct tml_bounds bounds;
 };

@@ -1,33 +1,6 @@
 #include "profile/weigher.h"
 
-#include <fnmatch.h>
-
-#include "base/suggest.h"
-
-bool tml_function_matches(const struct tml_stacks *stacks, uint32_t function, const char *pattern)
-{
-	const char *name =
-		tml_stacks_name(stacks, tml_stacks_function(stacks, function)->name).data;
-	return strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0;
-}
-
-struct tml_error *tml_function_check(const struct tml_source *source, const char *pattern)
-{
-	const struct tml_stacks *stacks = &source->profile->stacks;
-	for (uint32_t id = 1; id <= stacks->functions.texts.count; id++) {
-		if (tml_function_matches(stacks, id, pattern))
-			return NULL;
-	}
-	struct tml_suggestion suggestion = { .typed = pattern };
-	for (uint32_t id = 1; id <= stacks->functions.texts.count; id++)
-		tml_suggestion_offer(
-			&suggestion,
-			tml_stacks_name(stacks, tml_stacks_function(stacks, id)->name).data);
-	struct tml_error *err = tml_error_new(TML_ERROR_QUERY, "%s: no function is called '%s'",
-					      source->path, pattern);
-	return tml_suggestion_add(&suggestion, err,
-				  "give a whole name, or a glob such as '*part*'");
-}
+#include "profile/match.h"
 
 static struct tml_error *choose_stacks(struct tml_weigher *weigher, const struct tml_source *source)
 {
@@ -37,44 +10,50 @@ static struct tml_error *choose_stacks(struct tml_weigher *weigher, const struct
 	bool *allows = weigher->allows_stack = calloc(stacks->nodes.count + 1, sizeof(bool));
 	if (!is_wanted || !allows)
 		return tml_error_nomem();
-	for (size_t i = 0; i < patterns->count; i++) {
-		TML_TRY(tml_function_check(source, patterns->globs[i]));
-		for (uint32_t id = 1; id <= stacks->functions.texts.count; id++)
-			is_wanted[id] |= tml_function_matches(stacks, id, patterns->globs[i]);
-	}
+	for (size_t i = 0; i < patterns->count; i++)
+		TML_TRY(tml_mark_functions(source, patterns->globs[i], is_wanted));
 	for (uint32_t id = 1; id <= stacks->nodes.count; id++)
 		allows[id] = allows[tml_stacks_node(stacks, id).caller] ||
 			     is_wanted[tml_stacks_leaf(stacks, id)];
 	return NULL;
 }
 
-static struct tml_error *choose_threads(struct tml_weigher *weigher, const char *path)
+static struct tml_error *choose_threads(struct tml_weigher *weigher)
 {
 	const struct tml_profile *profile = weigher->profile;
-	const struct tml_request *request = weigher->request;
 	weigher->allows_thread = calloc(profile->threads.texts.count + 1, sizeof(bool));
 	if (!weigher->allows_thread)
 		return tml_error_nomem();
-	bool has_pids = false, has_tids = false, has_names = false;
 	for (uint32_t id = 0; id <= profile->threads.texts.count; id++) {
 		struct tml_sampled_thread thread = tml_profile_thread(profile, id);
 		const char *name = tml_stacks_name(&profile->stacks, thread.name).data;
 		weigher->allows_thread[id] =
-			tml_request_allows_thread(request, thread.tid, thread.pid, name);
-		has_pids |= thread.pid != TML_NO_ID;
-		has_tids |= thread.tid != TML_NO_ID;
-		has_names |= thread.name != 0;
+			tml_request_allows_thread(weigher->request, thread.tid, thread.pid, name);
 	}
-	const char *flag = request->pids.count && !has_pids	       ? "--pid"
-			   : request->tids.count && !has_tids	       ? "--tid"
-			   : request->comms.count && !has_names	       ? "--comm"
-			   : request->cpus.count && !profile->has_cpus ? "--cpu"
-								       : NULL;
-	if (!flag)
-		return NULL;
-	return tml_error_new(TML_ERROR_MISSING,
-			     "%s: its samples do not record what %s chooses by; leave that out",
-			     path, flag);
+	return NULL;
+}
+
+static struct tml_error *check_filters(const struct tml_run *run, const struct tml_request *request)
+{
+	const struct {
+		const char *name;
+		bool is_used, is_recorded;
+	} filters[] = {
+		{ "--pid", request->pids.count, run->has_pids },
+		{ "--tid", request->tids.count, run->has_tids },
+		{ "--comm", request->comms.count, run->has_comms },
+		{ "--cpu", request->cpus.count, run->has_cpus },
+		{ "a time range", !tml_range_is_all(request->range),
+		  run->bounds.first_ns != TML_NO_TIME },
+	};
+	for (size_t i = 0; i < TML_COUNT(filters); i++) {
+		if (run->has_samples && filters[i].is_used && !filters[i].is_recorded)
+			return tml_error_new(
+				TML_ERROR_MISSING,
+				"%s: its samples do not record what %s chooses by; leave that out",
+				run->path, filters[i].name);
+	}
+	return NULL;
 }
 
 struct tml_error *tml_weigher_init(struct tml_weigher *weigher, const struct tml_source *source,
@@ -88,7 +67,9 @@ struct tml_error *tml_weigher_init(struct tml_weigher *weigher, const struct tml
 	TML_TRY(tml_profile_find_measure(profile, source->path, measure,
 					 &weigher->sampled_measure));
 	weigher->measure = &profile->measures.data[weigher->sampled_measure];
-	TML_TRY(choose_threads(weigher, source->path));
+	for (size_t i = 0; i < profile->run_count; i++)
+		TML_TRY(check_filters(&profile->runs[i], request));
+	TML_TRY(choose_threads(weigher));
 	if (request->functions.count)
 		TML_TRY(choose_stacks(weigher, source));
 	if (!weigher->measure->readings.count)
@@ -107,7 +88,9 @@ struct tml_error *tml_weigher_init(struct tml_weigher *weigher, const struct tml
 static bool is_selected(const struct tml_weigher *weigher, const struct tml_sample *sample)
 {
 	const struct tml_request *request = weigher->request;
-	return tml_range_holds(request->range, sample->time_ns) &&
+	return (sample->time_ns == TML_NO_TIME
+			? tml_range_is_all(request->range)
+			: tml_range_holds(request->range, sample->time_ns)) &&
 	       weigher->allows_thread[sample->thread] &&
 	       (!weigher->allows_stack || weigher->allows_stack[sample->stack]) &&
 	       (!request->cpus.count || tml_id_list_allows(&request->cpus, sample->cpu));

@@ -21,7 +21,7 @@ struct tml_weigher {
 };
 
 /**
- * A filter on what the profile did not record is TML_ERROR_MISSING.
+ * A filter on what one of the runs did not record is TML_ERROR_MISSING.
  * @param measure Its name, or NULL for the profile's default.
  */
 struct tml_error *tml_weigher_init(struct tml_weigher *weigher, const struct tml_source *source,
@@ -40,9 +40,3 @@ struct tml_error *tml_weigher_next_unweighed(struct tml_weigher *weigher,
 					     const struct tml_sample **ret);
 
 void tml_weigher_deinit(struct tml_weigher *weigher);
-
-/** Whether @p pattern, as it stands or as a glob, is the name of a function. */
-bool tml_function_matches(const struct tml_stacks *stacks, uint32_t function, const char *pattern);
-
-/** Returns TML_ERROR_QUERY, with a suggestion, if @p pattern matches no function. */
-struct tml_error *tml_function_check(const struct tml_source *source, const char *pattern);

@@ -1,5 +1,6 @@
 #include "query/profiles.h"
 
+#include "profile/coverage.h"
 #include "read/energy/reader.h"
 #include "read/folded/reader.h"
 #include "read/oak/reader.h"
@@ -137,26 +138,7 @@ static struct tml_error *add_run(struct profile_source *self, const struct tml_f
 	source->format = source->format ? source->format : format->name;
 	source->size += file->size;
 	TML_TRY(format->read(&content, &source->options, &self->profile));
-	self->profile.run_count++;
-	return tml_profile_check(&self->profile, file->path);
-}
-
-/** How many of the profile's readings lie within the times of its samples. */
-static size_t count_overlaps(const struct tml_profile *profile, struct tml_bounds *ret_logged)
-{
-	size_t count = 0;
-	tml_vec_each(measure, &profile->measures) {
-		tml_vec_each(reading, &measure->readings) {
-			bool overlaps = reading->range.begin_ns <= profile->bounds.last_ns &&
-					reading->range.end_ns > profile->bounds.first_ns;
-			count += overlaps;
-			if (!overlaps) {
-				tml_bounds_widen(ret_logged, reading->range.begin_ns);
-				tml_bounds_widen(ret_logged, reading->range.end_ns);
-			}
-		}
-	}
-	return count;
+	return tml_profile_end_run(&self->profile, file->path);
 }
 
 static struct tml_error *add_energy_log(struct profile_source *self, const char *path)
@@ -179,17 +161,9 @@ static struct tml_error *add_energy_log(struct profile_source *self, const char 
 				     "%s: this is no energy log; give one .mcollection, or the "
 				     "output of 'perf stat -I' or of Oaklean's Windows sensor",
 				     path);
-	struct tml_bounds logged = TML_NO_BOUNDS;
-	size_t overlaps = count_overlaps(profile, &logged);
+	profile->logged = TML_NO_BOUNDS;
 	TML_TRY(format->read(&content, options, profile));
-	if (count_overlaps(profile, &logged) == overlaps)
-		return tml_error_new(TML_ERROR_FORMAT,
-				     "%s: its readings, from %s to %s, do not overlap the profile, "
-				     "from %s to %s; give the log that was recorded with it",
-				     path, tml_time_label(logged.first_ns).text,
-				     tml_time_label(logged.last_ns).text,
-				     tml_time_label(profile->bounds.first_ns).text,
-				     tml_time_label(profile->bounds.last_ns).text);
+	TML_TRY(tml_check_log_overlaps(profile, path));
 	return tml_profile_check(profile, path);
 }
 
@@ -218,6 +192,7 @@ struct tml_error *tml_profiles_open(const struct tml_input *input, struct tml_st
 	}
 	for (size_t i = 0; i < options->energy_logs.count; i++)
 		TML_TRY(add_energy_log(self, options->energy_logs.items[i]));
+	TML_TRY(tml_check_coverage(&self->profile, &options->monitor));
 	source->has_bounds = true;
 	source->bounds = self->profile.bounds;
 	*ret = TML_TAKE(source);

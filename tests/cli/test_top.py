@@ -4,15 +4,16 @@ import bz2
 import gzip
 import json
 import lzma
+import subprocess
 import tarfile
 import zipfile
 
-from program import EXAMPLE, Case
+from program import EXAMPLE, PROGRAM, Case
 
 STACKS = "main;parse;malloc 3\nmain;draw;malloc 5\nmain;draw;malloc;mmap 2\nmain;draw 1\nmalloc 7\n"
 
 
-def cpuprofile(samples, deltas, end):
+def cpuprofile(samples, deltas, end, start=1000):
     """(root) calls a at line 1 of x.js, and two anonymous functions of y.js."""
     places = [("(root)", "", -1), ("a", "file:///x.js", 0), ("", "file:///y.js", 4)]
     places.append(("", "file:///y.js", 8))
@@ -30,7 +31,7 @@ def cpuprofile(samples, deltas, end):
         }
         for id, (name, url, line) in enumerate(places)
     ]
-    profile = {"nodes": nodes, "startTime": 1000, "endTime": 1000 + end}
+    profile = {"nodes": nodes, "startTime": start, "endTime": start + end}
     return json.dumps({**profile, "samples": samples, "timeDeltas": deltas})
 
 
@@ -58,7 +59,37 @@ class Top(Profile):
         self.assertEqual(self.top("--callees", "ma?n"), [("draw", 1, 8), ("parse", 0, 3)])
 
     def test_a_name_is_matched_before_it_is_a_glob(self):
-        self.assertEqual(self.top("--callees", "v[]", stdin="v[];at 2\n"), [("at", 2, 2)])
+        stacks = "v[];at 2\nop*;a 1\nop*=;b 4\n[jit];c 8\ni;d 16\n"
+        self.assertEqual(self.top("--callees", "v[]", stdin=stacks), [("at", 2, 2)])
+        self.assertEqual(self.top("--callees", "op*", stdin=stacks), [("a", 1, 1)])
+        self.assertEqual(self.top("--callees", "o*", stdin=stacks), [("b", 4, 4), ("a", 1, 1)])
+        self.assertEqual(
+            self.top("--function", "[jit]", stdin=stacks), [("c", 8, 8), ("[jit]", 0, 8)]
+        )
+
+    def test_percentages_of_a_difference_are_of_its_magnitude(self):
+        stacks = "a;f 5\na;g -14\nh 1\n"
+        for table in ["top", "attribution"]:
+            rows = self.rows("report", table, "-", "--where", "self!=0", stdin=stacks)
+            self.assertEqual([row["self_percent"] for row in rows], [25, 5, -70])
+        rows = self.rows("report", "-", "--where", "topic=Functions", stdin=stacks)
+        self.assertEqual(
+            [row["finding"] for row in rows],
+            ["-70.0%, -14, in g", "25.0%, 5, in f", "5.0%, 1, in h"],
+        )
+
+    def test_a_time_is_no_count(self):
+        done = self.run_program("top", "-", "--where", "self>1ms", stdin=STACKS, status=2)
+        self.assertIn("self holds no time", done.stderr)
+
+    def test_by_line_says_when_there_are_no_lines(self):
+        done = self.run_program("top", "-", "--by", "line", stdin=cpuprofile([2], [0], 5))
+        self.assertIn("each row is a whole function", done.stderr)
+
+    def test_the_overview_keeps_both_ends_of_a_long_name(self):
+        name = "a" + "é" * 200 + "z"
+        (row,) = self.rows("report", "-", "--where", "topic=Functions", stdin=f"m;{name} 1\n")
+        self.assertRegex(row["finding"], r"in aé{24}\.\.\.é{25}z$")
 
     def test_a_mistyped_function_gets_a_suggestion(self):
         for flag in ["--callers", "--callees", "--function"]:
@@ -120,6 +151,7 @@ class Files(Profile):
         plain = self.PROFILE.encode()
         forms = [gzip.compress(plain), bz2.compress(plain), lzma.compress(plain)]
         forms.append(gzip.compress(plain[:9]) + gzip.compress(plain[9:]) + bytes(9))
+        forms += [gzip.compress(gzip.compress(plain)), lzma.compress(gzip.compress(plain))]
         for encoding in ["utf-8", "utf-16-le", "utf-16-be"]:
             marked = ("\ufeff" + self.PROFILE).encode(encoding)
             forms += [marked, gzip.compress(marked)]
@@ -152,6 +184,25 @@ class Files(Profile):
         done = self.run_program("info", "p.gz", status=1)
         self.assertRegex(done.stderr, r"p.gz: byte \d+: .*truncated.*--salvage")
         self.assertEqual(self.weight("p.gz", "--salvage"), 100_000)
+
+    def test_a_spoilt_start_of_a_gzip_member_is_not_the_end(self):
+        member = gzip.compress(b"main;f 1\n" * 100_000)
+        for start in [b"\x00", b"\x1e"]:
+            (self.folder / "p.gz").write_bytes(member + start + member[1:])
+            self.assertIn("other data", self.run_program("info", "p.gz", status=1).stderr)
+            self.assertEqual(self.weight("p.gz", "--salvage"), 100_000)
+
+    def test_a_second_operand_is_pointed_to_with(self):
+        (self.folder / "a").write_text(self.PROFILE)
+        self.assertIn("with --with", self.run_program("top", "a", "a", status=2).stderr)
+
+    def test_an_export_to_dev_stdout_adds_to_the_shell_s_file(self):
+        log = self.folder / "log"
+        log.write_text("earlier\n")
+        with log.open("a") as out:
+            command = [PROGRAM, "export", "-", "--to", "folded", "-o", "/dev/stdout"]
+            subprocess.run(command, input=b"a;b 1\n", stdout=out, env=self.env, check=True)
+        self.assertEqual(log.read_text(), "earlier\na;b 1\n")
 
     def test_nothing_on_standard_input(self):
         self.assertIn("nothing came", self.run_program("top", "-", status=1).stderr)

@@ -13,14 +13,19 @@ struct made_profile {
 
 static const struct tml_request everything = { .range = { INT64_MIN, INT64_MAX } };
 
-/** Its measure 0 is "time". */
+/** Gives the open run the measure "time", which is 0. */
+static inline void add_time(struct made_profile *made)
+{
+	uint32_t id;
+	assert_ok(tml_profile_add_measure(
+		&made->profile, "made", (struct tml_measure){ "time", .unit = TML_UNIT_NS }, &id));
+}
+
 static inline void made_profile_init(struct made_profile *made)
 {
 	made->profile = TML_EMPTY_PROFILE;
 	made->source = (struct tml_source){ .path = "made", .profile = &made->profile };
-	uint32_t id;
-	assert_ok(tml_profile_add_measure(
-		&made->profile, "made", (struct tml_measure){ "time", .unit = TML_UNIT_NS }, &id));
+	add_time(made);
 }
 
 static inline void made_profile_deinit(struct made_profile *made)

@@ -3,4 +3,4 @@ foreach name : ['charge', 'meter']
   test('profile/' + name, program)
 endforeach
 
-cli_tests += ['top']
+cli_tests += ['runs', 'top']

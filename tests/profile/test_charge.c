@@ -78,7 +78,8 @@ static int64_t add_samples(struct made_profile *made, uint64_t *seed, struct exp
 	for (size_t n = 0; n < SAMPLES; n++) {
 		size_t kept = random_below(seed, sample.depth + 1);
 		sample.depth = 1 + random_below(seed, MAX_DEPTH);
-		sample.weight = (int64_t)random_below(seed, 1000);
+		sample.weight =
+			(int64_t)random_below(seed, 1000) - 200; // as in a difference of runs
 		struct tml_sample added = TML_BLANK_SAMPLE;
 		for (size_t i = 0; i < sample.depth; i++) {
 			if (i >= kept)
@@ -127,6 +128,8 @@ static void check_routine(const struct tml_attribution *result, uint32_t routine
 		if (result->ledger.accounts.data[reference->account].routine == routine)
 			got.by_callee[reference->callee] += reference->aggregated[0];
 	}
+	if (result->is_flat)
+		memset(want.by_callee, 0, sizeof(want.by_callee));
 	assert_memory_equal(&got, &want, sizeof(got));
 }
 
@@ -143,7 +146,8 @@ static void random_trees_follow_the_rule(void **state)
 		TML_AUTO(tml_tree_deinit) struct tml_tree tree = { 0 };
 		assert_ok(tml_tree_init(&tree, &made.source, &everything, NULL));
 
-		TML_AUTO(tml_attribution_deinit) struct tml_attribution result = { 0 };
+		TML_AUTO(tml_attribution_deinit)
+		struct tml_attribution result = { .is_flat = round % 2 };
 		charge(&tree, &result);
 		for (uint32_t id = 1; id <= ROUTINES; id++)
 			check_routine(&result, id, expected[id]);

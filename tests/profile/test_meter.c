@@ -36,6 +36,8 @@ static void add(struct made_profile *made, struct made_sample sample)
 
 static void weigh(struct made_profile *made, struct tml_range range, struct tml_tree *ret)
 {
+	if (made->profile.open_run.has_samples)
+		assert_ok(tml_profile_end_run(&made->profile, "made"));
 	assert_ok(tml_profile_check(&made->profile, "made"));
 	assert_ok(tml_tree_init(ret, &made->source, &(struct tml_request){ .range = range },
 				"cpu_energy"));
@@ -60,6 +62,10 @@ static void samples_get_what_they_cover(void **state)
 		  { { 1, 100, 0, 100, 100 }, { 2, 100, 0, 100, 100 } },
 		  { 500, 500 },
 		  3000 },
+		{ "two threads in the same half of a reading",
+		  { { 1, 100, 0, 50, 50 }, { 2, 100, 0, 50, 50 } },
+		  { 250, 250 },
+		  3500 },
 		{ "no length", { { 1, 100, 0, 0, 0 }, { 2, 100, 0, 200, 200 } }, { 0, 4000 }, 0 },
 		{ "instants go by weight, within the profile",
 		  { { 1, 100, 0, 0, 1 }, { 2, 199, 0, 0, 3 }, { 3, 249, 0, 0, 7 } },
@@ -86,6 +92,44 @@ static void samples_get_what_they_cover(void **state)
 		assert_int_equal(tree.nodes[made.profile.unattributed_stack].self,
 				 cases[i].unattributed);
 	}
+}
+
+static void a_range_has_the_unattributed_of_its_own_time(void **state)
+{
+	(void)state;
+	TML_AUTO(made_profile_deinit) struct made_profile made;
+	start(&made);
+	add(&made, (struct made_sample){ 1, 160, 0, 20, 20 });
+	tml_profile_add_reading(&made.profile, 1, (struct tml_reading){ { 100, 200 }, 1000 });
+	static const struct {
+		struct tml_range range;
+		int64_t unattributed;
+	} cases[] = { { { 160, 180 }, 0 }, { { 0, 170 }, 600 }, { { 170, 190 }, 100 } };
+	for (size_t i = 0; i < TML_COUNT(cases); i++) {
+		TML_AUTO(tml_tree_deinit) struct tml_tree tree = { 0 };
+		weigh(&made, cases[i].range, &tree);
+		assert_int_equal(tree.nodes[made.profile.unattributed_stack].self,
+				 cases[i].unattributed);
+	}
+}
+
+static void instants_do_not_cover_the_time_between_runs(void **state)
+{
+	(void)state;
+	TML_AUTO(made_profile_deinit) struct made_profile made;
+	start(&made);
+	add(&made, (struct made_sample){ 1, 100, .weight = 1 });
+	add(&made, (struct made_sample){ 1, 109, .weight = 1 });
+	assert_ok(tml_profile_end_run(&made.profile, "first"));
+	add_time(&made);
+	add(&made, (struct made_sample){ 2, 190, .weight = 1 });
+	add(&made, (struct made_sample){ 2, 199, .weight = 1 });
+	tml_profile_add_reading(&made.profile, 1, (struct tml_reading){ { 100, 200 }, 1000 });
+	TML_AUTO(tml_tree_deinit) struct tml_tree tree = { 0 };
+	weigh(&made, TML_ALL_TIME, &tree);
+	assert_int_equal(tree.nodes[1].self, 100);
+	assert_int_equal(tree.nodes[2].self, 100);
+	assert_int_equal(tree.nodes[made.profile.unattributed_stack].self, 800);
 }
 
 static void every_unit_is_kept(void **state)
@@ -120,7 +164,7 @@ static void every_unit_is_kept(void **state)
 		weigh(&made, (struct tml_range){ INT64_MIN, 500 }, &early);
 		weigh(&made, (struct tml_range){ 500, INT64_MAX }, &late);
 		for (uint32_t id = 1; id <= made.profile.stacks.nodes.count; id++) {
-			assert_true(whole.nodes[id].self >= 0);
+			assert_true(early.nodes[id].self >= 0 && late.nodes[id].self >= 0);
 			assert_true(early.nodes[id].self + late.nodes[id].self ==
 				    whole.nodes[id].self);
 		}
@@ -162,6 +206,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(samples_get_what_they_cover),
+		cmocka_unit_test(a_range_has_the_unattributed_of_its_own_time),
+		cmocka_unit_test(instants_do_not_cover_the_time_between_runs),
 		cmocka_unit_test(every_unit_is_kept),
 		cmocka_unit_test(readings_that_overlap_are_refused),
 		cmocka_unit_test(samples_outlast_a_spill),

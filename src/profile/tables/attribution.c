@@ -80,7 +80,7 @@ static void put_amounts(const struct tml_charges *charges, const struct line *li
 {
 	const struct tml_measure *measure = charges->measure;
 	row[SELF] = tml_measure_cell(measure, line->shares.self);
-	row[SELF_PERCENT] = tml_cell_percent(line->shares.self, charges->total);
+	row[SELF_PERCENT] = tml_cell_percent(line->shares.self, charges->magnitude);
 	row[HITS] = tml_cell_uint(line->hits);
 	if (charges->has_aggregates) {
 		row[AGGREGATED] = tml_measure_cell(measure, line->shares.aggregated);
@@ -101,7 +101,7 @@ static struct tml_error *make(struct tml_source *source, const struct tml_reques
 			      struct tml_rows *rows)
 {
 	TML_AUTO(tml_charges_deinit) struct tml_charges charges = { 0 };
-	TML_TRY(tml_charges_init(&charges, source, request));
+	TML_TRY(tml_charges_init(&charges, source, request, false));
 	TML_AUTO(lines_deinit) struct lines lines = { 0 };
 	tml_vec_each(account, &charges.ledger->accounts) {
 		if (!add_account(&lines, &charges, account))

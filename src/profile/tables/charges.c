@@ -11,13 +11,16 @@ enum tml_charged tml_charged_of(const struct tml_request *request)
 }
 
 struct tml_error *tml_charges_init(struct tml_charges *charges, const struct tml_source *source,
-				   const struct tml_request *request)
+				   const struct tml_request *request, bool needs_references)
 {
 	TML_AUTO(tml_tree_deinit) struct tml_tree tree = { 0 };
 	TML_TRY(tml_tree_init(&tree, source, request, request->measure));
-	*charges = (struct tml_charges){ &charges->worked_out.ledger, tree.measure,
+	*charges = (struct tml_charges){ &charges->worked_out.ledger,
+					 tree.measure,
 					 .charged = tml_charged_of(request),
-					 .total = tree.nodes[0].total, .has_aggregates = true };
+					 .magnitude = tree.magnitude,
+					 .has_aggregates = true,
+					 .worked_out.is_flat = !needs_references };
 	if (!tml_profile_is_report(source->profile))
 		return tml_attribute(source, &tree, 1, charges->charged, &charges->worked_out);
 

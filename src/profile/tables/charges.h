@@ -10,7 +10,7 @@ struct tml_charges {
 	const struct tml_measure *measure;
 	enum tml_ledger_slot slot;
 	enum tml_charged charged;
-	__int128 total;
+	__int128 magnitude; /**< As in a tree. */
 	/** False for a report's files and packages, since its functions' shares overlap. */
 	bool has_aggregates;
 	struct tml_attribution worked_out; /**< Empty for a report. */
@@ -22,7 +22,7 @@ extern const char *const tml_charge_groupings[];
 enum tml_charged tml_charged_of(const struct tml_request *request);
 
 struct tml_error *tml_charges_init(struct tml_charges *charges, const struct tml_source *source,
-				   const struct tml_request *request);
+				   const struct tml_request *request, bool needs_references);
 
 void tml_charges_deinit(struct tml_charges *charges);
 

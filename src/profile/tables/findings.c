@@ -8,7 +8,7 @@
 
 enum {
 	TOP_FUNCTIONS = 5,
-	TOP_MODULES = 3,
+	TOP_PLACES = 3,
 	MAX_MEASURES = 6,
 	MAX_NAME_SIZE = 100,
 };
@@ -20,9 +20,9 @@ struct findings {
 	struct tml_rows *rows;
 };
 
-static double percent(__int128 part, __int128 whole)
+static double percent(const struct findings *self, __int128 part)
 {
-	return tml_cell_percent(part, whole).real;
+	return tml_cell_percent(part, self->tree->magnitude).real;
 }
 
 /** A module's name; or a file's with its folder, since so many are called index.js. */
@@ -78,58 +78,103 @@ static void tell_gaps(const struct findings *self)
 static int compare_by_self(const void *left, const void *right)
 {
 	const struct tml_group *a = left, *b = right;
-	return a->self != b->self ? TML_COMPARE(b->self, a->self)
-				  : memcmp(&a->key, &b->key, sizeof(a->key));
+	int order = TML_COMPARE(tml_magnitude(b->self), tml_magnitude(a->self));
+	order = order ? order : TML_COMPARE(a->thread, b->thread);
+	return order ? order : memcmp(&a->key, &b->key, sizeof(a->key));
 }
 
-static struct tml_error *heaviest(const struct findings *self, enum tml_grouping by, size_t most,
-				  struct tml_groups *ret)
+/** The groups with any `self`, heaviest first. */
+static struct tml_error *rank(const struct findings *self, enum tml_grouping by,
+			      struct tml_groups *ret)
 {
 	TML_TRY(tml_tree_group(self->tree, by, self->request, ret));
+	size_t count = 0;
+	tml_vec_each(group, &ret->list) {
+		if (group->self)
+			ret->list.data[count++] = *group;
+	}
+	ret->list.count = count;
 	tml_vec_sort(&ret->list, compare_by_self);
-	while (ret->list.count &&
-	       (ret->list.count > most || !ret->list.data[ret->list.count - 1].self))
-		ret->list.count--;
 	return NULL;
+}
+
+/** Moves @p offset back to the start of a UTF-8 character. */
+static size_t align(struct tml_text text, size_t offset)
+{
+	while (offset && (text.data[offset] & 0xc0) == 0x80)
+		offset--;
+	return offset;
+}
+
+/** A long name loses its middle, since both its scope and its last part tell it from others. */
+static void put_name(struct tml_buf *buf, struct tml_text name)
+{
+	if (name.size <= MAX_NAME_SIZE) {
+		tml_buf_puts(buf, name.data);
+		return;
+	}
+	tml_buf_printf(buf, "%.*s...%.*s", (int)align(name, MAX_NAME_SIZE / 2), name.data,
+		       MAX_NAME_SIZE, name.data + align(name, name.size - MAX_NAME_SIZE / 2));
 }
 
 static struct tml_error *tell_functions(const struct findings *self)
 {
 	const struct tml_tree *tree = self->tree;
 	TML_AUTO(tml_vec_deinit) struct tml_groups groups = { 0 };
-	TML_TRY(heaviest(self, TML_BY_FUNCTION, TOP_FUNCTIONS, &groups));
+	TML_TRY(rank(self, TML_BY_FUNCTION, &groups));
+	groups.list.count = TML_MIN(groups.list.count, TOP_FUNCTIONS);
+	TML_AUTO(tml_buf_deinit) struct tml_buf text = { 0 };
 	tml_vec_each(group, &groups.list) {
 		const struct tml_function *key = &group->key;
-		struct tml_text name = tml_stacks_name(tree->stacks, key->name);
-		char line[16] = "";
-		if (key->file && key->line)
-			snprintf(line, sizeof(line), ":%" PRIu32, key->line);
 		const char *place = short_place(self, key);
+		text.size = 0;
+		put_name(&text, tml_stacks_name(tree->stacks, key->name));
+		if (*place && key->file && key->line)
+			tml_buf_printf(&text, " (%s:%" PRIu32 ")", place, key->line);
+		else if (*place)
+			tml_buf_printf(&text, " (%s)", place);
 		tml_finding_add(
 			self->rows, (struct tml_finding){ "Functions", .command = "top PATH" },
-			"%.1f%%, %s, in %.*s%s%s%s%s%s", percent(group->self, tree->nodes[0].total),
-			tml_measure_label(tree->measure, group->self).text, MAX_NAME_SIZE,
-			name.data, name.size > MAX_NAME_SIZE ? "..." : "", *place ? " (" : "",
-			place, line, *place ? ")" : "");
+			"%.1f%%, %s, in %s", percent(self, group->self),
+			tml_measure_label(tree->measure, group->self).text, tml_buf_string(&text));
 	}
-	return NULL;
+	return tml_buf_check(&text);
+}
+
+/** Writes nothing for a group of what has no known thread, file or module. */
+static void put_place(const struct findings *self, const struct tml_group *group,
+		      struct tml_buf *buf)
+{
+	const struct tml_stacks *stacks = self->tree->stacks;
+	struct tml_sampled_thread thread = tml_profile_thread(self->source->profile, group->thread);
+	put_name(buf, tml_stacks_name(stacks, (uint32_t)thread.name));
+	if (thread.tid != TML_NO_ID)
+		tml_buf_printf(buf, "%s(%" PRId64 ")", thread.name ? " " : "", thread.tid);
+	if (group->key.file && group->key.module)
+		tml_buf_printf(buf, "%s ", tml_stacks_name(stacks, group->key.module).data);
+	tml_buf_puts(buf, short_place(self, &group->key));
 }
 
 static struct tml_error *tell_places(const struct findings *self, enum tml_grouping by,
 				     struct tml_finding finding)
 {
 	TML_AUTO(tml_vec_deinit) struct tml_groups groups = { 0 };
-	TML_TRY(heaviest(self, by, TOP_MODULES + 1, &groups));
+	TML_TRY(rank(self, by, &groups));
+	if (by == TML_BY_THREAD && groups.list.count < 2)
+		return NULL;
 	TML_AUTO(tml_buf_deinit) struct tml_buf text = { 0 };
-	size_t count = 0;
-	tml_vec_each(group, &groups.list) {
-		const char *place = short_place(self, &group->key);
-		if (*place && count++ < TOP_MODULES)
-			tml_buf_printf(&text, "%s%s %.1f%%", text.size ? ", " : "", place,
-				       percent(group->self, self->tree->nodes[0].total));
+	TML_AUTO(tml_buf_deinit) struct tml_buf place = { 0 };
+	for (size_t i = 0, told = 0; i < groups.list.count && told < TOP_PLACES; i++) {
+		place.size = 0;
+		put_place(self, &groups.list.data[i], &place);
+		if (place.size)
+			tml_buf_printf(&text, "%s%s %.1f%%", told++ ? ", " : "",
+				       tml_buf_string(&place),
+				       percent(self, groups.list.data[i].self));
 	}
 	if (text.size)
 		tml_finding_add(self->rows, finding, "%s", tml_buf_string(&text));
+	TML_TRY(tml_buf_check(&place));
 	return tml_buf_check(&text);
 }
 
@@ -153,16 +198,24 @@ static struct tml_error *tell_measures(const struct findings *self)
 	return tml_buf_check(&text);
 }
 
+/** A log changes nothing above unless --measure names it, which is easily missed. */
+static void tell_energy(const struct findings *self)
+{
+	tml_vec_each(measure, &self->source->profile->measures) {
+		if (!measure->readings.count || self->request->measure)
+			continue;
+		char command[64];
+		snprintf(command, sizeof(command), "top PATH --measure %s", measure->name);
+		tml_finding_add(self->rows, (struct tml_finding){ "Energy", .command = command },
+				"the readings of %s can be shared among the functions",
+				measure->name);
+		return;
+	}
+}
+
 static void tell_views(const struct findings *self)
 {
 	const struct tml_profile *profile = self->source->profile;
-	size_t thread_count = profile->threads.texts.count;
-	if (thread_count > 1)
-		tml_finding_add(
-			self->rows,
-			(struct tml_finding){ "Threads", .command = "top PATH --by thread" },
-			"%s were sampled, counting one under each of its names",
-			tml_count_label(thread_count).text);
 	if (tml_profile_is_report(profile)) {
 		tml_finding_add(
 			self->rows,
@@ -208,7 +261,10 @@ struct tml_error *tml_profile_findings(struct tml_source *source, const struct t
 			    (struct tml_finding){ "Modules", .command = "top PATH --by module" }));
 	TML_TRY(tell_places(&self, TML_BY_FILE,
 			    (struct tml_finding){ "Files", .command = "top PATH --by file" }));
+	TML_TRY(tell_places(&self, TML_BY_THREAD,
+			    (struct tml_finding){ "Threads", .command = "top PATH --by thread" }));
 	TML_TRY(tell_measures(&self));
+	tell_energy(&self);
 	tell_views(&self);
 	return NULL;
 }

@@ -60,7 +60,7 @@ static struct tml_error *make(struct tml_source *source, const struct tml_reques
 			      struct tml_rows *rows)
 {
 	TML_AUTO(tml_charges_deinit) struct tml_charges charges = { 0 };
-	TML_TRY(tml_charges_init(&charges, source, request));
+	TML_TRY(tml_charges_init(&charges, source, request, true));
 	if (!charges.has_aggregates)
 		return tml_error_new(TML_ERROR_MISSING,
 				     "%s: a report has no stacks, so its calls cannot be added up "
