@@ -131,12 +131,12 @@ static struct tml_error *write_lines(const struct writer *writer, struct tml_out
 	};
 	TML_AUTO_FREE struct place *places =
 		calloc(writer->outline.branches.count, sizeof(*places));
-	if (!places)
+	TML_AUTO(tml_buf_deinit) struct tml_buf line = { 0 };
+	if (!places || !tml_buf_reserve(&line, TML_OUTPUT_CHUNK))
 		return tml_error_nomem();
 	for (size_t i = writer->pieces.count; i--;)
 		places[pieces[i].caller].next = i;
 
-	TML_AUTO(tml_buf_deinit) struct tml_buf line = { 0 };
 	for (uint32_t at = 0;;) {
 		size_t next = places[at].next++;
 		if (next >= writer->pieces.count || pieces[next].caller != at) {

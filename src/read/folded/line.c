@@ -27,6 +27,16 @@ static struct tml_text trim(struct tml_text text)
 	return text;
 }
 
+/** Drops the gap before a weight. In text that was copied from a page, it is a no-break space. */
+static struct tml_text without_gap(struct tml_text text)
+{
+	if (text.size >= 2 && memcmp(text.data + text.size - 2, "\xc2\xa0", 2) == 0)
+		text.size -= 2;
+	while (text.size && is_space(text.data[text.size - 1]))
+		text.size--;
+	return text;
+}
+
 static bool parse_weight(struct tml_text text, struct tml_number *ret)
 {
 	char copy[64];
@@ -45,12 +55,10 @@ enum tml_folded_kind tml_folded_parse(struct tml_text line, struct tml_folded_li
 	size_t start = line.size;
 	while (start && is_of_number(line.data[start - 1]))
 		start--;
-	if (!start || !is_space(line.data[start - 1]))
+	ret->frames = without_gap((struct tml_text){ line.data, start });
+	if (!ret->frames.size || ret->frames.size == start)
 		return TML_FOLDED_OTHER;
 	ret->figures = (struct tml_text){ line.data + start, line.size - start };
-	while (is_space(line.data[start - 1]))
-		start--;
-	ret->frames = (struct tml_text){ line.data, start };
 	if (parse_weight(ret->figures, &ret->weight))
 		return TML_FOLDED_STACK;
 	bool is_meant = is_digit(line.data[line.size - 1]) && memchr(line.data, ';', start);

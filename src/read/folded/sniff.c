@@ -68,7 +68,9 @@ static bool has_letters(struct tml_text text)
 
 static bool is_record(struct tml_text text)
 {
-	return has_stamp(text) || !has_letters(text) || text.data[text.size - 1] == ',' ||
+	char last = text.data[text.size - 1];
+	bool is_setting = (last == ':' || last == '=') && !count_calls(text);
+	return is_setting || last == ',' || has_stamp(text) || !has_letters(text) ||
 	       memchr(text.data, '\t', text.size);
 }
 
@@ -98,8 +100,6 @@ static void weigh_line(struct evidence *evidence, struct tml_text text)
 		evidence->records++;
 	else if (count_calls(line.frames))
 		evidence->chains++;
-	else if (strchr(":=", line.frames.data[line.frames.size - 1]))
-		evidence->records++;
 	else
 		++*(is_name(line.frames) ? &evidence->singles : &evidence->phrases);
 }

@@ -113,7 +113,7 @@ static struct tml_error *add_record(struct tml_pprof_file *file, struct tml_ppro
 			  : tml_pprof_decode(message, &record)))
 		return tml_pprof_damage(file, record.offset, "a %s is malformed", noun);
 	uint64_t id = record.fields[TML_PPROF_ID];
-	if (tml_pprof_find(table, id))
+	if (tml_map_get(&table->places, id))
 		return tml_pprof_damage(file, record.offset, "a second %s has the id %" PRIu64,
 					noun, id);
 	bool is_added = tml_vec_push(&table->records, record) &&
