@@ -26,7 +26,7 @@ class Docs(Case):
         (self.folder / "examples").symlink_to(ROOT / "examples")
         steps = [
             (page.name, *step)
-            for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+            for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
             for block in BLOCK.findall(page.read_text(encoding="utf-8"))
             for step in STEP.findall(block)
         ]
