@@ -188,6 +188,11 @@ class Damage(JsonCase):
             done = self.run_program("info", self.save(text[:size]), status=1)
             self.assertIn(f"byte {size}: the JSON text ends early", done.stderr)
 
+    def test_a_cut_among_the_nodes_is_one_place(self):
+        text = json.dumps(flat())
+        info = self.info(text[: text.index('"b"')], "--salvage")
+        self.assertEqual((int(info["samples"]), int(info["damaged_places"])), (0, 1))
+
     def test_values_of_the_wrong_kind(self):
         salvaged = {"a": 1000, "[unknown]": 6000}
         self.assert_damaged(flat(timeDeltas=[10, 1, "2"]), "should be a number", salvaged)

@@ -8,8 +8,8 @@
 
 struct tml_speedscope_unit {
 	const char *name;
-	struct tml_measure measure;
 	int exponent; /**< The power of ten that makes an amount of a number. */
+	struct tml_measure measure;
 };
 
 enum tml_speedscope_list {

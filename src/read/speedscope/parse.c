@@ -15,12 +15,12 @@ enum {
 };
 
 static const struct tml_speedscope_unit units[] = {
-	{ "nanoseconds", { "time", .unit = TML_UNIT_NS }, 0 },
-	{ "microseconds", { "time", .unit = TML_UNIT_NS }, 3 },
-	{ "milliseconds", { "time", .unit = TML_UNIT_NS }, 6 },
-	{ "seconds", { "time", .unit = TML_UNIT_NS }, 9 },
-	{ "bytes", { "bytes", "bytes", .scale = SCALE }, SCALE_EXPONENT },
-	{ "none", { "samples", TML_UNIT_COUNT, .scale = SCALE }, SCALE_EXPONENT },
+	{ "nanoseconds", 0, { "time", .unit = TML_UNIT_NS } },
+	{ "microseconds", 3, { "time", .unit = TML_UNIT_NS } },
+	{ "milliseconds", 6, { "time", .unit = TML_UNIT_NS } },
+	{ "seconds", 9, { "time", .unit = TML_UNIT_NS } },
+	{ "bytes", SCALE_EXPONENT, { "bytes", "bytes", .scale = SCALE } },
+	{ "none", SCALE_EXPONENT, { "samples", TML_UNIT_COUNT, .scale = SCALE } },
 };
 
 struct parser {

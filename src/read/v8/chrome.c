@@ -101,7 +101,7 @@ static struct tml_error *read_event(const struct tml_json_job *job,
 		}
 	}
 	struct tml_error *err = tml_json_finish(&json);
-	recording->is_cut |= err != NULL;
+	recording->tree.is_cut |= err != NULL;
 	TML_TRY(tml_profile_damage(job->profile, job->options, err));
 	return tml_v8_end_part(recording, job);
 }
@@ -109,7 +109,7 @@ static struct tml_error *read_event(const struct tml_json_job *job,
 /** The profile whose first event is @p first, among sorted events that end at @p end. */
 static struct series find_series(const struct tml_v8_event *first, const struct tml_v8_event *end)
 {
-	struct series series = { first, .tid = TML_NO_ID };
+	struct series series = { first, first, .tid = TML_NO_ID };
 	for (const struct tml_v8_event *event = first; event < end; event++) {
 		bool opens = event->kind != TML_V8_CHUNK;
 		if (compare_ids(first, event) != 0 || (opens && series.opening))

@@ -103,7 +103,7 @@ static struct tml_error *read_cpuprofile(const struct tml_content *content,
 				     "%s: this is JSON, but no profile: it has no 'nodes', "
 				     "'head', 'traceEvents' or 'profiles'" TML_V8_HOW_TO_RECORD,
 				     content->path);
-	recording.is_cut = err;
+	recording.tree.is_cut = err;
 	TML_TRY(tml_profile_damage(profile, options, err));
 	TML_TRY(tml_v8_end_part(&recording, &job));
 	return tml_v8_deliver(&recording, &job, 0);

@@ -1,4 +1,5 @@
 // From nodes to stacks. A spoilt node becomes "[unknown]", with its callees still below it.
+#include <assert.h>
 #include <inttypes.h>
 
 #include "read/v8/nodes.h"
@@ -40,8 +41,11 @@ static struct tml_error *index_nodes(struct tml_v8_tree *tree, const struct tml_
 static struct tml_error *follow(struct tml_v8_tree *tree, const struct tml_json_job *job,
 				const struct tml_v8_link *link)
 {
+	assert(tree->nodes.data);
 	struct tml_v8_node *node = &tree->nodes.data[link->node - 1];
 	struct tml_v8_node *other = tml_v8_find(tree, link->id);
+	if (!other && !link->is_to_parent && tree->is_cut)
+		return NULL; // it lay beyond damage that is known already
 	if (!other) {
 		if (link->is_to_parent && !node->parent)
 			node->parent = LOST_PARENT;
@@ -96,6 +100,7 @@ static void stacker_deinit(struct stacker *stacker)
 /** Spoils the waiting nodes from @p first on, which call one another. */
 static struct tml_error *break_cycle(struct stacker *stacker, const struct tml_v8_node *first)
 {
+	assert(stacker->waiting.data);
 	size_t i = stacker->waiting.count;
 	do
 		stacker->waiting.data[--i]->function = 0;

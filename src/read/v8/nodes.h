@@ -40,6 +40,7 @@ struct tml_v8_tree {
 	struct tml_map stray_numbers;
 	/** Of tml_function, with each line and column one more than was written. */
 	struct tml_intern functions;
+	bool is_cut; /**< Reading stopped at damage. */
 	bool has_hits, has_root_on_line_0, has_negative_line;
 	uint32_t last_url, last_script; /**< The next node usually has the same. */
 	struct tml_buf script;		/**< Scratch. */

@@ -28,13 +28,12 @@ struct tml_v8_recording {
 	uint64_t start_offset, end_offset; /**< 0 if they are absent. */
 	bool has_tree, is_nested;
 	bool has_timestamps; /**< Its times are not deltas. */
-	bool is_cut;	     /**< Reading stopped at damage. */
 };
 
 /** Whether it was made without times, so that only its nodes' hit counts say what ran. */
 static inline bool tml_v8_goes_by_hits(const struct tml_v8_recording *recording)
 {
-	return recording->tree.has_hits && !recording->is_cut &&
+	return recording->tree.has_hits && !recording->tree.is_cut &&
 	       !recording->last_offsets[TML_V8_TIMES] &&
 	       (recording->is_nested || !recording->last_offsets[TML_V8_SAMPLES]);
 }
