@@ -25,9 +25,9 @@ static void add(struct tml_chain *chain, uint64_t value, enum tml_domain domain)
 	chain->addresses.data[chain->addresses.count++] = (struct tml_address){ value, domain };
 }
 
-static enum tml_domain domain_of(uint16_t misc)
+static enum tml_domain domain_of(unsigned mode)
 {
-	switch (misc & PERF_RECORD_MISC_CPUMODE_MASK) {
+	switch (mode) {
 	case PERF_RECORD_MISC_KERNEL:
 		return TML_DOMAIN_KERNEL;
 	case PERF_RECORD_MISC_USER:
@@ -172,14 +172,14 @@ static bool set_leaf(struct tml_chain *chain, struct tml_address leaf)
 }
 
 bool tml_perf_chainer_run(struct tml_perf_chainer *self, const struct tml_perf_event *event,
-			  uint16_t misc, const struct tml_perf_sample *sample)
+			  const struct tml_perf_sample *sample)
 {
 	struct tml_chain *chain = &self->chain;
 	chain->addresses.count = 0;
 	if (!tml_vec_reserve(&chain->addresses,
 			     (sample->chain.size + sample->branches.size) / WORD + 1))
 		return false;
-	struct tml_address leaf = { sample->ip, domain_of(misc) };
+	struct tml_address leaf = { sample->ip, domain_of(sample->mode) };
 	add_recorded(self, sample->chain, leaf.domain);
 	if (sample->branches.size && event->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) {
 		add_branches(chain, sample->branches);

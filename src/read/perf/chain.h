@@ -14,12 +14,11 @@ struct tml_perf_chainer {
 	uint64_t beyond_copy_count, foreign_arch_count, deferred_count;
 };
 
-/** Sets `chain` for a sample whose record has @p misc. False if memory is short. */
-bool tml_perf_chainer_run(struct tml_perf_chainer *chainer, const struct tml_perf_event *event,
-			  uint16_t misc, const struct tml_perf_sample *sample);
+/** Sets `chain` for a sample of @p event. False if memory is short. */
+bool tml_perf_chainer_run(struct tml_perf_chainer *self, const struct tml_perf_event *event,
+			  const struct tml_perf_sample *sample);
 
 /** Warns of the samples that lack callers. */
-void tml_perf_chainer_warn(const struct tml_perf_chainer *chainer,
-			   const struct tml_monitor *monitor);
+void tml_perf_chainer_warn(const struct tml_perf_chainer *self, const struct tml_monitor *monitor);
 
-void tml_perf_chainer_deinit(struct tml_perf_chainer *chainer);
+void tml_perf_chainer_deinit(struct tml_perf_chainer *self);

@@ -151,7 +151,7 @@ struct tml_error *tml_perf_header_read(struct tml_perf_header *header)
 		return tml_error_new(
 			TML_ERROR_FORMAT,
 			"%s: 'perf record --threads' left its samples in the files beside it; "
-			"join them with 'perf inject -i FOLDER -o FILE'",
+			"join them with 'perf inject -i FOLDER -o - >FILE'",
 			content->path);
 	if (header->data.offset < size || header->data.size > UINT64_MAX - header->data.offset)
 		return tml_error_at(
@@ -167,8 +167,7 @@ struct tml_error *tml_perf_header_read(struct tml_perf_header *header)
 	return NULL;
 }
 
-/** Takes a string that has its padded size before it. Returns a copy, or NULL if memory is short.
- */
+/** Copies a string that has its padded size before it. NULL if memory is short. */
 static const char *take_string(struct tml_perf_header *header, struct tml_perf_cursor *cursor)
 {
 	struct tml_text text = tml_perf_take(cursor, tml_perf_u32(cursor), 1);
@@ -328,6 +327,12 @@ struct tml_error *tml_perf_header_absorb(struct tml_perf_header *header,
 	if (!has_memory)
 		return tml_error_nomem();
 	return cursor.is_short ? tml_perf_short_record(header->content->path, record) : NULL;
+}
+
+const char *tml_perf_header_name(const struct tml_perf_header *header, size_t event)
+{
+	return event < header->names.count && header->names.data[event] ? header->names.data[event]
+									: "";
 }
 
 struct tml_build_id tml_perf_header_build_id(const struct tml_perf_header *header, const char *path)

@@ -41,6 +41,18 @@ struct tml_error *tml_perf_header_read_features(struct tml_perf_header *header);
 struct tml_error *tml_perf_header_absorb(struct tml_perf_header *header,
 					 const struct tml_perf_record *record);
 
+/** The name that the file gives an event, which may be empty. */
+const char *tml_perf_header_name(const struct tml_perf_header *header, size_t event);
+
+/** Whether an event is that of 'perf record --off-cpu', whose periods are nanoseconds of waiting.
+ */
+static inline bool tml_perf_header_is_off_cpu(const struct tml_perf_header *header, size_t index)
+{
+	const struct tml_perf_event *event = &header->events.data[index];
+	return event->type == PERF_TYPE_SOFTWARE && event->config == PERF_COUNT_SW_BPF_OUTPUT &&
+	       tml_after_prefix(tml_perf_header_name(header, index), "offcpu-time");
+}
+
 /** The build ID of the host's binary at @p path, which may be unknown. */
 struct tml_build_id tml_perf_header_build_id(const struct tml_perf_header *header,
 					     const char *path);

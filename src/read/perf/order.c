@@ -1,7 +1,9 @@
 #include "read/perf/order.h"
 
 enum {
-	MAX_SPARES = 8
+	MAX_SPARES = 8,
+	// Runs are short, so that their buffers are all of a size, and are soon used again.
+	MAX_RUN_SIZE = 1 << 18,
 };
 
 /** What precedes the body of a record in a run. */
@@ -61,10 +63,6 @@ static struct tml_error *end_run(struct tml_perf_order *order)
 static struct tml_error *keep(struct tml_perf_order *order, const struct tml_perf_record *record,
 			      struct tml_perf_stamp stamp)
 {
-	// Runs are short, so that their buffers are all of a size, and are soon used again.
-	enum {
-		MAX_RUN_SIZE = 1 << 18
-	};
 	struct tml_perf_run *run = &order->growing;
 	struct entry entry = { stamp.time,
 			       record->offset,
@@ -119,8 +117,7 @@ static bool may_take_oldest(const struct tml_perf_order *order)
 				     order->waiting_size > (size_t)TML_PERF_MAX_WAITING_MIB << 20);
 }
 
-/** Without times on the records of mappings, only the order of the file places samples among them.
- */
+/** If mappings have no times, only the order of the file places samples among them. */
 static bool can_order(const struct tml_perf_order *order, struct tml_perf_stamp stamp)
 {
 	return stamp.time && stamp.time != UINT64_MAX &&

@@ -34,7 +34,10 @@ static struct tml_error *add_sample(struct reader *reader, const struct tml_perf
 {
 	const struct tml_perf_event *event = &reader->header->events.data[stamp.event];
 	struct tml_perf_sample fields;
-	if (!tml_perf_sample_parse(event, record->body, &fields))
+	bool is_whole = tml_perf_sample_parse(event, record, &fields);
+	if (is_whole && fields.raw.size && tml_perf_header_is_off_cpu(reader->header, stamp.event))
+		is_whole = tml_perf_sample_unwrap(&fields);
+	if (!is_whole)
 		return tml_perf_short_record(reader->header->content->path, record);
 	struct tml_sample sample = TML_BLANK_SAMPLE;
 	TML_TRY(tml_perf_weigh(&reader->weights, record, stamp.event, &fields, &sample));
@@ -50,7 +53,7 @@ static struct tml_error *add_sample(struct reader *reader, const struct tml_perf
 		sample.cpu = (int32_t)fields.cpu;
 	if (event->sample_type & PERF_SAMPLE_TID)
 		sample.thread = tml_perf_tasks_thread(&reader->tasks, fields.pid, fields.tid);
-	if (!tml_perf_chainer_run(&reader->chainer, event, record->misc, &fields))
+	if (!tml_perf_chainer_run(&reader->chainer, event, &fields))
 		return tml_error_nomem();
 	sample.stack =
 		tml_symbols_stack(reader->symbols, fields.pid, fields.tid, &reader->chainer.chain);
@@ -125,6 +128,9 @@ static void warn_of_gaps(struct reader *reader)
 			"a lower --freq",
 			path, tml_count_label(reader->throttle_count).text,
 			tml_plural(reader->throttle_count));
+	if (!reader->has_samples)
+		tml_warn(monitor,
+			 "%s: it has no samples; record for longer, or with a higher --freq", path);
 	if (header->is_unfinished)
 		tml_warn(
 			monitor,

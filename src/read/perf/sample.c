@@ -54,8 +54,8 @@ static struct tml_error *find_event(const struct tml_perf_header *header,
 	if (!peek(record, words, &id))
 		return tml_perf_short_record(path, record);
 	uint64_t event = tml_map_get(&header->event_ids, id);
-	if (!event && id &&
-	    is_sample) // what perf makes up has the id 0, and the first event's form
+	// What perf makes up has the id 0, and the first event's form.
+	if (!event && id && is_sample)
 		return tml_error_at(TML_ERROR_DAMAGED, path, record->offset,
 				    "a sample has the id %" PRIu64
 				    ", which no event has; " TML_PERF_REMEDY,
@@ -153,12 +153,12 @@ static void skip_tail(struct tml_perf_cursor *cursor, const struct tml_perf_even
 		tml_perf_take(cursor, tml_perf_u64(cursor), 1);
 }
 
-bool tml_perf_sample_parse(const struct tml_perf_event *event, struct tml_text body,
+bool tml_perf_sample_parse(const struct tml_perf_event *event, const struct tml_perf_record *record,
 			   struct tml_perf_sample *ret)
 {
-	struct tml_perf_cursor cursor = { .rest = body };
+	struct tml_perf_cursor cursor = { .rest = record->body };
 	uint64_t fields = event->sample_type;
-	*ret = (struct tml_perf_sample){ 0 };
+	*ret = (struct tml_perf_sample){ .mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK };
 	if (fields & PERF_SAMPLE_IDENTIFIER)
 		tml_perf_u64(&cursor);
 	if (fields & PERF_SAMPLE_IP)
@@ -187,5 +187,17 @@ bool tml_perf_sample_parse(const struct tml_perf_event *event, struct tml_text b
 	if (fields & PERF_SAMPLE_STACK_USER)
 		ret->stack = take_stack(&cursor);
 	skip_tail(&cursor, event);
+	return !cursor.is_short;
+}
+
+bool tml_perf_sample_unwrap(struct tml_perf_sample *sample)
+{
+	struct tml_perf_cursor cursor = { .rest = sample->raw };
+	sample->pid = tml_perf_u32(&cursor);
+	sample->tid = tml_perf_u32(&cursor);
+	sample->period = tml_perf_u64(&cursor);
+	sample->chain = tml_perf_take(&cursor, tml_perf_u64(&cursor), WORD);
+	sample->ip = sample->chain.size > WORD ? tml_le64(sample->chain.data + WORD) : 0;
+	sample->mode = PERF_RECORD_MISC_USER;
 	return !cursor.is_short;
 }

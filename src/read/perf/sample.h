@@ -17,6 +17,7 @@ struct tml_error *tml_perf_stamp_parse(const struct tml_perf_header *header,
 /** A field that the event lacks is zero. The texts lie in the record. */
 struct tml_perf_sample {
 	uint64_t ip;
+	unsigned mode; /**< Of that: a PERF_RECORD_MISC_CPUMODE. */
 	uint32_t pid, tid;
 	uint32_t cpu;
 	uint64_t period;
@@ -33,9 +34,15 @@ enum {
 	TML_PERF_BRANCH_SIZE = 24
 };
 
-/** False if @p body ends before its fields do. */
-bool tml_perf_sample_parse(const struct tml_perf_event *event, struct tml_text body,
+/** False if @p record ends before its fields do. */
+bool tml_perf_sample_parse(const struct tml_perf_event *event, const struct tml_perf_record *record,
 			   struct tml_perf_sample *ret);
+
+/**
+ * Since Linux 6.16, a sample of off-CPU time has its true thread, period and chain in `raw`. This
+ * puts them in their places. False if they are not all there.
+ */
+bool tml_perf_sample_unwrap(struct tml_perf_sample *sample);
 
 /** What a counter of the sample's group has reached. */
 struct tml_perf_counter {

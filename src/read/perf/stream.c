@@ -3,9 +3,12 @@
 #include <inttypes.h>
 
 #include "base/decompressor.h"
+#include "base/units.h"
 
 enum {
-	UNPACK_SIZE = 1 << 17
+	UNPACK_SIZE = 1 << 17,
+	ALIGNMENT = 8, // of the kernel's records
+	SURE_RUN = 4,
 };
 
 void tml_perf_stream_init(struct tml_perf_stream *stream, const struct tml_perf_header *header,
@@ -14,6 +17,7 @@ void tml_perf_stream_init(struct tml_perf_stream *stream, const struct tml_perf_
 	*stream = (struct tml_perf_stream){
 		.window = { header->content, monitor, .offset = header->data.offset },
 		.end = header->data.offset + header->data.size,
+		.aligned_offset = header->data.offset,
 	};
 }
 
@@ -29,22 +33,19 @@ static size_t size_needed(struct tml_text bytes)
 							: tml_le16(bytes.data + 6);
 }
 
-/** @p bytes hold at least size_needed(). */
-static struct tml_error *frame(const struct tml_perf_stream *stream, struct tml_text bytes,
-			       uint64_t offset, struct tml_perf_record *ret)
+static bool is_header(const char *bytes)
 {
-	uint32_t type = tml_le32(bytes.data);
-	size_t size = size_needed(bytes);
-	if (!type || type >= TML_PERF_RECORD_TYPE_LIMIT || size < TML_PERF_RECORD_HEADER_SIZE)
-		return tml_error_at(TML_ERROR_DAMAGED, path_of(stream), offset,
-				    "no record has type %" PRIu32
-				    " and size %zu, so the rest of the data "
-				    "cannot be read; " TML_PERF_REMEDY,
-				    type, size);
-	struct tml_text body = { bytes.data + TML_PERF_RECORD_HEADER_SIZE,
-				 size - TML_PERF_RECORD_HEADER_SIZE };
-	*ret = (struct tml_perf_record){ type, tml_le16(bytes.data + 4), body, offset };
-	return NULL;
+	uint32_t type = tml_le32(bytes);
+	return type && type < TML_PERF_RECORD_TYPE_LIMIT &&
+	       tml_le16(bytes + 6) >= TML_PERF_RECORD_HEADER_SIZE;
+}
+
+/** @p bytes hold a whole record. */
+static struct tml_perf_record record_at(const char *bytes, uint64_t offset)
+{
+	struct tml_text body = { bytes + TML_PERF_RECORD_HEADER_SIZE,
+				 tml_le16(bytes + 6) - TML_PERF_RECORD_HEADER_SIZE };
+	return (struct tml_perf_record){ tml_le32(bytes), tml_le16(bytes + 4), body, offset };
 }
 
 static struct tml_error *cut_short(const struct tml_perf_stream *stream, uint64_t offset)
@@ -64,22 +65,76 @@ static uint64_t payload_size(const struct tml_perf_record *record)
 	return record->type == TML_PERF_RECORD_AUXTRACE ? tml_perf_u64(&cursor) : 0;
 }
 
+/** Whether several records in a row start at @p offset, or fewer that end with the data. */
+static struct tml_error *starts_run(const struct tml_perf_stream *stream, uint64_t offset,
+				    uint64_t end, bool *ret)
+{
+	int count = 0;
+	char header[TML_PERF_RECORD_HEADER_SIZE];
+	for (; count < SURE_RUN && offset + sizeof(header) <= end; count++) {
+		TML_TRY(tml_content_read(stream->window.content, offset, header, sizeof(header)));
+		if (!is_header(header) || tml_le16(header + 6) % ALIGNMENT)
+			break;
+		offset += tml_le16(header + 6);
+	}
+	*ret = count == SURE_RUN || offset == end;
+	return NULL;
+}
+
+/** Moves to the next place at which records surely start, or else to the end of the data. */
+static struct tml_error *find_footing(struct tml_perf_stream *stream)
+{
+	struct tml_window *window = &stream->window;
+	uint64_t end = TML_MIN(stream->end, window->content->size);
+	// The size of the last record may be what is spoilt, so only its start tells the alignment.
+	window->offset += ALIGNMENT - (window->offset - stream->aligned_offset) % ALIGNMENT;
+	// Compressed records are of no use without those before them.
+	for (; !stream->zstd && window->offset + ALIGNMENT <= end; window->offset += ALIGNMENT) {
+		struct tml_text bytes;
+		TML_TRY(tml_window_peek(window, TML_PERF_RECORD_HEADER_SIZE, &bytes));
+		if (is_header(bytes.data))
+			TML_TRY(starts_run(stream, window->offset, end, &stream->can_go_on));
+		if (stream->can_go_on)
+			return NULL;
+	}
+	window->offset = end;
+	return NULL;
+}
+
+static struct tml_error *skip_damage(struct tml_perf_stream *stream, const char *header)
+{
+	uint64_t offset = stream->window.offset;
+	uint32_t type = tml_le32(header);
+	unsigned size = tml_le16(header + 6);
+	TML_TRY(find_footing(stream));
+	return tml_error_at(TML_ERROR_DAMAGED, path_of(stream), offset,
+			    "no record has type %" PRIu32
+			    " and size %u, so %s %s bytes cannot be read; " TML_PERF_REMEDY,
+			    type, size, stream->can_go_on ? "the next" : "the last",
+			    tml_count_label(stream->window.offset - offset).text);
+}
+
 static struct tml_error *next_outer(struct tml_perf_stream *stream, struct tml_perf_record *ret)
 {
 	struct tml_window *window = &stream->window;
 	uint64_t offset = window->offset, left = stream->end - offset;
 	struct tml_text bytes;
 	TML_TRY(tml_window_peek(window, TML_PERF_RECORD_HEADER_SIZE, &bytes));
+	if (TML_MIN(bytes.size, left) < TML_PERF_RECORD_HEADER_SIZE)
+		return cut_short(stream, offset);
+	if (!is_header(bytes.data))
+		return skip_damage(stream, bytes.data);
 	size_t size = size_needed(bytes);
 	if (tml_unlikely(size > bytes.size))
 		TML_TRY(tml_window_peek(window, size, &bytes));
 	if (size > bytes.size || size > left)
 		return cut_short(stream, offset);
-	TML_TRY(frame(stream, bytes, offset, ret));
+	*ret = record_at(bytes.data, offset);
 	uint64_t payload = payload_size(ret);
-	if (payload > left - size)
+	if (payload > TML_MIN(left, window->content->size - offset) - size)
 		return cut_short(stream, offset);
 	window->offset += size + payload;
+	stream->aligned_offset = ret->type < TML_PERF_FIRST_TOOL_RECORD ? offset : window->offset;
 	return NULL;
 }
 
@@ -124,8 +179,20 @@ static struct tml_error *unpack_more(struct tml_perf_stream *stream)
 	if (stream->unpacked_total > tml_expansion_limit(stream->window.content->size))
 		return tml_error_new(
 			TML_ERROR_FORMAT,
-			"%s: it expands to over %d GiB and %d times its size; unpack it with 'perf inject'",
+			"%s: it expands to over %d GiB and %d times its size; record less at a time",
 			path_of(stream), TML_MAX_EXPANDED_GIB, TML_MAX_EXPANSION);
+	return NULL;
+}
+
+static struct tml_error *next_inner(struct tml_perf_stream *stream, struct tml_text bytes,
+				    struct tml_perf_record *ret)
+{
+	if (!is_header(bytes.data))
+		return tml_error_at(TML_ERROR_DAMAGED, path_of(stream), stream->packed_offset,
+				    "what is compressed here is no record, so the rest of the data "
+				    "cannot be read; " TML_PERF_REMEDY);
+	stream->unpacked_taken += size_needed(bytes);
+	*ret = record_at(bytes.data, stream->packed_offset);
 	return NULL;
 }
 
@@ -136,10 +203,8 @@ static struct tml_error *next(struct tml_perf_stream *stream, struct tml_perf_re
 		struct tml_text bytes = { left ? stream->unpacked.data + stream->unpacked_taken
 					       : "",
 					  left };
-		if (size_needed(bytes) <= left) {
-			stream->unpacked_taken += size_needed(bytes);
-			return frame(stream, bytes, stream->packed_offset, ret);
-		}
+		if (size_needed(bytes) <= left)
+			return next_inner(stream, bytes, ret);
 		if (stream->may_have_output) {
 			TML_TRY(unpack_more(stream));
 			continue;
@@ -160,7 +225,8 @@ struct tml_error *tml_perf_stream_next(struct tml_perf_stream *stream, struct tm
 {
 	ret->type = 0;
 	struct tml_error *err = stream->has_ended ? NULL : next(stream, ret);
-	stream->has_ended |= err != NULL;
+	stream->has_ended |= err && !stream->can_go_on;
+	stream->can_go_on = false;
 	return err;
 }
 

@@ -9,7 +9,9 @@
 struct tml_perf_stream {
 	struct tml_window window;
 	uint64_t end;
+	uint64_t aligned_offset; /**< The kernel's records lie at multiples of 8 bytes from it. */
 	bool has_ended;
+	bool can_go_on; /**< After the damage that is being reported. */
 
 	// All compressed records are pieces of one zstd stream, and a record in it may span two.
 	ZSTD_DStream *zstd;
@@ -23,7 +25,10 @@ struct tml_perf_stream {
 void tml_perf_stream_init(struct tml_perf_stream *stream, const struct tml_perf_header *header,
 			  const struct tml_monitor *monitor);
 
-/** Yields a record, which lives until the next call. After an error, the stream has ended. */
+/**
+ * Yields a record, which lives until the next call. After an error, it goes on from the next
+ * records that it can find, if any.
+ */
 struct tml_error *tml_perf_stream_next(struct tml_perf_stream *stream, struct tml_perf_record *ret);
 
 void tml_perf_stream_deinit(struct tml_perf_stream *stream);

@@ -135,8 +135,7 @@ static void apply_mmap(struct tml_perf_tasks *tasks, const struct tml_perf_recor
 	mapping.size = tml_perf_u64(cursor);
 	mapping.offset = tml_perf_u64(cursor);
 	if (record->type == PERF_RECORD_MMAP2) {
-		// A build ID after its size, or else a device and an inode; then protection and
-		// flags.
+		// A build ID after its size, or a device and an inode; then protection and flags.
 		struct tml_text identity = tml_perf_take(cursor, 4 + TML_BUILD_ID_SIZE + 8, 1);
 		if (identity.size && record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID)
 			mapping.id = tml_build_id_of(identity.data + 4, (uint8_t)identity.data[0]);

@@ -4,8 +4,7 @@
 #include "read/perf/header.h"
 #include "symbols/symbols.h"
 
-/** A thread is still sampled as it ends, so it is forgotten only after so many others have ended.
- */
+/** A thread is still sampled as it ends, so it is kept until so many others have ended. */
 enum {
 	TML_PERF_REMEMBERED_EXITS = 4096
 };

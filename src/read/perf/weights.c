@@ -6,18 +6,21 @@ static struct tml_error *add_measure(struct tml_perf_weights *self, size_t index
 {
 	const struct tml_perf_header *header = self->header;
 	const struct tml_perf_event *event = &header->events.data[index];
-	const char *given = index < header->names.count ? header->names.data[index] : NULL;
+	const char *given = tml_perf_header_name(header, index);
+	bool is_off_cpu = tml_perf_header_is_off_cpu(header, index);
 	TML_AUTO(tml_buf_deinit) struct tml_buf name = { 0 };
-	if (given && given[0])
-		tml_buf_puts(&name, given);
+	if (given[0])
+		tml_buf_puts(&name, is_off_cpu ? "off_cpu" : given);
 	else
 		tml_perf_event_put_name(event, &name);
 	// An event that was recorded twice must not count twice in one measure.
 	while (!name.failed && tml_intern_find(&self->names, tml_buf_text(&name)))
 		tml_buf_printf(&name, "#%zu", index + 1);
-	struct tml_measure measure = { tml_buf_string(&name), .unit = tml_perf_event_is_clock(event)
-									      ? TML_UNIT_NS
-									      : TML_UNIT_COUNT };
+	struct tml_measure measure = {
+		tml_buf_string(&name),
+		is_off_cpu || tml_perf_event_is_clock(event) ? TML_UNIT_NS : TML_UNIT_COUNT,
+		.alias = is_off_cpu ? given : NULL,
+	};
 	if (name.failed || !tml_intern_add(&self->names, tml_buf_text(&name)))
 		return tml_error_nomem();
 	return tml_profile_add_measure(self->profile, header->content->path, measure, ret);
@@ -79,8 +82,7 @@ static struct tml_error *add_counters(struct tml_perf_weights *self,
 					    "a counter has the id %" PRIu64
 					    ", which no event has; " TML_PERF_REMEDY,
 					    counter.id);
-		// An inherited counter has one id, but counts for each thread. Ids are serial
-		// numbers.
+		// An inherited counter has one id, a small number, but counts for each thread.
 		uint64_t key = counter.id ^
 			       (leader->flags & TML_PERF_INHERIT ? (uint64_t)sample->tid << 40 : 0);
 		uint64_t last = tml_map_get(&self->last_values, key);

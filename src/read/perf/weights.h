@@ -22,13 +22,16 @@ struct tml_perf_weights {
 	bool lacks_periods;
 };
 
-/** Sets the amounts of @p ret, which live until the next call, and the time that it stands for. */
-struct tml_error *tml_perf_weigh(struct tml_perf_weights *weights,
-				 const struct tml_perf_record *record, uint32_t event,
+/**
+ * Sets the amounts of @p ret, which live until the next call, and the time that it stands for.
+ * @param index Of its event.
+ */
+struct tml_error *tml_perf_weigh(struct tml_perf_weights *self,
+				 const struct tml_perf_record *record, uint32_t index,
 				 const struct tml_perf_sample *sample, struct tml_sample *ret);
 
 /** Adds the measures that no sample needed, and picks the default: the first that has samples. */
-struct tml_error *tml_perf_weights_finish(struct tml_perf_weights *weights,
+struct tml_error *tml_perf_weights_finish(struct tml_perf_weights *self,
 					  const struct tml_monitor *monitor);
 
-void tml_perf_weights_deinit(struct tml_perf_weights *weights);
+void tml_perf_weights_deinit(struct tml_perf_weights *self);
