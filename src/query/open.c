@@ -1,5 +1,7 @@
 #include "query/open.h"
 
+#include <sys/stat.h>
+
 #include "base/workers.h"
 #include "query/profiles.h"
 #include "read/ctf/reader.h"
@@ -66,9 +68,21 @@ static struct tml_error *open_any(const struct tml_input *input, struct tml_stri
 			     name_of(paths.items[barren]));
 }
 
+static struct tml_error *check_symfs(const char *path)
+{
+	struct stat status;
+	if (!path || (stat(path, &status) == 0 && S_ISDIR(status.st_mode)))
+		return NULL;
+	return tml_error_new(TML_ERROR_FORMAT,
+			     "%s: it is no folder; give --symfs a copy of the recording machine's "
+			     "files, unpacked",
+			     path);
+}
+
 struct tml_error *tml_source_open(const char *const *paths, size_t path_count,
 				  const struct tml_options *options, struct tml_source **ret)
 {
+	TML_TRY(check_symfs(options->symfs));
 	struct tml_options settled = *options;
 	settled.jobs = options->jobs ? options->jobs : tml_default_jobs();
 	TML_AUTO(tml_input_drop) struct tml_input *input = NULL;

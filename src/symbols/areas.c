@@ -5,8 +5,7 @@ enum {
 	DIGITS = 1 << DIGIT_BITS,
 };
 
-/** Moves the areas to @p to in the order of one digit of their starts, and otherwise as they were.
- */
+/** A stable sort by one digit of the starts. */
 static void sort_by_digit(const struct tml_area *from, struct tml_area *to, size_t count,
 			  unsigned shift)
 {

@@ -1,5 +1,4 @@
-/** Ranges of addresses, which may nest or overlap, and the search for those that hold an address.
- */
+/** Ranges of addresses, which may nest or overlap, and the search for those that hold one. */
 #pragma once
 
 #include "base/vec.h"

@@ -94,6 +94,9 @@ static void try_files(struct tml_binary *binary)
 	tml_places_add_cached(&places, &binary->id, "/vdso");
 	tml_places_add_cached(&places, &binary->id, "");
 	tml_places_add_installed(&places, &binary->id, "");
+	if (binary->options->symfs && binary->id.size) // a name alone could be that of any file
+		tml_places_add(&places, "%s/%s", binary->options->symfs,
+			       basename(binary->recorded_path));
 	binary->failed |= places.failed;
 	for (size_t i = 0; i < places.paths.count && !binary->elf; i++) {
 		const char *path = places.paths.data[i];
@@ -109,7 +112,7 @@ static void try_files(struct tml_binary *binary)
 static void try_own_vdso(struct tml_binary *binary)
 {
 	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
-	if (!header || binary->options->symfs || !(binary->id.size || binary->may_use_own_vdso))
+	if (!header || !(binary->id.size || binary->may_use_own_vdso))
 		return;
 	size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
 	binary->image = malloc(size);
@@ -152,8 +155,7 @@ static void add_linked(struct tml_places *places, const struct tml_binary *binar
 		       binary->recorded_path, link);
 }
 
-/** libdwfl asks first for the binary's debug file, and then for the file that dwz split off that.
- */
+/** libdwfl asks for the binary's debug file, and then for the file that dwz split off that. */
 static struct tml_build_id wanted_debug_id(const struct tml_binary *binary, Dwfl_Module *module)
 {
 	Dwarf_Addr bias;

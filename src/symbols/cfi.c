@@ -274,8 +274,7 @@ static bool step_by_rule(struct tml_unwinder *unwinder, const struct tml_rule *r
 	return !has_cfa || rule->is_signal || cfa >= before;
 }
 
-/** Both architectures keep the caller's frame pointer, and then the return address, where it
- * points. */
+/** On both architectures it points at the caller's frame pointer, and then the return address. */
 static bool step_by_frame_pointer(struct tml_unwinder *unwinder)
 {
 	struct tml_registers *registers = &unwinder->registers;

@@ -1,5 +1,4 @@
-/** From an address to its line and inlined functions, through DWARF. Units are indexed on demand.
- */
+/** From an address to its line and inlined functions. DWARF units are indexed on demand. */
 #pragma once
 
 #include "symbols/namer.h"
@@ -18,12 +17,12 @@ struct tml_debuginfo {
 };
 
 /** A binary with no DWARF leaves it empty. */
-void tml_debuginfo_open(struct tml_debuginfo *debuginfo, const struct tml_binary *binary);
+void tml_debuginfo_open(struct tml_debuginfo *self, const struct tml_binary *binary);
 
 /**
  * Adds the frames at @p address to the namer, or none if DWARF says nothing of it.
  * @param symbol What the symbol table has there, or NULL.
  */
-void tml_debuginfo_describe(struct tml_debuginfo *debuginfo, uint64_t address, const char *symbol);
+void tml_debuginfo_describe(struct tml_debuginfo *self, uint64_t address, const char *symbol);
 
-void tml_debuginfo_deinit(struct tml_debuginfo *debuginfo);
+void tml_debuginfo_deinit(struct tml_debuginfo *self);

@@ -10,8 +10,7 @@ enum {
 /**
  * Appends the name that people know @p symbol by. C++ has no parameters, Rust no hash, and no name
  * has a symbol version. A name that is not mangled, or that cannot be demangled, stays as it is.
- * @param joins_clones Also drop what marks a compiler's part or copy of a function, such as
- * ".cold".
+ * @param joins_clones Also drop the mark of a compiler's part or copy of a function: ".cold".
  */
 void tml_demangle(const char *symbol, bool joins_clones, struct tml_buf *buf);
 

@@ -15,7 +15,7 @@ const char *tml_die_linkage_name(Dwarf_Die *die);
 void tml_die_put_name(Dwarf_Die die, struct tml_buf *buf);
 
 /** The value of a numeric attribute of it or of its origin, or 0. */
-uint32_t tml_die_number(Dwarf_Die *die, unsigned attribute);
+uint32_t tml_die_number(Dwarf_Die *die, unsigned name);
 
 /** A source file as a unit names it. */
 struct tml_source_file {
@@ -24,7 +24,7 @@ struct tml_source_file {
 };
 
 /** The file that DW_AT_decl_file or DW_AT_call_file gives. */
-struct tml_source_file tml_die_file(Dwarf_Die *die, unsigned attribute);
+struct tml_source_file tml_die_file(Dwarf_Die *die, unsigned name);
 
 /** Sets @p buf to the path of @p file: after its compilation folder, and with no "." or "..". */
 void tml_source_file_path(struct tml_source_file file, struct tml_buf *buf);

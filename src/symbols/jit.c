@@ -1,5 +1,6 @@
 #include "symbols/jit.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -27,6 +28,11 @@ struct tml_error *tml_jit_load(const struct tml_options *options, const char *re
 		break;
 	}
 	return places.failed ? tml_error_nomem() : NULL;
+}
+
+bool tml_jit_is_image(const char *path)
+{
+	return fnmatch("jitted-[0-9]*-[0-9]*.so", basename(path), 0) == 0;
 }
 
 static const char *after_any(const char *name, const char *const *prefixes)

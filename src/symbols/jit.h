@@ -12,5 +12,8 @@
 struct tml_error *tml_jit_load(const struct tml_options *options, const char *recorded_path,
 			       struct tml_listing *ret);
 
+/** Whether @p path is one of the files that 'perf inject --jit' makes, one for each function. */
+bool tml_jit_is_image(const char *path);
+
 /** The function that a map calls @p name. All the tiers of a V8 function are the same one. */
 struct tml_function tml_jit_function(struct tml_namer *namer, const char *name);

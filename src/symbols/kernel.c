@@ -47,14 +47,12 @@ static struct tml_build_id running_id(void)
 
 bool tml_kernel_is_running(const struct tml_kernel_facts *facts, const struct tml_options *options)
 {
-	if (options->symfs)
-		return false;
 	if (facts->id.size) {
 		struct tml_build_id id = running_id();
 		return tml_build_id_equal(&id, &facts->id);
 	}
 	struct utsname own;
-	return facts->release && facts->host && uname(&own) == 0 &&
+	return !options->symfs && facts->release && facts->host && uname(&own) == 0 &&
 	       strcmp(own.release, facts->release) == 0 && strcmp(own.nodename, facts->host) == 0;
 }
 

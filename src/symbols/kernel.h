@@ -22,7 +22,7 @@ struct tml_kernel {
 	uint64_t shift; /**< From a recorded address to a listed one. */
 };
 
-/** Goes by the build ID, or without one by the release and the host. False if there is a symfs. */
+/** Goes by the build ID; or, with neither that nor a symfs, by the release and the host. */
 bool tml_kernel_is_running(const struct tml_kernel_facts *facts, const struct tml_options *options);
 
 /** It is an error if the user's kallsyms is of no use, but not if there is none to be found. */

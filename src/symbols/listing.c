@@ -1,7 +1,6 @@
 #include "symbols/listing.h"
 
-/** kallsyms gives no sizes. This keeps the last function of a region from claiming the gap after
- * it. */
+/** kallsyms has no sizes. This keeps the last function before a gap from claiming all of it. */
 enum {
 	MAX_KERNEL_FUNCTION_SIZE = 1 << 18
 };

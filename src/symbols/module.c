@@ -28,7 +28,7 @@ struct tml_module *tml_modules_get(struct tml_modules *self, enum tml_module_kin
 		return require(self, NULL);
 	struct tml_module **module = &self->list.data[key - 1];
 	if (!*module && (*module = tml_arena_alloc(&self->arena, sizeof(**module))))
-		**module = (struct tml_module){ kind, tml_intern_text(&self->keys, key).data,
+		**module = (struct tml_module){ tml_intern_text(&self->keys, key).data, kind,
 						.id = id };
 	return require(self, *module);
 }
@@ -65,6 +65,10 @@ static void describe_binary(struct tml_modules *self, struct tml_module *module,
 	if (!file || !tml_binary_address(&file->binary, offset, &address))
 		return;
 	const char *symbol = tml_symtab_find(&file->symtab, address);
+	if (symbol && tml_jit_is_image(module->path)) {
+		tml_namer_add_function(&self->namer, tml_jit_function(&self->namer, symbol));
+		return;
+	}
 	bool is_v8_builtin = symbol && tml_after_prefix(symbol, "Builtins_");
 	if (!is_v8_builtin)
 		tml_debuginfo_describe(&file->debuginfo, address, symbol);

@@ -25,14 +25,14 @@ struct tml_site {
 };
 
 struct tml_module {
-	enum tml_module_kind kind;
 	const char *path;
+	enum tml_module_kind kind;
 	struct tml_build_id id;
+	bool is_loaded;
 	uint64_t base;	      /**< An address with no symbol is shown as its distance from this. */
 	struct tml_map sites; /**< By offset. */
 	uint64_t unknown_count; /**< Of those. */
 
-	bool is_loaded;
 	struct tml_listing jit_map;
 	struct tml_module_file *file; /**< Of a binary. */
 };
@@ -43,8 +43,7 @@ struct tml_module_file {
 	struct tml_debuginfo debuginfo;
 };
 
-/** Set the first group and zero the rest. It must not move. Lack of memory is noted in the stacks.
- */
+/** Set the first group and zero the rest. It must not move. Failure is noted in the stacks. */
 struct tml_modules {
 	const struct tml_options *options;
 	struct tml_namer namer;
@@ -59,22 +58,22 @@ struct tml_modules {
 };
 
 /** Finds or adds a module. NULL if memory is short. */
-struct tml_module *tml_modules_get(struct tml_modules *modules, enum tml_module_kind kind,
+struct tml_module *tml_modules_get(struct tml_modules *self, enum tml_module_kind kind,
 				   const char *path, struct tml_build_id id);
 
 /** Loads the kernel's symbols, unless that is done. */
-void tml_modules_load_kernel(struct tml_modules *modules);
+void tml_modules_load_kernel(struct tml_modules *self);
 
 /** The site at @p offset of @p module, or NULL if no symbol is there. */
-struct tml_site *tml_modules_known_site(struct tml_modules *modules, struct tml_module *module,
+struct tml_site *tml_modules_known_site(struct tml_modules *self, struct tml_module *module,
 					uint64_t offset);
 
 /** The site that stands in for that, and counts it. NULL if memory is short. */
-struct tml_site *tml_modules_unknown_site(struct tml_modules *modules, struct tml_module *module,
+struct tml_site *tml_modules_unknown_site(struct tml_modules *self, struct tml_module *module,
 					  uint64_t offset);
 
 /** How to unwind from @p site, or NULL if its module does not say. */
-const struct tml_rule *tml_modules_rule(struct tml_modules *modules, struct tml_site *site,
+const struct tml_rule *tml_modules_rule(struct tml_modules *self, struct tml_site *site,
 					enum tml_arch arch);
 
-void tml_modules_deinit(struct tml_modules *modules);
+void tml_modules_deinit(struct tml_modules *self);

@@ -1,5 +1,7 @@
 #include "symbols/shortfall.h"
 
+#include <sys/stat.h>
+
 #include "base/units.h"
 
 enum {
@@ -63,6 +65,35 @@ static void warn_of_rejections(const struct tml_modules *modules, const char *pa
 			 count - MAX_REJECTION_WARNINGS);
 }
 
+/** With no build ID to go by, only its time shows that a binary is not the one that ran. */
+static bool is_newer(const struct tml_binary *binary, const struct stat *recording)
+{
+	struct stat status;
+	return binary->module && !binary->id.size &&
+	       strcmp(binary->path, binary->recorded_path) == 0 &&
+	       stat(binary->path, &status) == 0 && status.st_mtime > recording->st_mtime;
+}
+
+static void warn_of_changes(const struct tml_modules *modules, const char *path)
+{
+	struct stat recording;
+	if (stat(path, &recording) < 0)
+		return;
+	const char *first = NULL;
+	uint64_t count = 0;
+	tml_vec_each(module, &modules->list) {
+		if (*module && (*module)->file && is_newer(&(*module)->file->binary, &recording) &&
+		    !count++)
+			first = (*module)->path;
+	}
+	if (count)
+		tml_warn(
+			&modules->options->monitor,
+			"%s: %s changed after the recording, which has no build ID for it (%s such "
+			"file%s), so its functions may be misnamed; record anew, with --buildid-mmap",
+			path, first, tml_count_label(count).text, tml_plural(count));
+}
+
 /** Puts @p module in its place among the @p worst, which are in order and may end with NULLs. */
 static void rank(const struct tml_module **worst, const struct tml_module *module)
 {
@@ -78,6 +109,7 @@ static void rank(const struct tml_module **worst, const struct tml_module *modul
 uint64_t tml_shortfall_warn(const struct tml_modules *modules, const char *path)
 {
 	warn_of_rejections(modules, path);
+	warn_of_changes(modules, path);
 	const struct tml_module *worst[MAX_LISTED_MODULES] = { 0 };
 	uint64_t total = 0;
 	tml_vec_each(module, &modules->list) {

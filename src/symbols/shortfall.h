@@ -3,6 +3,5 @@
 
 #include "symbols/module.h"
 
-/** Warns about the recording at @p path. Returns the number of distinct addresses with no symbol.
- */
+/** Warns about the recording at @p path. Returns how many distinct addresses have no symbol. */
 uint64_t tml_shortfall_warn(const struct tml_modules *modules, const char *path);

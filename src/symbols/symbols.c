@@ -103,8 +103,8 @@ void tml_symbols_destroy(struct tml_symbols *self)
 
 struct tml_error *tml_symbols_finish(struct tml_symbols *self, const char *path)
 {
-	if (self->modules.options
-		    ->kallsyms) // a wrong flag is an error, even where it is not needed
+	// A wrong flag is an error, even where it is not needed.
+	if (self->modules.options->kallsyms)
 		tml_modules_load_kernel(&self->modules);
 	TML_TRY(TML_TAKE(self->modules.error));
 	if (self->profile->stacks.failed)

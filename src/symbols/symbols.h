@@ -16,7 +16,7 @@ struct tml_error *tml_symbols_create(struct tml_profile *profile, const struct t
 				     struct tml_symbols **ret);
 
 /** Accepts NULL. */
-void tml_symbols_destroy(struct tml_symbols *symbols);
+void tml_symbols_destroy(struct tml_symbols *self);
 
 static inline void tml_symbols_drop(struct tml_symbols **symbols)
 {
@@ -24,10 +24,10 @@ static inline void tml_symbols_drop(struct tml_symbols **symbols)
 }
 
 /** Warns of what was not found in the recording at @p path, and counts it in the profile. */
-struct tml_error *tml_symbols_finish(struct tml_symbols *symbols, const char *path);
+struct tml_error *tml_symbols_finish(struct tml_symbols *self, const char *path);
 
-/** It must come before the first stack to have an effect. The texts must outlive @p symbols. */
-void tml_symbols_set_kernel(struct tml_symbols *symbols, const struct tml_kernel_facts *facts);
+/** It must come before the first stack to have an effect. The texts must outlive @p self. */
+void tml_symbols_set_kernel(struct tml_symbols *self, const struct tml_kernel_facts *facts);
 
 struct tml_mapping {
 	uint64_t start, size;
@@ -37,20 +37,19 @@ struct tml_mapping {
 };
 
 /** Process @p pid maps code. */
-void tml_symbols_map(struct tml_symbols *symbols, uint32_t pid, const struct tml_mapping *mapping);
+void tml_symbols_map(struct tml_symbols *self, uint32_t pid, const struct tml_mapping *mapping);
 
 /** The kernel loads a module. */
-void tml_symbols_map_kernel_module(struct tml_symbols *symbols, const struct tml_mapping *mapping);
+void tml_symbols_map_kernel_module(struct tml_symbols *self, const struct tml_mapping *mapping);
 
 /** The kernel compiles one function, such as a BPF program. The path is its name. */
-void tml_symbols_map_kernel_function(struct tml_symbols *symbols,
-				     const struct tml_mapping *mapping);
+void tml_symbols_map_kernel_function(struct tml_symbols *self, const struct tml_mapping *mapping);
 
 /** Process @p pid starts, with the mappings of @p parent. */
-void tml_symbols_fork(struct tml_symbols *symbols, uint32_t pid, uint32_t parent);
+void tml_symbols_fork(struct tml_symbols *self, uint32_t pid, uint32_t parent);
 
 /** Process @p pid has no mappings any more: it runs another program, or is gone. */
-void tml_symbols_clear(struct tml_symbols *symbols, uint32_t pid);
+void tml_symbols_clear(struct tml_symbols *self, uint32_t pid);
 
 enum tml_domain {
 	TML_DOMAIN_USER,
@@ -70,7 +69,7 @@ struct tml_chain {
 };
 
 /** Returns the stack for @p chain, or 0 if it is empty. @p tid only helps it to be quick. */
-uint32_t tml_symbols_stack(struct tml_symbols *symbols, uint32_t pid, uint32_t tid,
+uint32_t tml_symbols_stack(struct tml_symbols *self, uint32_t pid, uint32_t tid,
 			   const struct tml_chain *chain);
 
 enum {
@@ -81,5 +80,5 @@ enum {
  * Appends to @p chain the user's addresses in @p snapshot, from its program counter outwards.
  * @return False if it stopped because too little of the stack was copied.
  */
-bool tml_symbols_unwind(struct tml_symbols *symbols, uint32_t pid,
-			const struct tml_snapshot *snapshot, struct tml_chain *chain);
+bool tml_symbols_unwind(struct tml_symbols *self, uint32_t pid, const struct tml_snapshot *snapshot,
+			struct tml_chain *chain);
