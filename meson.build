@@ -33,13 +33,13 @@ yajl = dependency('yajl')
 zlib = dependency('zlib')
 
 subdir('src')
-symbols = meson.project_source_root() / 'include/tracemill/libtracemill.map'
+version_script = meson.project_source_root() / 'include/tracemill/libtracemill.map'
 libraries = both_libraries(
   'tracemill',
   link_whole: archives,
   dependencies: [export, query],
-  link_args: '-Wl,--version-script=' + symbols,
-  link_depends: symbols,
+  link_args: '-Wl,--version-script=' + version_script,
+  link_depends: version_script,
   version: meson.project_version(),
 )
 tracemill = executable('tracemill', cli_sources, dependencies: [export, query], install: true)

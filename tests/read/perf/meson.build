@@ -1,0 +1,8 @@
+foreach name : ['order', 'sample']
+  source = 'test_@0@.c'.format(name)
+  program = executable('test_perf_' + name, source, dependencies: [read_perf, testing])
+  test('read/perf/' + name, program)
+endforeach
+
+fuzzed_formats += {'perf': read_perf}
+cli_tests += ['perf', 'perf_damage', 'perf_record', 'perf_symbols', 'perf_unwind']
