@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 import attribution
+import perf_data
 import text_profiles
 import traces
 from measure import Bench
@@ -12,6 +13,7 @@ from measure import Bench
 SUITES = {
     "traces": traces.measure,
     "attribution": attribution.measure,
+    "perf-data": perf_data.measure,
     "text-profiles": text_profiles.measure,
 }
 
