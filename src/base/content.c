@@ -125,7 +125,13 @@ static struct tml_error *convert(struct tml_content *content, uint64_t enough,
 	// A format may be compressed by nature, as pprof is, and then once more on its way here.
 	TML_AUTO(tml_error_drop) struct tml_error *first_damage = NULL;
 	bool goes_on = true;
-	for (size_t layer = 0; goes_on && layer < MAX_LAYERS; layer++) {
+	for (size_t layer = 0; goes_on; layer++) {
+		if (layer > MAX_LAYERS)
+			return tml_error_new(
+				TML_ERROR_FORMAT,
+				"%s: it exceeds the limit of %d layers of compression; "
+				"decompress it yourself",
+				content->path, MAX_LAYERS);
 		struct tml_error *err = decompress(fresh, &goes_on);
 		if (err && tml_error_code(err) != TML_ERROR_DAMAGED)
 			return err;

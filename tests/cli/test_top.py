@@ -185,6 +185,14 @@ class Files(Profile):
         self.assertRegex(done.stderr, r"p.gz: byte \d+: .*truncated.*--salvage")
         self.assertEqual(self.weight("p.gz", "--salvage"), 100_000)
 
+    def test_layers_of_compression_have_a_limit(self):
+        form = self.PROFILE.encode()
+        for _ in range(4):
+            form = gzip.compress(form)
+        self.assertEqual(self.weight("-", stdin=form), 5000)
+        done = self.run_program("info", "-", stdin=gzip.compress(form), status=1)
+        self.assertIn("limit of 4 layers", done.stderr)
+
     def test_a_spoilt_start_of_a_gzip_member_is_not_the_end(self):
         member = gzip.compress(b"main;f 1\n" * 100_000)
         for start in [b"\x00", b"\x1e"]:
