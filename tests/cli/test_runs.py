@@ -98,6 +98,12 @@ class Energy(Runs):
         self.assertIn("early: the readings of cpu_energy cover 40% of its time", stderr)
         self.assertIn("late: the readings of cpu_energy cover 0% of its time", stderr)
 
+    def test_sampled_energy_is_not_mixed_with_readings(self):
+        log = self.log(900, 1200)
+        self.run_program("export", "early", *log, "--to", "pprof", "-o", "weighed")
+        done = self.run_program("top", "early", "--with", "weighed", *log, status=2)
+        self.assertIn("weighed: it has cpu_energy already", done.stderr)
+
     def test_the_unattributed_is_a_row_in_every_grouping(self):
         for by, column in [("file", "file"), ("module", "module"), ("thread", "comm")]:
             rows = self.top("--by", by)

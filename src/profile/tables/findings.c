@@ -142,15 +142,17 @@ static struct tml_error *tell_functions(const struct findings *self)
 }
 
 /** Writes nothing for a group of what has no known thread, file or module. */
-static void put_place(const struct findings *self, const struct tml_group *group,
-		      struct tml_buf *buf)
+static void put_place(const struct findings *self, enum tml_grouping by,
+		      const struct tml_group *group, struct tml_buf *buf)
 {
 	const struct tml_stacks *stacks = self->tree->stacks;
 	struct tml_sampled_thread thread = tml_profile_thread(self->source->profile, group->thread);
 	put_name(buf, tml_stacks_name(stacks, (uint32_t)thread.name));
 	if (thread.tid != TML_NO_ID)
 		tml_buf_printf(buf, "%s(%" PRId64 ")", thread.name ? " " : "", thread.tid);
-	if (group->key.file && group->key.module)
+	if (by == TML_BY_FILE && !group->key.file)
+		return;
+	if (by == TML_BY_FILE && group->key.module)
 		tml_buf_printf(buf, "%s ", tml_stacks_name(stacks, group->key.module).data);
 	tml_buf_puts(buf, short_place(self, &group->key));
 }
@@ -166,7 +168,7 @@ static struct tml_error *tell_places(const struct findings *self, enum tml_group
 	TML_AUTO(tml_buf_deinit) struct tml_buf place = { 0 };
 	for (size_t i = 0, told = 0; i < groups.list.count && told < TOP_PLACES; i++) {
 		place.size = 0;
-		put_place(self, &groups.list.data[i], &place);
+		put_place(self, by, &groups.list.data[i], &place);
 		if (place.size)
 			tml_buf_printf(&text, "%s%s %.1f%%", told++ ? ", " : "",
 				       tml_buf_string(&place),
