@@ -190,6 +190,10 @@ struct tml_error *tml_profiles_open(const struct tml_input *input, struct tml_st
 		if (!is_read)
 			return NULL;
 	}
+	if (options->toc && !self->profile.samplers.count)
+		return tml_error_new(TML_ERROR_USAGE,
+				     "%s: no input is a table from Instruments; leave out --toc",
+				     options->toc);
 	for (size_t i = 0; i < options->energy_logs.count; i++)
 		TML_TRY(add_energy_log(self, options->energy_logs.items[i]));
 	TML_TRY(tml_check_coverage(&self->profile, &options->monitor));

@@ -127,6 +127,11 @@ class WithTable(ExportCase):
             message = self.refusal("top", *self.pair(*entries, place=place), "--salvage")
             self.assertIn(f"toc.xml: it does not fit table.xml: it {cause}", message)
 
+    def test_it_is_not_ignored_beside_another_format(self):
+        args = self.pair(counters_entry(["A", "B"], "E"))[1:]
+        done = self.run_program("top", "-", *args, stdin="main;work 3\n", status=2)
+        self.assertIn("leave out --toc", done.stderr)
+
     def test_another_file_is_no_toc(self):
         path = self.write(table(ROWS))
         self.assertIn("no table of contents", self.refusal("top", path, "--toc", path))

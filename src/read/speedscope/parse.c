@@ -6,11 +6,8 @@
 /** The end of the schema's URL. Writers differ in what comes before. */
 #define SCHEMA "speedscope.app/file-format-schema.json"
 
-/** Weights that are not times keep twelve decimals, as those of folded stacks do. */
-#define SCALE INT64_C(1000000000000)
-
 enum {
-	SCALE_EXPONENT = 12,
+	SCALE_EXPONENT = 12, // of TML_SAMPLES_SCALE
 	MAX_QUOTED_SIZE = 100,
 };
 
@@ -19,8 +16,8 @@ static const struct tml_speedscope_unit units[] = {
 	{ "microseconds", 3, { "time", .unit = TML_UNIT_NS } },
 	{ "milliseconds", 6, { "time", .unit = TML_UNIT_NS } },
 	{ "seconds", 9, { "time", .unit = TML_UNIT_NS } },
-	{ "bytes", SCALE_EXPONENT, { "bytes", "bytes", .scale = SCALE } },
-	{ "none", SCALE_EXPONENT, { "samples", TML_UNIT_COUNT, .scale = SCALE } },
+	{ "bytes", SCALE_EXPONENT, { "bytes", "bytes", .scale = TML_SAMPLES_SCALE } },
+	{ "none", SCALE_EXPONENT, { "samples", TML_UNIT_COUNT, .scale = TML_SAMPLES_SCALE } },
 };
 
 struct parser {
