@@ -1,5 +1,23 @@
 #include "model/options.h"
 
+/** A path may have been recorded on Windows, and a URL spells that with slashes. */
+static bool is_separator(char c)
+{
+	return c == '/' || c == '\\';
+}
+
+static bool is_below(struct tml_text path, struct tml_text folder)
+{
+	if (folder.size > path.size)
+		return false;
+	for (size_t i = 0; i < folder.size; i++) {
+		char ours = path.data[i], theirs = folder.data[i];
+		if (ours != theirs && !(is_separator(ours) && is_separator(theirs)))
+			return false;
+	}
+	return folder.size == path.size || path.data[folder.size] == '/';
+}
+
 void tml_options_map_path(const struct tml_options *options, struct tml_text path,
 			  struct tml_buf *buf)
 {
@@ -8,12 +26,9 @@ void tml_options_map_path(const struct tml_options *options, struct tml_text pat
 	for (size_t i = 0; i < options->path_maps.count; i++) {
 		const char *map = options->path_maps.items[i], *sign = strchr(map, '=');
 		size_t size = (size_t)(sign - map);
-		while (size && map[size - 1] == '/')
+		while (size && is_separator(map[size - 1]))
 			size--;
-		if (size > path.size || (to && size <= longest) ||
-		    memcmp(map, path.data, size) != 0)
-			continue;
-		if (size == path.size || path.data[size] == '/') {
+		if ((!to || size > longest) && is_below(path, (struct tml_text){ map, size })) {
 			to = sign + 1;
 			longest = size;
 		}

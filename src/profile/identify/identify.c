@@ -134,7 +134,7 @@ static struct tml_error *add_script(struct identifier *identifier, uint32_t id,
 		return tml_error_nomem();
 	if (function->line && function->column)
 		return tml_vec_push(&identifier->scripts.queries, query) ? NULL : tml_error_nomem();
-	settle(identifier, id, tml_place_script(&identifier->packages, query.path),
+	settle(identifier, id, tml_place_file(&identifier->packages, query.path),
 	       recorded_identifier(identifier, id), 0);
 	return NULL;
 }
@@ -212,18 +212,23 @@ static void warn_of_no_project(struct identifier *identifier)
 	     id++) {
 		const struct tml_function *function = tml_stacks_function(stacks, id);
 		uint32_t name = function->file ? function->file : function->module;
-		if (function->kind != TML_CODE_RUNTIME && !tml_map_get(&seen, name) &&
+		if (name && function->kind != TML_CODE_RUNTIME && !tml_map_get(&seen, name) &&
 		    tml_map_set(&seen, name, 1))
 			offer_hint(identifier, name, &hint);
 	}
 	const char *root = identifier->locator.root;
 	const struct tml_monitor *monitor = &identifier->locator.options->monitor;
 	if (hint.rest_size && !tml_text_equal(hint.from, tml_text_of(root)))
+		tml_warn(
+			monitor,
+			"no source file lies in the project, %s, which seems to have moved since the "
+			"recording; add --path-map '%.*s=%s'",
+			root, (int)hint.from.size, hint.from.data, root);
+	else if (!seen.count)
 		tml_warn(monitor,
-			 "no function lies in the project, %s, which seems to have moved since the "
-			 "recording; add --path-map '%.*s=%s'",
-			 root, (int)hint.from.size, hint.from.data, root);
-	else
+			 "the profile names no source file and no binary, so nothing can be "
+			 "told to be the project's");
+	else if (!identifier->packages.has_project_binary)
 		tml_warn(
 			monitor,
 			"no function lies in the project, %s; name the folder of your own code with "
@@ -259,12 +264,12 @@ struct tml_error *tml_identify(const struct tml_stacks *stacks, const struct tml
 	TML_TRY(tml_scripts_read(&identifier.scripts));
 	tml_vec_each(query, &identifier.scripts.queries) {
 		settle(&identifier, query->function,
-		       tml_place_script(&identifier.packages, query->path),
+		       tml_place_file(&identifier.packages, query->path),
 		       query->identifier ? query->identifier
 					 : recorded_identifier(&identifier, query->function),
 		       query->flags);
 	}
-	if (has_functions && !identifier.packages.has_project)
+	if (has_functions && !identifier.packages.has_project_source)
 		warn_of_no_project(&identifier);
 	return ledger->failed ? tml_error_nomem() : tml_buf_check(&identifier.text);
 }

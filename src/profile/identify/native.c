@@ -47,29 +47,55 @@ static bool try_crate(struct tml_packages *packages, const char *file, struct tm
 	return true;
 }
 
-/** Where @p recorded is here. A relative name that is not the project's is left as it is. */
+/** .../site-packages/NAME/FILE, or the one file NAME.py. A virtual environment may be in the root.
+ */
+static bool try_python_package(struct tml_packages *packages, const char *file,
+			       struct tml_routine *ret)
+{
+	const char *name = after(file, "/site-packages/");
+	if (!name)
+		name = after(file, "/dist-packages/");
+	if (!name || !strcspn(name, "/."))
+		return false;
+	const char *inside = after(name, "/");
+	*ret = tml_place(packages, TML_ORIGIN_EXTERN,
+			 (struct tml_text){ name, strcspn(name, "/.") }, tml_text_of(""),
+			 tml_arena_printf(&packages->arena, "./%s", inside ? inside : name));
+	return true;
+}
+
+/** Where @p recorded is here; or NULL if it is empty, or is relative and not the project's. */
 static const char *locate(struct tml_packages *packages, const char *recorded)
 {
+	if (!*recorded)
+		return NULL;
 	const struct tml_locator *locator = packages->locator;
-	const char *path =
-		*recorded ? tml_locate(locator, &packages->arena, locator->root, recorded) : "";
+	const char *path = tml_locate(locator, &packages->arena, locator->root, recorded);
 	packages->ledger->failed |= !path;
-	return path && (tml_path_is_absolute(recorded) || tml_source_exists(path)) ? path
-										   : recorded;
+	return path && (tml_path_is_absolute(recorded) || tml_source_exists(path)) ? path : NULL;
 }
 
 struct tml_routine tml_place_native(struct tml_packages *packages, const char *file,
 				    const char *module)
 {
 	struct tml_routine routine;
-	if (try_go_module(packages, file, &routine) || try_crate(packages, file, &routine))
+	if (try_go_module(packages, file, &routine) || try_crate(packages, file, &routine) ||
+	    try_python_package(packages, file, &routine))
 		return routine;
 	const char *root = packages->locator->root, *source = locate(packages, file);
-	if (tml_path_below(source, root))
-		return tml_place_in_project(packages, source);
-	const char *binary = locate(packages, module);
-	if (tml_path_below(binary, root))
-		return tml_place_in_project(packages, binary);
+	if (source && (tml_path_below(source, root) || tml_path_is_installed(source)))
+		return tml_place_file(packages, source);
+	// The binary decides only for want of a source: what was inlined from a system's header, or
+	// linked in from a standard library, is not the project's.
+	const char *binary = source ? NULL : locate(packages, module);
+	if (binary && tml_path_is_installed(binary))
+		return tml_place_file(packages, binary);
+	if (binary && tml_path_below(binary, root)) {
+		packages->has_project_binary = true;
+		return tml_place(packages, TML_ORIGIN_PROJECT, tml_text_of("{self}"),
+				 tml_text_of(""),
+				 *file ? file : tml_path_relative(&packages->arena, root, binary));
+	}
 	const char *slash = strrchr(module, '/'), *name = slash ? slash + 1 : module;
 	return tml_place(packages, TML_ORIGIN_EXTERN, tml_text_of(*name ? name : "[unknown]"),
 			 tml_text_of(""), file);

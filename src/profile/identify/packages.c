@@ -4,8 +4,6 @@
 
 #include "codec/json.h"
 
-#define NODE_MODULES "/node_modules/"
-
 enum {
 	NO_PACKAGE = UINT32_MAX
 };
@@ -36,10 +34,10 @@ struct tml_routine tml_place(struct tml_packages *packages, enum tml_origin orig
 			  file);
 }
 
-struct tml_routine tml_place_in_project(struct tml_packages *packages, const char *path)
+static struct tml_routine place_in_project(struct tml_packages *packages, const char *path)
 {
 	const char *root = packages->locator->root;
-	packages->has_project |= tml_path_below(path, root) != NULL;
+	packages->has_project_source |= tml_path_below(path, root) != NULL;
 	return tml_place(packages, TML_ORIGIN_PROJECT, tml_text_of("{self}"), tml_text_of(""),
 			 tml_path_relative(&packages->arena, root, path));
 }
@@ -73,7 +71,8 @@ static struct tml_error *read_manifest(struct tml_packages *packages, const char
 /** The version of @p name in pnpm's or Yarn's path to its @p folder, or else nothing. */
 static struct tml_text version_in_path(const char *folder, const char *name)
 {
-	const char *end = name - strlen(NODE_MODULES), *start = memrchr(folder, '/', end - folder);
+	const char *end = name - strlen(TML_NODE_MODULES),
+		   *start = memrchr(folder, '/', end - folder);
 	// .pnpm/@scope+name@1.0.0_peers, and .yarn/cache/@scope-name-npm-1.0.0-HASH-HASH.zip
 	const char *rest = start ? start + 1 : folder;
 	for (; *name && rest < end; name++, rest++) {
@@ -92,7 +91,7 @@ static struct tml_text version_in_path(const char *folder, const char *name)
 
 /**
  * The package that @p folder is, or NO_PACKAGE.
- * @param name Its end after NODE_MODULES, or NULL. It serves if the package.json does not.
+ * @param name Its end after TML_NODE_MODULES, or NULL. It serves if the package.json does not.
  */
 static uint32_t read_package(struct tml_packages *packages, const char *folder, const char *name)
 {
@@ -131,11 +130,16 @@ static bool try_package(struct tml_packages *packages, const char *path, const c
 static struct tml_routine find_place(struct tml_packages *packages, const char *path)
 {
 	const char *root = packages->locator->root, *below = tml_path_below(path, root);
+	// Yarn writes its module loader into the project.
+	const char *file = strrchr(path, '/');
+	if (file && tml_after_prefix(file, "/.pnp."))
+		return tml_place(packages, TML_ORIGIN_EXTERN, tml_text_of("yarn"), tml_text_of(""),
+				 tml_arena_printf(&packages->arena, ".%s", file));
 	// The project may itself lie in a node_modules.
 	const char *start = below ? below - 1 : path, *last = path + strlen(path);
 	struct tml_routine routine;
 	for (const char *slash = last; (slash = memrchr(start, '/', slash - start));) {
-		const char *name = tml_after_prefix(slash, NODE_MODULES);
+		const char *name = tml_after_prefix(slash, TML_NODE_MODULES);
 		const char *end = name ? strchr(name, '/') : NULL;
 		if (end && *name == '@')
 			end = strchr(end + 1, '/');
@@ -149,10 +153,10 @@ static struct tml_routine find_place(struct tml_packages *packages, const char *
 		if (try_package(packages, path, NULL, end, &routine))
 			return routine;
 	}
-	return tml_place_in_project(packages, path);
+	return place_in_project(packages, path);
 }
 
-struct tml_routine tml_place_script(struct tml_packages *packages, const char *path)
+struct tml_routine tml_place_file(struct tml_packages *packages, const char *path)
 {
 	uint32_t id = tml_intern_add(&packages->paths, tml_text_of(path));
 	uint64_t known = tml_map_get(&packages->of_files, id);

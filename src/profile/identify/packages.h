@@ -11,18 +11,17 @@ struct tml_packages {
 	struct tml_arena arena;
 	struct tml_intern paths; /**< Of the files and folders that have been looked at. */
 	struct tml_map of_files, of_folders;
-	bool has_project; /**< Some code lies under the project's root, and is its own. */
+	/** Whether some code of the project's own has its source, or only its binary, in the root.
+	 */
+	bool has_project_source, has_project_binary;
 };
 
 /** A routine with no identifier yet. */
 struct tml_routine tml_place(struct tml_packages *packages, enum tml_origin origin,
 			     struct tml_text name, struct tml_text version, const char *file);
 
-/** The same for the project's own file or binary at @p path. */
-struct tml_routine tml_place_in_project(struct tml_packages *packages, const char *path);
-
-/** The same for the script at @p path, which is resolved. */
-struct tml_routine tml_place_script(struct tml_packages *packages, const char *path);
+/** The same for the file at @p path, which is resolved. */
+struct tml_routine tml_place_file(struct tml_packages *packages, const char *path);
 
 /** The same for a function of TML_CODE_PROGRAM, by its recorded paths. Either may be empty. */
 struct tml_routine tml_place_native(struct tml_packages *packages, const char *file,

@@ -119,13 +119,12 @@ char *tml_url_path(struct tml_arena *arena, const char *url)
 		tml_url_unescape(path);
 		path += *path == '/' && has_drive(path + 1);
 	}
-	for (char *c = path; has_drive(path) && (c = strchr(c, '\\'));)
+	for (char *c = path; *path != '/' && (c = strchr(c, '\\'));)
 		*c = '/';
 	return path;
 }
 
-/** The P of webpack://NAMESPACE/P?query, with its query; or NULL. */
-static const char *webpack_path(const char *url)
+const char *tml_webpack_path(const char *url)
 {
 	const char *rest = tml_after_prefix(url, "webpack://");
 	if (!rest)
@@ -154,7 +153,7 @@ char *tml_locate(const struct tml_locator *locator, struct tml_arena *arena, con
 	char *path = tml_url_path(arena, url);
 	if (!path)
 		return NULL;
-	const char *bundled = webpack_path(url);
+	const char *bundled = tml_webpack_path(url);
 	if (map_path(locator, path, &mapped) || map_path(locator, url, &mapped)) {
 		if (mapped.failed)
 			return NULL;
@@ -182,6 +181,22 @@ const char *tml_path_below(const char *path, const char *folder)
 	return rest && *rest == '/' ? rest + 1 : NULL;
 }
 
+bool tml_path_is_installed(const char *path)
+{
+	const char *name = NULL;
+	while ((path = strstr(path, TML_NODE_MODULES))) {
+		name = path + strlen(TML_NODE_MODULES);
+		path = name - 1;
+	}
+	return name && *name != '.';
+}
+
+bool tml_path_has_types(const char *path)
+{
+	return tml_has_suffix(path, ".ts") || tml_has_suffix(path, ".tsx") ||
+	       tml_has_suffix(path, ".mts") || tml_has_suffix(path, ".cts");
+}
+
 char *tml_path_relative(struct tml_arena *arena, const char *folder, const char *path)
 {
 	const char *rest = tml_path_below(path, folder);
@@ -205,8 +220,7 @@ static bool is_file(const char *path)
 	return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-/** If @p path leads into a zip file, this is the rest of it, and @p zip becomes that file's path.
- */
+/** If @p path leads into a zip file, returns the rest, and puts that file's path in @p zip. */
 static const char *split_at_zip(const char *path, char zip[static PATH_MAX])
 {
 	const char *end = strstr(path, ".zip/");

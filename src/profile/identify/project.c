@@ -54,6 +54,13 @@ static struct tml_error *load_config(const char *path, struct tml_arena *arena,
 	return err ? tml_error_suffix(err, "; correct the file, or remove it") : NULL;
 }
 
+/** The file may have been written on Windows. */
+static const char *resolve(struct tml_arena *arena, const char *folder, const char *stated)
+{
+	const char *path = tml_url_path(arena, stated);
+	return path ? tml_path_resolve(arena, folder, path) : NULL;
+}
+
 /** Sets what @p ret lacks from the file at @p first, and then from those that it extends. */
 static struct tml_error *apply_configs(const char *first, struct tml_arena *arena,
 				       struct tml_project *ret)
@@ -68,13 +75,13 @@ static struct tml_error *apply_configs(const char *first, struct tml_arena *aren
 		if (!ret->identifier)
 			ret->identifier = config.identifier;
 		if (!ret->root && config.root_dir) {
-			ret->root = tml_path_resolve(arena, folder, config.root_dir);
+			ret->root = resolve(arena, folder, config.root_dir);
 			if (!ret->root)
 				return tml_error_nomem();
 		}
 		if (!config.extends)
 			return NULL;
-		path = tml_path_resolve(arena, folder, config.extends);
+		path = resolve(arena, folder, config.extends);
 		if (!path)
 			return tml_error_nomem();
 		if (!tml_source_exists(path))

@@ -1,9 +1,7 @@
 #include "profile/identify/script.h"
 
-#include <xxhash.h>
-
 #include "model/ledger.h"
-#include "profile/identify/source_map.h"
+#include "profile/identify/mapping.h"
 #include "profile/identify/syntax.h"
 
 #define NO_OFFSET UINT32_MAX
@@ -15,29 +13,11 @@ struct source {
 	struct tml_structure structure;
 };
 
-/** What a source map says of an original, as it is here. */
-struct original {
-	bool is_known;
-	const char *path; // NULL if there is no such file
-	uint64_t content_hash;
-};
-
-struct mapping {
-	struct tml_source_map map;
-	const char *folders[2]; // where relative sources may start: at the map, or at the script
-	struct original *originals; // NULL if there is no map
-};
-
 static void source_deinit(struct source *source)
 {
 	tml_buf_deinit(&source->text);
 	tml_lines_deinit(&source->lines);
 	tml_structure_deinit(&source->structure);
-}
-
-static void mapping_deinit(struct mapping *mapping)
-{
-	tml_source_map_deinit(&mapping->map);
 }
 
 /** Keeps @p err, which may be NULL, with what follows from it. */
@@ -65,111 +45,21 @@ static struct tml_error *parse(struct tml_script *script, struct source *source,
 		report(script,
 		       tml_document_error(&source->document, source->structure.error_offset,
 					  TML_ERROR_DAMAGED,
-					  "a syntax error, or syntax that is too new"),
+					  "a syntax error, or syntax that the grammar lacks"),
 		       "; identifiers in this file may be wrong until that is rewritten");
 	return NULL;
 }
 
-/** Never 0. It is blind to what a checkout or an editor may change: CRs, a BOM, the last blanks. */
-static uint64_t hash_content(struct tml_text text)
+/** Many packages are published without their maps or sources, and their users cannot help it. */
+static void report_of_map(struct tml_script *script, struct tml_error *err, const char *consequence)
 {
-	const char *at = text.data, *end = at + text.size;
-	if (text.size >= 3 && memcmp(at, "\xef\xbb\xbf", 3) == 0)
-		at += 3;
-	while (end > at && (unsigned char)end[-1] <= ' ')
-		end--;
-	uint64_t hash = 0;
-	while (at < end) {
-		const char *newline = memchr(at, '\n', end - at), *stop = newline ? newline : end;
-		hash = XXH3_64bits_withSeed(at, stop - at - (stop > at && stop[-1] == '\r'), hash);
-		at = newline ? newline + 1 : end;
-	}
-	return hash | 1;
-}
-
-/** Reads the source map that @p script names into @p text, and says in @p ret what to call it. */
-static struct tml_error *load_map(struct tml_script *script, const struct tml_locator *locator,
-				  char *url, struct mapping *mapping, struct tml_buf *text,
-				  const char **ret)
-{
-	struct tml_arena *arena = &mapping->map.arena;
-	if (tml_after_prefix(url, "data:")) {
-		*ret = tml_arena_printf(arena, "%s: its source map", script->path);
-		if (*ret && !tml_data_url_decode(url, text))
-			return tml_error_new(TML_ERROR_DAMAGED, "%s is not valid base64", *ret);
-		tml_buf_string(text);
-		return *ret ? tml_buf_check(text) : tml_error_nomem();
-	}
-	if (!tml_path_is_absolute(url)) {
-		url[strcspn(url, "?")] = '\0';
-		tml_url_unescape(url);
-	}
-	*ret = tml_locate(locator, arena, mapping->folders[1], url);
-	mapping->folders[0] = *ret ? tml_path_folder(arena, *ret) : NULL;
-	if (!mapping->folders[0])
-		return tml_error_nomem();
-	if (!tml_source_exists(*ret))
-		return tml_error_new(TML_ERROR_MISSING, "%s: the source map is not here", *ret);
-	return tml_load_source(*ret, text);
-}
-
-static struct tml_error *read_map(struct tml_script *script, const struct tml_locator *locator,
-				  struct tml_text stated, struct mapping *mapping)
-{
-	struct tml_arena *arena = &mapping->map.arena;
-	char *url = tml_arena_copy(arena, stated.data, stated.size);
-	mapping->folders[0] = mapping->folders[1] = tml_path_folder(arena, script->path);
-	if (!url || !mapping->folders[0])
-		return tml_error_nomem();
-	TML_AUTO(tml_buf_deinit) struct tml_buf text = { 0 };
-	const char *path;
-	TML_TRY(load_map(script, locator, url, mapping, &text, &path));
-	TML_TRY(tml_source_map_parse(&(struct tml_document){ path, tml_buf_text(&text) },
-				     &mapping->map));
-	mapping->originals =
-		tml_arena_array(arena, mapping->map.sources.count + 1, sizeof(struct original));
-	return mapping->originals ? NULL : tml_error_nomem();
-}
-
-static void open_mapping(struct tml_script *script, const struct tml_locator *locator,
-			 const struct source *source, struct mapping *mapping)
-{
-	struct tml_text url = tml_source_map_url(source->document.text);
-	struct tml_error *err = url.size ? read_map(script, locator, url, mapping) : NULL;
-	// Many packages are published without their maps, and their users cannot help it.
-	if (err && tml_error_code(err) == TML_ERROR_MISSING &&
-	    strstr(script->path, "/node_modules/"))
+	if (err && tml_error_code(err) == TML_ERROR_MISSING && tml_path_is_installed(script->path))
 		tml_error_destroy(err);
 	else
-		report(script, err, "; functions go by the compiled file until it is built again");
+		report(script, err, consequence);
 }
 
-static struct tml_error *find_original(struct tml_script *script, const struct tml_locator *locator,
-				       struct mapping *mapping, uint32_t index)
-{
-	struct original *original = &mapping->originals[index];
-	const struct tml_map_source *source = &mapping->map.sources.data[index];
-	char *unescaped = tml_arena_printf(&mapping->map.arena, "%s", source->url);
-	if (!unescaped)
-		return tml_error_nomem();
-	// A source is a URL by the standard, but most tools write a path.
-	tml_url_unescape(unescaped);
-	const char *spellings[] = { source->url, unescaped };
-	for (size_t i = 0; i < 4 && !original->path; i++) {
-		const char *path = tml_locate(locator, &script->arena, mapping->folders[i / 2],
-					      spellings[i % 2]);
-		if (!path)
-			return tml_error_nomem();
-		original->path = tml_source_exists(path) ? path : NULL;
-	}
-	if (original->path && source->content.data)
-		original->content_hash = hash_content(source->content);
-	original->is_known = true;
-	return NULL;
-}
-
-static struct tml_error *follow_map(struct tml_script *script, const struct tml_locator *locator,
-				    const struct source *source, struct mapping *mapping,
+static struct tml_error *follow_map(struct tml_mapping *mapping, const struct source *source,
 				    const struct tml_part *part, struct tml_query *query)
 {
 	struct tml_position point = { query->position.line, query->position.column + 1 };
@@ -177,13 +67,14 @@ static struct tml_error *follow_map(struct tml_script *script, const struct tml_
 	if (!segment)
 		segment = tml_source_map_find(&mapping->map,
 					      tml_lines_position(&source->lines, part->begin));
-	if (!segment) {
+	// A bundle's own code is that of all its sources, and not of the one that comes first.
+	if (!segment || (tml_query_is_top_level(query) && mapping->map.sources.count > 1)) {
 		query->flags |= TML_ROUTINE_ONLY_COMPILED;
 		return NULL;
 	}
-	const struct original *original = &mapping->originals[segment->source];
-	if (!original->is_known)
-		TML_TRY(find_original(script, locator, mapping, segment->source));
+	const struct tml_original *original = tml_mapping_original(mapping, segment->source);
+	if (!original)
+		return tml_error_nomem();
 	query->original = original->path;
 	query->original_position = segment->original;
 	query->content_hash = original->content_hash;
@@ -234,39 +125,71 @@ static struct tml_error *parse_where_wanted(struct tml_script *script, struct so
 	return parse(script, source, &(struct tml_offsets){ offsets, script->query_count });
 }
 
+/**
+ * Warns of the functions that are not where they were recorded. If most are not, this is other code
+ * than what ran, in which the rest fit by chance; it then returns false.
+ */
+static bool check_fit(struct tml_script *script, const struct source *source)
+{
+	const struct tml_query *first = NULL;
+	size_t count = 0;
+	for (size_t i = 0; i < script->query_count; i++) {
+		if (!find_function(source, &script->queries[i]) && !count++)
+			first = &script->queries[i];
+	}
+	if (!first)
+		return true;
+	bool most_fit = count <= script->query_count / 2;
+	report(script,
+	       tml_error_new(
+		       TML_ERROR_DAMAGED,
+		       "%s: line %u: no function %s starts at column %u; %zu of %zu functions "
+		       "do not fit the file, so %s go by their recorded names",
+		       script->path, first->position.line + 1, first->name,
+		       first->position.column + 1, count, script->query_count,
+		       most_fit ? "those" : "all"),
+	       tml_path_has_types(script->path)
+		       ? "; if it was compiled in memory, as by tsx, ts-node or Jest, build it with "
+			 "source maps and record the output"
+		       : "; use the very code that ran, or record again");
+	return most_fit;
+}
+
+static void report_lost_originals(struct tml_script *script, const struct tml_mapping *mapping)
+{
+	const char *url = tml_mapping_lost_original(mapping);
+	if (url)
+		report_of_map(script,
+			      tml_error_new(TML_ERROR_MISSING, "%s: its source %s is not here",
+					    script->path, url),
+			      "; functions go by the compiled file until the sources are where "
+			      "its map says");
+}
+
 static struct tml_error *read_compiled(struct tml_script *script, const struct tml_locator *locator)
 {
 	TML_AUTO(source_deinit) struct source source = { 0 };
-	TML_AUTO(mapping_deinit) struct mapping mapping = { 0 };
+	TML_AUTO(tml_mapping_deinit)
+	struct tml_mapping mapping = { locator, script->path, .paths = &script->arena };
 	TML_TRY(load(&source, script->path));
 	TML_TRY(parse_where_wanted(script, &source));
-	open_mapping(script, locator, &source, &mapping);
-	const struct tml_query *misfit = NULL;
-	size_t misfit_count = 0;
+	if (!check_fit(script, &source))
+		return NULL;
+	report_of_map(script, tml_mapping_open(&mapping, source.document.text),
+		      "; functions go by the compiled file until it is built again");
 	for (size_t i = 0; i < script->query_count; i++) {
 		struct tml_query *query = &script->queries[i];
 		const struct tml_part *part = find_function(&source, query);
-		if (!part) {
-			misfit = misfit ? misfit : query;
-			misfit_count++;
+		if (!part)
 			continue;
-		}
 		query->identifier =
 			tml_structure_identifier(&source.structure, part, &script->arena);
 		if (!query->identifier)
 			return tml_error_nomem();
 		if (mapping.originals)
-			TML_TRY(follow_map(script, locator, &source, &mapping, part, query));
+			TML_TRY(follow_map(&mapping, &source, part, query));
 	}
-	if (misfit)
-		report(script,
-		       tml_error_new(
-			       TML_ERROR_DAMAGED,
-			       "%s: line %u: no function %s starts at column %u, and in all %zu "
-			       "of %zu do not fit the file",
-			       script->path, misfit->position.line + 1, misfit->name,
-			       misfit->position.column + 1, misfit_count, script->query_count),
-		       "; they go by their recorded names; use the very code that ran, or record again");
+	report_lost_originals(script, &mapping);
 	return NULL;
 }
 
@@ -280,7 +203,7 @@ static struct tml_error *read_original(struct tml_script *script)
 {
 	TML_AUTO(source_deinit) struct source source = { 0 };
 	TML_TRY(load(&source, script->path));
-	uint64_t content_hash = hash_content(source.document.text);
+	uint64_t content_hash = tml_hash_source(source.document.text);
 	for (size_t i = 0; i < script->query_count; i++) {
 		const struct tml_query *query = &script->queries[i];
 		if ((query->content_hash && query->content_hash != content_hash) ||

@@ -22,7 +22,7 @@ struct tml_query {
 };
 
 enum {
-	TML_SCRIPT_MAX_PROBLEMS = 3 /**< Its syntax, its fit and its source map. */
+	TML_SCRIPT_MAX_PROBLEMS = 4 /**< Its syntax, its source map, its fit, and a failure. */
 };
 
 /** Only one thread works on it, and so on its queries. */

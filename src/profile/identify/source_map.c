@@ -3,7 +3,7 @@
 #include "codec/json.h"
 #include "profile/identify/paths.h"
 
-#define URL_COMMENT "//# sourceMappingURL="
+#define URL_KEY "sourceMappingURL="
 
 enum field {
 	COLUMN,
@@ -19,21 +19,46 @@ struct reader {
 	struct tml_source_map *map;
 };
 
+static bool is_blank(char c)
+{
+	return (unsigned char)c <= ' ';
+}
+
+static bool is_line_end(char c)
+{
+	return c == '\n' || c == '\r';
+}
+
+/** Whether the URL_KEY at @p key, with @p url after it, is in a comment and not in a string. */
+static bool is_comment(struct tml_text script, const char *key, struct tml_text url)
+{
+	if (key - script.data < 4 ||
+	    (memcmp(key - 4, "//# ", 4) != 0 && memcmp(key - 4, "//@ ", 4) != 0))
+		return false;
+	const char *next = url.data + url.size, *end = script.data + script.size;
+	if (next < end && !is_blank(*next)) // a quote
+		return false;
+	if (key - 4 == script.data || is_line_end(key[-5]))
+		return true;
+	// After code, only the script's last words count, and an apostrophe tells a string.
+	while (next < end && is_blank(*next))
+		next++;
+	return next == end && !memchr(url.data, '\'', url.size);
+}
+
 struct tml_text tml_source_map_url(struct tml_text script)
 {
-	const char *end = script.data + script.size;
-	for (const char *at = script.data;
-	     (at = memmem(at, end - at, URL_COMMENT, strlen(URL_COMMENT))); at++) {
-		if (at != script.data && at[-1] != '\n' && at[-1] != '\r')
-			continue;
-		const char *url = at + strlen(URL_COMMENT), *stop = url;
-		while (stop < end && *stop && *stop != '\n' && *stop != '\r')
-			stop++;
-		while (stop > url && (stop[-1] == ' ' || stop[-1] == '\t'))
-			stop--;
-		return (struct tml_text){ url, stop - url };
+	const char *at = script.data, *end = at + script.size;
+	struct tml_text last = tml_text_of("");
+	for (const char *key; (key = memmem(at, end - at, URL_KEY, strlen(URL_KEY)));) {
+		struct tml_text url = { key + strlen(URL_KEY), 0 };
+		for (at = url.data;
+		     at < end && *at && !is_line_end(*at) && *at != '"' && *at != '`'; at++)
+			url.size = is_blank(*at) ? url.size : (size_t)(at + 1 - url.data);
+		if (url.size && is_comment(script, key, url))
+			last = url;
 	}
-	return tml_text_of("");
+	return last;
 }
 
 /** -1 if @p c is no digit. */

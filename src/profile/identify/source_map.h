@@ -25,7 +25,7 @@ struct tml_source_map {
 	struct tml_arena arena;
 };
 
-/** What the first `//# sourceMappingURL=` line of @p script says. It is empty if there is none. */
+/** What the last `//# sourceMappingURL=` comment of @p script says, or else nothing. */
 struct tml_text tml_source_map_url(struct tml_text script);
 
 /** Appends the content of a `data:` URL. False if its base64 is damaged. */

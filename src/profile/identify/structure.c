@@ -45,7 +45,11 @@ bool tml_structure_has_head(const struct tml_structure *structure, uint32_t offs
 {
 	uint32_t id = (uint32_t)tml_map_get(&structure->heads, offset);
 	const char *declared = tml_intern_text(&structure->texts, id).data;
-	return id && (tml_has_suffix(name, declared) || strchr(declared, '\\'));
+	if (!id || !*declared || strchr(declared, '\\'))
+		return id;
+	// As in "get size" or "Shape.draw".
+	size_t size = strlen(name) - strlen(declared);
+	return tml_has_suffix(name, declared) && (!size || strchr(" .", name[size - 1]));
 }
 
 const struct tml_part *tml_structure_find(const struct tml_structure *structure, uint32_t offset)

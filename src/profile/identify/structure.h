@@ -24,7 +24,7 @@ struct tml_structure {
 	TML_VEC(struct tml_part) parts; /**< In the order of `begin`. The first is the root. */
 	struct tml_intern texts;
 	struct tml_map counters, fingerprints;
-	/** From each offset at which V8 may place a function to its declared name in `texts`. */
+	/** From each offset at which V8 may place a function to its own name in `texts`. */
 	struct tml_map heads;
 	bool has_error;
 	uint32_t error_offset; /**< Of the first syntax error. */
@@ -39,7 +39,7 @@ uint32_t tml_structure_add(struct tml_structure *structure, struct tml_part part
 uint32_t tml_structure_count(struct tml_structure *structure, uint32_t parent,
 			     struct tml_text label);
 
-/** @p name is empty unless the function is a declaration. */
+/** @p name is empty if V8 may call the function anything. */
 void tml_structure_add_head(struct tml_structure *structure, uint32_t offset, struct tml_text name);
 
 /** Whether a function that V8 recorded as @p name may start at @p offset. */

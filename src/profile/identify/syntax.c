@@ -1,7 +1,16 @@
 #include "profile/identify/syntax.h"
 
+#include <time.h>
+
 #include "profile/identify/grammar.h"
+#include "profile/identify/paths.h"
 #include "profile/identify/walk.h"
+
+// Of a thread's CPU time. Code takes a twentieth of it, but recovery from errors can be quadratic.
+enum {
+	PATIENCE_MS = 2000,
+	PATIENCE_MS_PER_KIB = 5,
+};
 
 const bool tml_has_syntax = true;
 
@@ -10,13 +19,37 @@ static void drop_tree(TSTree **tree)
 	ts_tree_delete(*tree);
 }
 
-/** NULL if the library does not take the grammar. */
+static const char *read_text(void *context, uint32_t offset, TSPoint point, uint32_t *ret)
+{
+	(void)point;
+	struct tml_text text = *(const struct tml_text *)context;
+	size_t start = TML_MIN(offset, text.size);
+	*ret = (uint32_t)(text.size - start);
+	return text.data + start;
+}
+
+static int64_t cpu_time_ms(void)
+{
+	struct timespec now;
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static bool is_overdue(TSParseState *state)
+{
+	return cpu_time_ms() > *(const int64_t *)state->payload;
+}
+
+/** NULL if it takes too long. */
 static TSTree *parse(const TSLanguage *language, struct tml_text text)
 {
+	int64_t deadline_ms =
+		cpu_time_ms() + PATIENCE_MS + (int64_t)(text.size >> 10) * PATIENCE_MS_PER_KIB;
 	TSParser *parser = ts_parser_new();
-	TSTree *tree = ts_parser_set_language(parser, language)
-			       ? ts_parser_parse_string(parser, NULL, text.data, text.size)
-			       : NULL;
+	ts_parser_set_language(parser, language);
+	TSTree *tree = ts_parser_parse_with_options(
+		parser, NULL, (TSInput){ .payload = &text, .read = read_text },
+		(TSParseOptions){ &deadline_ms, is_overdue });
 	ts_parser_delete(parser);
 	return tree;
 }
@@ -29,10 +62,10 @@ static bool is_clean(const TSTree *tree)
 /** Parses the whole of @p source. Only TypeScript's own extensions rule JSX in or out. */
 static TSTree *parse_whole(const struct tml_document *source, bool has_types)
 {
-	if (tml_has_suffix(source->path, "sx"))
+	if (tml_has_suffix(source->path, ".jsx") || tml_has_suffix(source->path, ".tsx"))
 		return parse(tree_sitter_tsx(), source->text);
 	TML_AUTO(drop_tree) TSTree *plain = parse(tree_sitter_typescript(), source->text);
-	if (has_types || is_clean(plain))
+	if (has_types || !plain || is_clean(plain))
 		return TML_TAKE(plain);
 	TML_AUTO(drop_tree) TSTree *with_jsx = parse(tree_sitter_tsx(), source->text);
 	return is_clean(with_jsx) ? TML_TAKE(with_jsx) : TML_TAKE(plain);
@@ -41,7 +74,7 @@ static TSTree *parse_whole(const struct tml_document *source, bool has_types)
 struct tml_error *tml_syntax_parse(const struct tml_document *source,
 				   const struct tml_offsets *wanted, struct tml_structure *ret)
 {
-	bool has_types = tml_has_suffix(source->path, "ts") || tml_has_suffix(source->path, "tsx");
+	bool has_types = tml_path_has_types(source->path);
 	TML_AUTO(tml_abridged_deinit) struct tml_abridged abridged = { 0 };
 	TML_AUTO(drop_tree) TSTree *tree = NULL;
 	if (wanted && !has_types && tml_abridge(source->text, *wanted, &abridged))
@@ -53,8 +86,7 @@ struct tml_error *tml_syntax_parse(const struct tml_document *source,
 	}
 	if (!tree)
 		return tml_error_new(TML_ERROR_FORMAT,
-				     "%s: the installed tree-sitter does not take our grammar; "
-				     "install version 0.20.7 or later",
+				     "%s: parsing it takes far too long, as if it were no script",
 				     source->path);
 	tml_walk_syntax(tree, &(struct tml_parsed){ source->text, &abridged }, ret);
 	if (ret->failed)

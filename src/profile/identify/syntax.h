@@ -16,7 +16,7 @@ extern const bool tml_has_syntax;
  * Fills a zeroed @p ret, which is to be released in any case. A syntax error is no failure: see
  * `has_error`. The path's extension tells the language. Any thread may call this.
  * @param wanted If not NULL, the structure need only be right at these places.
- * @return TML_ERROR_FORMAT if parts nest deeper than TML_STRUCTURE_MAX_DEPTH.
+ * @return TML_ERROR_FORMAT if parts nest deeper than TML_STRUCTURE_MAX_DEPTH, or time runs out.
  */
 struct tml_error *tml_syntax_parse(const struct tml_document *source,
 				   const struct tml_offsets *wanted, struct tml_structure *ret);

@@ -18,6 +18,7 @@ struct walk {
 	TSTreeCursor cursor;
 	TML_VEC(struct level) levels; // from the root to the cursor
 	struct tml_scopes scopes;
+	uint32_t next_body; // no `{` or `=>` lies between the cursor and this offset in the source
 	bool has_harmless_error;
 };
 
@@ -345,6 +346,14 @@ static void open_construct(struct walk *walk, struct level *level, const struct 
 		open_scope(walk, node, node, scope);
 }
 
+/** The name that V8 is sure to record for @p function, or a null node. */
+static TSNode recorded_name(const struct walk *walk, TSNode function)
+{
+	TSNode name = tml_node_field(function, "name");
+	bool is_plain = tml_node_is(name, "identifier") || tml_node_is(name, "property_identifier");
+	return is_plain && !reads(walk, name, "constructor") ? name : (TSNode){ 0 };
+}
+
 /** Notes where V8 would place the function at @p level, or the default constructor of a class. */
 static void add_heads(struct walk *walk, const struct level *level)
 {
@@ -356,11 +365,9 @@ static void add_heads(struct walk *walk, const struct level *level)
 		add_head(walk, tml_node_field(node, "parameters"), none);
 		break;
 	case TML_NODE_FUNCTION:
-		add_head(walk, tml_node_field(node, "parameters"), tml_node_field(node, "name"));
-		break;
 	case TML_NODE_FUNCTION_EXPRESSION:
 	case TML_NODE_METHOD:
-		add_head(walk, tml_node_field(node, "parameters"), none);
+		add_head(walk, tml_node_field(node, "parameters"), recorded_name(walk, node));
 		break;
 	case TML_NODE_CLASS:
 	case TML_NODE_CLASS_EXPRESSION:
@@ -408,7 +415,19 @@ static void visit(struct walk *walk)
 		open_construct(walk, level, parent);
 }
 
-/** Visits the node at the cursor, and moves to its first child. False if it has none. */
+/** Every function and class has a brace or an arrow. Most nodes have neither. */
+static bool may_hold_function(struct walk *walk, TSNode node)
+{
+	const char *text = walk->parsed->source.data;
+	uint32_t end = tml_node_end(walk->parsed, node);
+	uint32_t at = TML_MAX(walk->next_body, tml_node_begin(walk->parsed, node));
+	while (at < end && text[at] != '{' && (text[at] != '>' || !at || text[at - 1] != '='))
+		at++;
+	walk->next_body = at;
+	return at < end;
+}
+
+/** Visits the node at the cursor, and moves to its first child. False if none is of interest. */
 static bool descend(struct walk *walk)
 {
 	TSNode node = ts_tree_cursor_current_node(&walk->cursor);
@@ -421,12 +440,16 @@ static bool descend(struct walk *walk)
 	}
 	if (!ts_node_child_count(node))
 		return false;
-	if (tml_vec_push(&walk->levels,
-			 (struct level){ .node = node, .kind = kind_of(walk, node) }))
-		visit(walk);
-	else
+	if (!tml_vec_push(&walk->levels,
+			  (struct level){ .node = node, .kind = kind_of(walk, node) })) {
 		walk->scopes.structure->failed = true;
-	return ts_tree_cursor_goto_first_child(&walk->cursor);
+		return false;
+	}
+	visit(walk);
+	bool descends = (may_hold_function(walk, node) || ts_node_has_error(node)) &&
+			ts_tree_cursor_goto_first_child(&walk->cursor);
+	walk->levels.count -= !descends;
+	return descends;
 }
 
 void tml_walk_syntax(const TSTree *tree, const struct tml_parsed *parsed, struct tml_structure *ret)
