@@ -19,6 +19,8 @@ const struct tml_flag tml_flags[TML_FLAG_COUNT] = {
 		.doc = "the format to write" },
 	[TML_FLAG_OUTPUT] = { "--output", "FILE", TML_FLAGS_EXPORT,
 		.doc = "or -o: write here, not to standard output" },
+	[TML_FLAG_OAK_VERSION] = { "--oak-version", "VERSION", TML_FLAGS_EXPORT,
+		.doc = "for oak and oak-json: write this version of the format" },
 
 	[TML_FLAG_BEGIN] = { "--begin", "TIME", TML_FLAGS_SELECTION,
 		.doc = "from this time on" },

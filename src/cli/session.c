@@ -102,6 +102,7 @@ static struct tml_error *read_request(struct tml_session *session)
 	request->functions = globs_of(args, TML_FLAG_FUNCTION);
 	request->callers_of = tml_args_get(args, TML_FLAG_CALLERS);
 	request->callees_of = tml_args_get(args, TML_FLAG_CALLEES);
+	request->oak_version = tml_args_get(args, TML_FLAG_OAK_VERSION);
 	TML_TRY(read_count(args, TML_FLAG_OPERATIONS, INT64_MAX, &request->operations));
 	TML_TRY(read_ids(args, TML_FLAG_CPU, &session->cpus, &request->cpus));
 	TML_TRY(read_ids(args, TML_FLAG_PID, &session->pids, &request->pids));

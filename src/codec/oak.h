@@ -1,17 +1,7 @@
-/**
- * Oaklean's report: what its reader and its writers share. The binary form is little-endian.
- *
- *     file   = magic, s16 version, s16 executionDetails, s16 projectMetaData, s32 globalIndex,
- * report report = s16 version, u8 kind, u8 type, u8 hasRoot, [s16 relativeRootDir], [values
- * headless: from 0.1.4], [map<u32> internMapping: up to 0.1.4], map<source> intern, map<source>
- * lang_internal, map<module> extern module = s16 name, s16 version, report source = u32 id,
- * map<node> node   = u32 id, u32 type, values, [of a function: map<node> lang_internal, intern,
- * extern] map<T> = u32 count, count x (u32 key, u8 tag, T) values = u16 mask, those of fields 0 to
- * 14 that it has, [if bit 15: u16 mask, [field 15]]
- */
+/** Oaklean's report, as docs/formats/oak.md sets it out: what its reader and writers share. */
 #pragma once
 
-#include "base/text.h"
+#include "model/ledger.h"
 
 #define TML_OAK_MAGIC "\x89OAK"
 
@@ -34,6 +24,28 @@ enum {
 	TML_OAK_FIELDS_PER_MASK = 15,
 };
 
+#define TML_OAK_KNOWN_VERSIONS "0.0.9 to 0.1.7"
+
+/** Each is named after the first version that has it, and they compare as those do. */
+enum tml_oak_layout {
+	TML_OAK_INVALID, /**< The text is no version. */
+	TML_OAK_UNKNOWN,
+	TML_OAK_0_0_9,	/**< JSON that is keyed by names, with times on the nodes themselves. */
+	TML_OAK_0_0_10, /**< Nodes have sensorValues, and so energy. */
+	TML_OAK_0_0_13, /**< Keys are the ids of an index, and there is a binary form. */
+	TML_OAK_0_1_1,	/**< That starts with the magic and the version. */
+	TML_OAK_0_1_4,	/**< The runtime's headless costs are kept, as `self`. */
+	TML_OAK_0_1_5,	/**< Identifiers have scopes, and internMapping is gone. */
+};
+
+enum tml_oak_layout tml_oak_layout_of(struct tml_text version);
+
+static inline const char *tml_oak_headless_key(enum tml_oak_layout layout)
+{
+	return layout == TML_OAK_0_1_4 ? "lang_internalHeadlessSensorValues"
+				       : "headlessSensorValues";
+}
+
 /** The maps of a report, or of a function's references. */
 enum tml_oak_map {
 	TML_OAK_LANG_INTERNAL,
@@ -42,7 +54,7 @@ enum tml_oak_map {
 	TML_OAK_MAP_COUNT,
 };
 
-extern const char *const tml_oak_map_names[TML_OAK_MAP_COUNT];
+const char *tml_oak_map_name(enum tml_oak_layout layout, enum tml_oak_map map);
 
 enum tml_oak_node_type {
 	TML_OAK_FUNCTION,
@@ -71,7 +83,15 @@ enum {
 	TML_OAK_PJ_PER_MJ = 1000000000,
 };
 
-extern const char *const tml_oak_field_names[TML_OAK_FIELD_COUNT];
+/** NULL if @p layout has no such field. */
+const char *tml_oak_field_name(enum tml_oak_layout layout, size_t field);
+
+/**
+ * Our own members of projectMetaData, which Oaklean keeps. The first says that we shared out the
+ * energy. The others, by a ledger's slot, are the millijoules that no sample covers.
+ */
+#define TML_OAK_ENERGY_BY "energyBy"
+extern const char *const tml_oak_unattributed_keys[TML_SLOT_COUNT];
 
 /** In nanoseconds and picojoules, where a file has microseconds and millijoules. */
 struct tml_oak_values {

@@ -29,6 +29,10 @@ struct tml_error *tml_export(const struct tml_exporter *exporter, const struct t
 		return tml_error_new(TML_ERROR_MISSING,
 				     "%s: it has no sampled stacks, which %s needs; give a profile",
 				     source->path, exporter->name);
+	if (request->oak_version && !exporter->takes_reports)
+		return tml_error_new(TML_ERROR_USAGE,
+				     "--oak-version is for oak and oak-json; leave it out for %s",
+				     exporter->name);
 	TML_TRY(exporter->write(source, request, out));
 	return tml_output_flush(out);
 }

@@ -2,6 +2,14 @@
 
 const char *const tml_slot_names[] = { "time", "cpu_energy", "ram_energy" };
 
+struct tml_measure tml_slot_measure(enum tml_ledger_slot slot)
+{
+	bool is_time = slot == TML_SLOT_TIME;
+	return (struct tml_measure){ .name = tml_slot_names[slot],
+				     .unit = is_time ? TML_UNIT_NS : TML_UNIT_JOULES,
+				     .scale = is_time ? 1 : TML_ENERGY_SCALE };
+}
+
 static uint32_t checked(struct tml_ledger *ledger, uint32_t id)
 {
 	ledger->failed |= !id;
@@ -57,7 +65,10 @@ struct tml_account *tml_ledger_account(struct tml_ledger *ledger, uint32_t conte
 struct tml_reference *tml_ledger_reference(struct tml_ledger *ledger, uint32_t account,
 					   uint32_t callee, enum tml_call_kind kind)
 {
-	uint32_t id = id_of(ledger, &ledger->reference_ids, account, callee);
+	if (!checked(ledger, account < UINT32_MAX / TML_CALL_KIND_COUNT))
+		return NULL;
+	uint32_t id =
+		id_of(ledger, &ledger->reference_ids, account * TML_CALL_KIND_COUNT + kind, callee);
 	if (!id || !checked(ledger, tml_vec_cover(&ledger->references, id - 1)))
 		return NULL;
 	struct tml_reference *reference = &ledger->references.data[id - 1];

@@ -6,16 +6,17 @@
 
 #include "base/error.h"
 #include "base/intern.h"
+#include "model/measure.h"
 
 enum tml_origin {
 	TML_ORIGIN_PROJECT,
-	TML_ORIGIN_EXTERN,	 /**< A package, or a library. */
+	TML_ORIGIN_EXTERN,	  /**< A package, or a library. */
 	TML_ORIGIN_LANG_INTERNAL, /**< The runtime, or the kernel. */
 };
 
 /** Texts are ids in the ledger's `names`. An empty text is always 0. */
 struct tml_package {
-	uint32_t origin;		/**< An enum tml_origin. */
+	uint32_t origin;	/**< An enum tml_origin. */
 	uint32_t name, version; /**< The project is "{self}", and Node "{node}". */
 };
 
@@ -51,6 +52,8 @@ enum tml_ledger_slot {
 /** The names of those measures. */
 extern const char *const tml_slot_names[TML_SLOT_COUNT];
 
+struct tml_measure tml_slot_measure(enum tml_ledger_slot slot);
+
 struct tml_shares {
 	__int128 self, aggregated;
 	__int128 intern, external, lang_internal; /**< What it called, by where that lies. */
@@ -67,6 +70,7 @@ enum tml_call_kind {
 	TML_CALL_INTERN,
 	TML_CALL_EXTERN,
 	TML_CALL_LANG_INTERNAL,
+	TML_CALL_KIND_COUNT,
 };
 
 /** What a callee cost an account. */
@@ -86,13 +90,14 @@ struct tml_ledger {
 	TML_VEC(struct tml_reference) references;
 	/** The `self` of samples with no frame of the project, by the origin of their leaf. */
 	struct tml_shares headless[TML_SLOT_COUNT];
-	uint64_t headless_hits;
+	__int128 unattributed[TML_SLOT_COUNT]; /**< What no sample covers. */
 
 	// What a report says of itself, as ids in `names`.
 	uint32_t execution_details; /**< A JSON object. */
 	uint32_t project_id, commit, report_version;
 	uint32_t root; /**< The project's folder: absolute, or from the working folder. */
 	bool is_merged;
+	bool has_foreign_energy; /**< Some of its energy was shared out by another program. */
 
 	struct tml_map account_ids, reference_ids;
 	bool failed;

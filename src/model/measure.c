@@ -18,7 +18,7 @@ struct tml_cell tml_measure_cell(const struct tml_measure *measure, __int128 amo
 		return tml_cell_as(kind,
 				   tml_cell_real((double)((long double)amount / measure->scale)));
 	amount /= measure->scale;
-	return tml_cell_if(amount <= UINT64_MAX,
+	return tml_cell_if(amount >= 0 && amount <= UINT64_MAX,
 			   tml_cell_as(kind, tml_cell_uint((uint64_t)amount)));
 }
 

@@ -81,7 +81,7 @@ struct tml_profile {
 	uint32_t default_measure;
 	struct tml_bounds bounds;    /**< Of the samples' times. */
 	struct tml_bounds logged;    /**< Of the readings since it was last reset. */
-	uint32_t unattributed_stack; /**< If there are readings: for what no sample covers. */
+	uint32_t unattributed_stack; /**< For energy that no sample covers, or 0. */
 	uint64_t lost_samples;	     /**< By the profiler. Their reader warns of them. */
 	uint64_t unknown_frames;     /**< Distinct addresses with no symbol. Likewise. */
 	uint64_t damaged_places;     /**< See tml_profile_damage(). */
@@ -115,6 +115,9 @@ uint32_t tml_profile_add_thread(struct tml_profile *profile, int64_t pid, int64_
 
 /** Samples may come in any order. Their stacks and amounts are as in @p profile. */
 void tml_profile_add_sample(struct tml_profile *profile, const struct tml_sample *sample);
+
+/** Sets `unattributed_stack`, and returns it. */
+uint32_t tml_profile_add_unattributed(struct tml_profile *profile);
 
 /** Readings may come in any order. @p reading is not negative, and its range is not empty. */
 void tml_profile_add_reading(struct tml_profile *profile, uint32_t measure,

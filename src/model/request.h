@@ -39,8 +39,9 @@ struct tml_request {
 	const char *measure;		/**< NULL: the profile's default. */
 	struct tml_glob_list functions; /**< Only samples with such a function on their stack. */
 	const char *callers_of,
-		*callees_of; /**< For `top`: a function's name or a glob, or NULL. */
-	uint64_t operations; /**< How many the samples cover, or 0. */
+		*callees_of;	 /**< For `top`: a function's name or a glob, or NULL. */
+	const char *oak_version; /**< For an export to Oaklean's report, or NULL. */
+	uint64_t operations;	 /**< How many the samples cover, or 0. */
 };
 
 bool tml_id_list_allows(const struct tml_id_list *list, int64_t id);

@@ -26,6 +26,11 @@ static uint32_t stand_in(struct tml_stacks *stacks, const char *name)
 	return tml_stacks_push(stacks, 0, tml_stacks_add_named_frame(stacks, tml_text_of(name)));
 }
 
+uint32_t tml_profile_add_unattributed(struct tml_profile *profile)
+{
+	return profile->unattributed_stack = stand_in(&profile->stacks, "[unattributed]");
+}
+
 void tml_profile_add_reading(struct tml_profile *profile, uint32_t index,
 			     struct tml_reading reading)
 {
@@ -33,7 +38,7 @@ void tml_profile_add_reading(struct tml_profile *profile, uint32_t index,
 	count(measure, reading.amount);
 	tml_bounds_widen(&profile->logged, reading.range.begin_ns);
 	tml_bounds_widen(&profile->logged, reading.range.end_ns);
-	profile->unattributed_stack = stand_in(&profile->stacks, "[unattributed]");
+	tml_profile_add_unattributed(profile);
 	profile->stacks.failed |= !tml_vec_push(&measure->readings, reading);
 }
 

@@ -38,8 +38,6 @@ struct tml_attribution {
 	/** Set beforehand, it spares the references, and puts every account in context 0. */
 	bool is_flat;
 	struct tml_ledger ledger;
-	/** Of each slot: what no sample covers. */
-	__int128 unattributed[TML_SLOT_COUNT];
 	/** Of the first slot, by the id of a routine. */
 	TML_VEC(struct tml_compensation) compensations;
 };

@@ -79,7 +79,6 @@ static void charge_self(struct charger *charger, const struct level *level,
 	account->shares[charger->slot].aggregated += node->self;
 	if (level->has_project_frame)
 		return;
-	ledger->headless_hits += hits;
 	*share_of(&ledger->headless[charger->slot],
 		  level->origin == TML_ORIGIN_EXTERN ? TML_CALL_EXTERN : TML_CALL_LANG_INTERNAL) +=
 		node->self;
@@ -149,7 +148,7 @@ struct tml_error *tml_charge(const struct tml_tree *tree, enum tml_ledger_slot s
 		const struct tml_tree_node *node = &tree->nodes[walk.stack];
 		uint32_t routine = routines[tml_stacks_leaf(tree->stacks, walk.stack)];
 		if (!routine)
-			ret->unattributed[slot] = node->self;
+			ret->ledger.unattributed[slot] = node->self;
 		else if (!(walk.is_leaving ? leave(&charger, node) : enter(&charger, routine)))
 			return tml_error_nomem();
 	}

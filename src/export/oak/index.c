@@ -129,6 +129,9 @@ static void add_routines(struct tml_oak_index *index, const uint32_t *order, siz
 		struct tml_oak_ids *ids = &index->routine_ids[*id];
 		ids->file = give_id(index, file, flags & TML_ROUTINE_UNCOMMITTED);
 		ids->function = give_id(index, function, flags & TML_ROUTINE_ONLY_COMPILED);
+		index->trie.failed |= !tml_vec_cover(&index->routines, index->id_count);
+		if (!index->trie.failed)
+			index->routines.data[ids->file] = index->routines.data[ids->function] = *id;
 	}
 }
 
@@ -200,6 +203,7 @@ void tml_oak_index_deinit(struct tml_oak_index *index)
 {
 	free(TML_TAKE(index->module_ids));
 	free(TML_TAKE(index->routine_ids));
+	tml_vec_deinit(&index->routines);
 	tml_oak_outline_deinit(&index->trie);
 	tml_intern_deinit(&index->keys);
 	tml_buf_deinit(&index->key);

@@ -13,6 +13,7 @@ struct tml_oak_ids {
 struct tml_oak_index {
 	uint32_t *module_ids;		 /**< By the id of a package. */
 	struct tml_oak_ids *routine_ids; /**< By the id of a routine. */
+	TML_VEC(uint32_t) routines;	 /**< By the id of a function or a file: a routine of it. */
 
 	// The rest is private.
 	const struct tml_ledger *ledger;

@@ -1,4 +1,5 @@
-// The binary form, as codec/oak.h sets it out. Nothing is written until all is known to fit.
+// The binary form, as docs/formats/oak.md sets it out. Nothing is written until all is known to
+// fit.
 #include "base/bytes.h"
 #include "export/oak/report.h"
 
@@ -94,13 +95,16 @@ static void put_report(struct writer *writer, const struct tml_oak_item *item)
 {
 	const struct tml_oak_report *report = writer->report;
 	bool is_top = item == report->body.items.data, has_root = is_top && report->root.size;
-	put_string(writer, 2, tml_text_of(TML_OAK_WRITTEN_VERSION));
+	put_string(writer, 2, report->version);
 	put_uint(writer, 1, report->ledger->is_merged);
 	put_uint(writer, 1, is_top ? TML_OAK_PROJECT_REPORT : TML_OAK_MODULE_REPORT);
 	put_uint(writer, 1, has_root);
 	if (has_root)
 		put_string(writer, 2, tml_buf_text(&report->root));
-	put_values(writer, is_top ? report->values.data : &(struct tml_oak_values){ 0 });
+	if (report->layout >= TML_OAK_0_1_4)
+		put_values(writer, is_top ? report->values.data : &(struct tml_oak_values){ 0 });
+	if (report->layout <= TML_OAK_0_1_4)
+		put_uint(writer, 4, 0); // internMapping
 	put_files(writer, item, TML_OAK_INTERN);
 	put_files(writer, item, TML_OAK_LANG_INTERNAL);
 	put_uint(writer, 4, item->maps[TML_OAK_EXTERN].count);
@@ -124,8 +128,12 @@ static struct tml_error *write_oak(const struct tml_source *source,
 
 	size_t start = out->buf.size;
 	struct writer writer = { .report = &report, .buf = &out->buf };
-	tml_buf_puts(writer.buf, TML_OAK_MAGIC);
-	put_string(&writer, 2, tml_text_of(TML_OAK_WRITTEN_VERSION));
+	if (report.layout < TML_OAK_0_0_13)
+		writer.misfit = "a version before 0.0.13";
+	if (report.layout >= TML_OAK_0_1_1) {
+		tml_buf_puts(writer.buf, TML_OAK_MAGIC);
+		put_string(&writer, 2, report.version);
+	}
 	put_string(&writer, 2, tml_buf_text(&report.details));
 	put_string(&writer, 2, tml_buf_text(&report.project));
 	put_string(&writer, 4, tml_buf_text(&index));

@@ -5,20 +5,21 @@
 #include "export/oak/index.h"
 #include "profile/attribute.h"
 
-#define TML_OAK_WRITTEN_VERSION "0.1.5"
-
 /** The map of a file's item that holds its functions. */
 #define TML_OAK_FUNCTIONS TML_OAK_INTERN
 
 /** A zeroed one may be released. */
 struct tml_oak_report {
 	const struct tml_ledger *ledger;
+	struct tml_text version;
+	enum tml_oak_layout layout;
+	bool has_energy;
 	struct tml_buf details, project; /**< JSON objects. */
 	struct tml_buf root;		 /**< From the output's folder. Empty if it is unknown. */
 	struct tml_oak_index index;
 	/**
-	 * Its keys are the index's ids. The `datum` of a module is its package, that of a file is
-	 * one of its routines, and that of a function or a reference is an index in `values`.
+	 * Its keys are the index's ids. The `datum` of a module is its package, and that of a
+	 * function or a reference is an index in `values`.
 	 */
 	struct tml_oak_outline body;
 	TML_VEC(struct tml_oak_values) values; /**< The first are the headless ones. */

@@ -150,6 +150,11 @@ static bool has_scripts(const struct tml_stacks *stacks)
 	return false;
 }
 
+/** A profile does not tell of its machine, but Oaklean merges no report that lacks these. */
+static const char no_system[] = "{\"system\":{},\"baseBoard\":{},\"chassis\":{},"
+				"\"cpu\":{\"cache\":{}},\"memory\":{},\"memoryLayout\":[],"
+				"\"battery\":{},\"os\":{}}";
+
 /** A profile has no date, and today's would make each export differ. */
 static void put_details(struct tml_buf *buf, const struct tml_tree *time)
 {
@@ -157,11 +162,12 @@ static void put_details(struct tml_buf *buf, const struct tml_tree *time)
 	tml_buf_printf(buf,
 		       "{\"origin\":\"pure\",\"timestamp\":0,"
 		       "\"highResolutionBeginTime\":\"%" PRId64 "\","
-		       "\"highResolutionStopTime\":\"%" PRId64 "\",\"systemInformation\":{},"
-		       "\"languageInformation\":{\"name\":\"%s\",\"version\":\"unknown\"},"
+		       "\"highResolutionStopTime\":\"%" PRId64 "\",\"systemInformation\":%s,"
+		       "\"languageInformation\":{\"name\":\"%s\",\"version\":\"%s\"},"
 		       "\"runTimeOptions\":{}}",
 		       has_times ? time->bounds.first_ns : 0, has_times ? time->bounds.last_ns : 0,
-		       has_scripts(time->stacks) ? "node" : "unknown");
+		       no_system, has_scripts(time->stacks) ? "node" : "unknown",
+		       TML_OAK_NO_VERSION);
 }
 
 struct tml_error *tml_oak_attribute(struct tml_oak_report *report, const struct tml_source *source,
@@ -173,16 +179,5 @@ struct tml_error *tml_oak_attribute(struct tml_oak_report *report, const struct 
 			      &report->attribution));
 	report->ledger = &report->attribution.ledger;
 	put_details(&report->details, &trees.of[TML_SLOT_TIME]);
-	for (size_t slot = TML_SLOT_CPU_ENERGY; slot < TML_SLOT_COUNT; slot++) {
-		__int128 picojoules = report->attribution.unattributed[slot];
-		if (picojoules)
-			tml_warn(
-				&source->options.monitor,
-				"%s: %s of %s fell on no sample, and is left out, since an Oaklean "
-				"report has no place for it",
-				source->path,
-				tml_energy_label((double)picojoules / TML_ENERGY_SCALE).text,
-				tml_slot_names[slot]);
-	}
 	return NULL;
 }

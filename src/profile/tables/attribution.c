@@ -113,7 +113,7 @@ static struct tml_error *make(struct tml_source *source, const struct tml_reques
 		tml_routine_cells(charges.ledger, line->routine, rows, row + SCOPE);
 		tml_rows_add(rows, row);
 	}
-	__int128 rest = charges.worked_out.unattributed[charges.slot];
+	__int128 rest = charges.ledger->unattributed[charges.slot];
 	if (rest) {
 		struct tml_cell row[WIDTH] = { [SCOPE] = tml_cell_string("unattributed") };
 		put_amounts(&charges,

@@ -39,8 +39,12 @@ static bool read_amount(const struct tml_json *object, const char *key, int plac
 	return !tml_json_get(object, key) || (read_number(object, key, places, ret) && *ret >= 0);
 }
 
-/** The readers of items return the name of the member that is at fault, or NULL. */
-static const char *read_system_item(const struct tml_json *data, struct item *ret)
+/**
+ * The readers of items return the name of the member that is at fault, or NULL. An energy may be
+ * absent only if it is so from @p first, the data of the first item.
+ */
+static const char *read_system_item(const struct tml_json *data, const struct tml_json *first,
+				    struct item *ret)
 {
 	static const char *const keys[] = { "cpu_energy", "ram_energy" };
 	int64_t end_ns;
@@ -49,7 +53,8 @@ static const char *read_system_item(const struct tml_json *data, struct item *re
 	ret->begin_ns = end_ns - ret->elapsed_ns;
 	for (size_t i = 0; i < TML_ENERGY_DOMAINS; i++) {
 		int64_t picojoules;
-		if (!read_amount(data, keys[i], TML_MJ_AS_PJ, &picojoules))
+		if (!read_amount(data, keys[i], TML_MJ_AS_PJ, &picojoules) ||
+		    (!tml_json_get(data, keys[i]) && tml_json_get(first, keys[i])))
 			return keys[i];
 		ret->picojoules[i] = picojoules;
 	}
@@ -99,14 +104,15 @@ static const char *read_process_item(const struct tml_json *data, int64_t pid, s
 }
 
 /** @p pid is NULL if the readings are of the whole system. */
-static const char *read_item(const struct tml_json *item, const int64_t *pid, struct item *ret)
+static const char *read_item(const struct tml_json *item, const struct tml_json *first,
+			     const int64_t *pid, struct item *ret)
 {
 	const struct tml_json *data = tml_json_get(item, "data");
 	*ret = (struct item){ 0 };
 	if (!read_number(data, "elapsed_ns", 0, &ret->elapsed_ns) || ret->elapsed_ns < 0)
 		return "elapsed_ns";
 	if (!pid)
-		return read_system_item(data, ret);
+		return read_system_item(data, tml_json_get(first, "data"), ret);
 	const char *fault = read_start_date(item, data, &ret->begin_ns);
 	return fault ? fault : read_process_item(data, *pid, ret);
 }
@@ -119,7 +125,7 @@ static struct tml_error *read_items(struct tml_energy_log *log, const struct tml
 	bool is_after_gap = true;
 	for (const struct tml_json *json = items->first; json; json = json->next) {
 		struct item item;
-		const char *fault = read_item(json, pid, &item);
+		const char *fault = read_item(json, items->first, pid, &item);
 		struct tml_range range = { is_after_gap ? TML_MAX(item.begin_ns, end_ns) : end_ns,
 					   0 };
 		if (!fault &&

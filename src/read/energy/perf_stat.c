@@ -29,8 +29,11 @@ struct parser {
 	uint64_t interval_line; // its last so far
 	struct tally tallies[EVENT_COUNT];
 	bool is_spoilt;
+	bool is_summary;
 
-	size_t usual_lines[EVENT_COUNT]; // in a whole interval
+	// The lines of each event in the last interval that was kept, and in the very last.
+	size_t usual_lines[EVENT_COUNT], last_lines[EVENT_COUNT];
+	bool has_usual_lines;
 	size_t uncounted_lines[EVENT_COUNT];
 	bool has_energy[EVENT_COUNT];
 	struct tml_energy_log package; // holds the CPU's readings by PACKAGE, until we choose
@@ -123,16 +126,30 @@ static bool read_value(struct parser *parser, const char *rest, int64_t *ret_pic
 	return tml_energy_number(value, TML_J_AS_PJ, ret_picojoules);
 }
 
+/** A line that is lost or repeated would make the energy wrong. */
+static struct tml_error *check_interval(struct parser *parser)
+{
+	const char *fault = NULL;
+	for (enum event event = 0; event < EVENT_COUNT; event++) {
+		size_t lines = parser->tallies[event].lines, usual = parser->usual_lines[event];
+		// When salvaging, two intervals that agree outvote an odd first one.
+		if (parser->has_usual_lines && lines != usual && lines != parser->last_lines[event])
+			fault = lines < usual
+					? "this interval has fewer readings than those before it"
+					: "this interval has more readings than those before it";
+		parser->last_lines[event] = lines;
+	}
+	if (!fault || parser->is_spoilt)
+		return NULL;
+	parser->is_spoilt = true;
+	return tml_energy_log_damage(parser->log, parser->interval_line, fault);
+}
+
 static struct tml_error *end_interval(struct parser *parser)
 {
 	struct tml_energy_log *log = parser->log;
-	for (enum event event = 0; event < EVENT_COUNT && !parser->is_spoilt; event++) {
-		parser->is_spoilt = parser->tallies[event].lines < parser->usual_lines[event];
-		if (parser->is_spoilt)
-			TML_TRY(tml_energy_log_damage(
-				log, parser->interval_line,
-				"this interval has fewer readings than the one before it"));
-	}
+	TML_TRY(check_interval(parser));
+	parser->has_usual_lines |= parser->interval_line && !parser->is_spoilt;
 	for (enum event event = 0; event < EVENT_COUNT && !parser->is_spoilt; event++) {
 		const struct tally *tally = &parser->tallies[event];
 		parser->usual_lines[event] = tally->lines;
@@ -148,6 +165,22 @@ static struct tml_error *end_interval(struct parser *parser)
 	return NULL;
 }
 
+static struct tml_error *refuse_form(const struct parser *parser)
+{
+	return tml_error_new(TML_ERROR_FORMAT,
+			     "%s: it has no readings with times; run perf stat with -I 100, and "
+			     "without --json",
+			     parser->log->content->path);
+}
+
+/** Without -I, the number that starts a line is its value. */
+static bool starts_with_unit(const char *rest)
+{
+	while (*rest && !isalnum((unsigned char)*rest))
+		rest++;
+	return strncasecmp(rest, unit, strlen(unit)) == 0;
+}
+
 static struct tml_error *read_line(struct parser *parser, const char *line, uint64_t number)
 {
 	enum event event = find_event(line);
@@ -156,6 +189,8 @@ static struct tml_error *read_line(struct parser *parser, const char *line, uint
 	// The measured program may write to the same file, since perf's default is stderr.
 	if (event == EVENT_COUNT && !(rest && rest - line > 10 && strspn(rest - 9, DIGITS) == 9))
 		return NULL;
+	if (!parser->interval_line && (rest ? starts_with_unit(rest) : line[0] == '{'))
+		return refuse_form(parser);
 	if (!rest)
 		return tml_energy_log_damage(parser->log, number, "the reading has no time");
 	if (time_ns < parser->interval.end_ns)
@@ -213,6 +248,18 @@ static void drop_parser(struct parser *parser)
 	tml_buf_deinit(&parser->digits);
 }
 
+/** Comments and the totals of --summary hold no readings. With --append, a run may follow them. */
+static bool is_remark(struct parser *parser, const char *line)
+{
+	const char *start = line + strspn(line, " ");
+	if (strcasestr(line, "Performance counter stats"))
+		parser->is_summary = true;
+	else if (tml_after_prefix(start, "# started on"))
+		parser->is_summary = false;
+	return parser->is_summary || *start == '#' ||
+	       strncasecmp(start, "summary", strlen("summary")) == 0;
+}
+
 static struct tml_error *read_perf_stat(struct tml_energy_log *log)
 {
 	TML_AUTO(tml_window_deinit)
@@ -222,19 +269,17 @@ static struct tml_error *read_perf_stat(struct tml_energy_log *log)
 	for (;;) {
 		struct tml_text text;
 		TML_TRY(tml_window_line(&window, &text));
+		if (!text.data)
+			break;
 		parser.line.size = 0;
 		tml_buf_put(&parser.line, text.data, text.size);
-		const char *line = tml_buf_string(&parser.line), *start = line + strspn(line, " ");
-		if (!text.data || strcasestr(line, "Performance counter stats"))
-			break;
-		if (*start != '#' && strncasecmp(start, "summary", strlen("summary")) != 0)
+		const char *line = tml_buf_string(&parser.line);
+		if (!is_remark(&parser, line))
 			TML_TRY(read_line(&parser, line, window.line));
 	}
 	TML_TRY(end_interval(&parser));
 	if (!parser.interval.end_ns)
-		return tml_error_new(TML_ERROR_FORMAT,
-				     "%s: it has no readings with times; run perf stat with -I 100",
-				     log->content->path);
+		return refuse_form(&parser);
 	choose_cpu_event(&parser);
 	log->failed |= parser.package.failed || parser.line.failed || parser.digits.failed;
 	return NULL;

@@ -62,12 +62,8 @@ static struct tml_error *add_domain(const struct tml_energy_log *log, enum tml_e
 				    int64_t origin_ns)
 {
 	const char *path = log->content->path;
-	struct tml_measure measure = {
-		.name = tml_slot_names[domain == TML_ENERGY_CPU ? TML_SLOT_CPU_ENERGY
-								: TML_SLOT_RAM_ENERGY],
-		.unit = TML_UNIT_JOULES,
-		.scale = TML_ENERGY_SCALE,
-	};
+	struct tml_measure measure = tml_slot_measure(
+		domain == TML_ENERGY_CPU ? TML_SLOT_CPU_ENERGY : TML_SLOT_RAM_ENERGY);
 	uint32_t id;
 	TML_TRY(tml_profile_add_measure(log->profile, path, measure, &id));
 	tml_vec_each(reading, &log->readings[domain]) {

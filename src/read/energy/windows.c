@@ -8,7 +8,7 @@ static const char cpu_sensor[] = "CPU Package";
 
 struct line {
 	int64_t time_ns;
-	size_t sensor_count;
+	size_t sensor_count, cpu_count;
 	__int128 cpu_picowatts; // of all sockets
 };
 
@@ -23,6 +23,11 @@ static struct tml_text take_field(struct tml_text *rest)
 	while (field.size && field.data[0] == ' ')
 		field = (struct tml_text){ field.data + 1, field.size - 1 };
 	return field;
+}
+
+static bool is_blank(struct tml_text line)
+{
+	return !take_field(&line).size && !line.data;
 }
 
 /** Returns what is wrong with it, or NULL. */
@@ -42,6 +47,7 @@ static const char *parse_line(struct tml_text rest, struct line *ret)
 		int64_t picowatts;
 		if (!tml_energy_number(value, TML_J_AS_PJ, &picowatts))
 			return "the power of the CPU is no number of watts";
+		ret->cpu_count++;
 		ret->cpu_picowatts += picowatts;
 		if (ret->cpu_picowatts > INT64_MAX)
 			return "the power of the CPU exceeds 9 MW";
@@ -70,7 +76,7 @@ static struct tml_error *read_windows(struct tml_energy_log *log)
 		TML_TRY(tml_window_line(&window, &text));
 		if (!text.data)
 			return NULL;
-		if (!text.size)
+		if (is_blank(text))
 			continue;
 		struct line line;
 		const char *fault = parse_line(text, &line);
@@ -78,6 +84,8 @@ static struct tml_error *read_windows(struct tml_energy_log *log)
 			fault = "its time lies before that of an earlier line";
 		if (!fault && line.sensor_count < first.sensor_count)
 			fault = "it has fewer sensors than the first line";
+		if (!fault && first.time_ns >= 0 && line.cpu_count != first.cpu_count)
+			fault = "it has other CPU packages than the first line";
 		if (fault) {
 			TML_TRY(tml_energy_log_damage(log, window.line, fault));
 			last_ns = -1;

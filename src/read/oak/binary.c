@@ -1,5 +1,5 @@
-// The binary form, as codec/oak.h sets it out. Damage to a name or a number spoils one node; damage
-// to the structure ends the reading.
+// The binary form, as docs/formats/oak.md sets it out. A dangling id or a negative cost spoils one
+// node; any other damage ends the reading.
 #include <inttypes.h>
 #include <math.h>
 
@@ -129,7 +129,8 @@ static struct tml_error *take_field(struct parser *parser, size_t field, __int12
 	memcpy(&millijoules, &bits, sizeof(bits));
 	if (!(fabs(millijoules) <= max_millijoules))
 		return tml_oak_damaged(parser->reader, parser->offset - sizeof(double),
-				       "its %s is no possible energy", tml_oak_field_names[field]);
+				       "its %s is no possible energy",
+				       tml_oak_field_name(TML_OAK_0_1_5, field));
 	*ret = (__int128)roundl((long double)millijoules * TML_OAK_PJ_PER_MJ);
 	return NULL;
 }
@@ -228,7 +229,7 @@ static struct tml_error *skip_intern_mapping(struct parser *parser)
 }
 
 static struct tml_error *take_version(struct parser *parser, struct tml_text *ret_text,
-				      uint64_t *ret)
+				      enum tml_oak_layout *ret)
 {
 	size_t offset = parser->offset;
 	TML_TRY(take_string(parser, 2, ret_text));
@@ -238,21 +239,22 @@ static struct tml_error *take_version(struct parser *parser, struct tml_text *re
 static struct tml_error *read_report_head(struct parser *parser, bool is_top)
 {
 	struct tml_oak_header header = parser->header;
-	uint64_t version;
+	enum tml_oak_layout layout;
 	const char *flags; // kind, type and hasRoot
-	TML_TRY(take_version(parser, &header.version, &version));
+	TML_TRY(take_version(parser, &header.version, &layout));
 	TML_TRY(take(parser, 3, &flags));
 	header.is_merged = flags[0];
 	if (flags[2])
 		TML_TRY(take_string(parser, 2, &header.root));
 	struct tml_oak_values headless = { 0 };
-	if (version >= TML_OAK_VERSION(0, 1, 4))
+	if (layout >= TML_OAK_0_1_4)
 		TML_TRY(take_values(parser, &headless));
-	if (version <= TML_OAK_VERSION(0, 1, 4))
+	if (layout <= TML_OAK_0_1_4)
 		TML_TRY(skip_intern_mapping(parser));
 	if (!is_top)
 		return NULL;
-	tml_oak_add_headless(parser->reader, version, &headless);
+	parser->reader->layout = layout;
+	tml_oak_add_headless(parser->reader, &headless);
 	return tml_oak_add_header(parser->reader, &header);
 }
 
@@ -301,9 +303,8 @@ struct tml_error *tml_oak_read_binary(struct tml_oak_reader *reader)
 {
 	struct parser parser = { .reader = reader };
 	if (has_magic(reader->document.text)) {
-		uint64_t version;
 		parser.offset = MAGIC_SIZE;
-		TML_TRY(take_version(&parser, &parser.header.version, &version));
+		TML_TRY(take_version(&parser, &parser.header.version, &reader->layout));
 	}
 	const struct tml_json *index;
 	TML_TRY(take_json(&parser, 2, "executionDetails", &parser.header.details));

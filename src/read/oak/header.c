@@ -1,37 +1,17 @@
 // What a report says of itself: its version, its project and how it was made.
 #include "read/oak/report.h"
 
-/** Takes a number of at most four digits, and the dot after it. */
-static bool take_part(struct tml_text *text, bool is_last, uint64_t *version)
-{
-	uint64_t part = 0;
-	size_t size = 0;
-	for (; size < text->size && text->data[size] >= '0' && text->data[size] <= '9'; size++)
-		part = part * 10 + (uint64_t)(text->data[size] - '0');
-	*version = *version << 16 | part;
-	if (!size || size > 4)
-		return false;
-	if (size == text->size)
-		return is_last;
-	char next = text->data[size];
-	*text = (struct tml_text){ text->data + size + 1, text->size - size - 1 };
-	return is_last ? next == '-' || next == '+' : next == '.';
-}
-
 struct tml_error *tml_oak_check_version(const struct tml_oak_reader *reader, size_t offset,
-					struct tml_text text, uint64_t *ret)
+					struct tml_text text, enum tml_oak_layout *ret)
 {
-	struct tml_text rest = text;
-	*ret = 0;
-	for (int i = 0; i < 3; i++) {
-		if (!take_part(&rest, i == 2, ret))
-			return tml_oak_damaged(reader, offset, "the report has no valid version");
-	}
-	if (*ret >= TML_OAK_VERSION(0, 0, 9) && *ret <= TML_OAK_VERSION(0, 1, 7))
+	*ret = tml_oak_layout_of(text);
+	if (*ret == TML_OAK_INVALID)
+		return tml_oak_damaged(reader, offset, "the report has no valid version");
+	if (*ret != TML_OAK_UNKNOWN)
 		return NULL;
 	return tml_error_at(TML_ERROR_FORMAT, reader->document.path, offset,
-			    "the report's version, %.*s, is unknown; make it with an Oaklean from "
-			    "0.0.9 to 0.1.7",
+			    "the report's version, %.*s, is unknown; make it with an Oaklean "
+			    "from " TML_OAK_KNOWN_VERSIONS,
 			    (int)TML_MIN(text.size, 40), text.data);
 }
 
@@ -76,9 +56,8 @@ static uint32_t add_details(struct tml_oak_reader *reader, const struct tml_json
 	if (!tml_json_get(details, "languageInformation") && !text.failed) {
 		text.size--;
 		tml_buf_puts(&text, has_members ? "," : "");
-		tml_buf_puts(
-			&text,
-			"\"languageInformation\":{\"name\":\"node\",\"version\":\"unknown\"}}");
+		tml_buf_puts(&text, "\"languageInformation\":{\"name\":\"node\","
+				    "\"version\":\"" TML_OAK_NO_VERSION "\"}}");
 	}
 	return add_buf(&reader->profile->ledger, &text);
 }
@@ -109,6 +88,25 @@ static void compare(const struct tml_oak_reader *reader, const char *what, uint3
 			first ? tml_ledger_name(ledger, first).data : "unknown");
 }
 
+static struct tml_error *read_our_members(struct tml_oak_reader *reader,
+					  const struct tml_json *project)
+{
+	reader->has_our_energy = tml_json_get(project, TML_OAK_ENERGY_BY);
+	for (size_t slot = TML_SLOT_CPU_ENERGY; slot < TML_SLOT_COUNT; slot++) {
+		const struct tml_json *value =
+			tml_json_get(project, tml_oak_unattributed_keys[slot]);
+		int places = tml_oak_field_places(tml_oak_slot_field(slot));
+		__int128 picojoules = 0;
+		if (!value || (tml_json_fixed(value, places, &picojoules) && picojoules >= 0))
+			reader->unattributed.self[slot] = picojoules;
+		else
+			TML_TRY(tml_oak_skip(reader, tml_oak_damaged(reader, value->offset,
+								     "its %s is no possible energy",
+								     value->key)));
+	}
+	return NULL;
+}
+
 struct tml_error *tml_oak_add_header(struct tml_oak_reader *reader,
 				     const struct tml_oak_header *header)
 {
@@ -118,16 +116,18 @@ struct tml_error *tml_oak_add_header(struct tml_oak_reader *reader,
 	reader->had_sensor = sensor && sensor->kind == TML_JSON_OBJECT;
 	uint32_t version = tml_ledger_add_name(ledger, header->version);
 	uint32_t commit = add_string(ledger, header->details, "commitHash");
+	uint32_t project_id = add_string(ledger, header->project, "projectID");
 	ledger->is_merged = header->is_merged || reader->profile->run_count;
 	if (reader->profile->run_count) {
 		compare(reader, "version", version, ledger->report_version);
+		compare(reader, "project", project_id, ledger->project_id);
 		compare(reader, "commit", commit, ledger->commit);
 	} else {
 		ledger->report_version = version;
 		ledger->commit = commit;
 		ledger->execution_details = add_details(reader, header->details);
-		ledger->project_id = add_string(ledger, header->project, "projectID");
+		ledger->project_id = project_id;
 		ledger->root = add_root(reader, header->root);
 	}
-	return ledger->failed ? tml_error_nomem() : NULL;
+	return ledger->failed ? tml_error_nomem() : read_our_members(reader, header->project);
 }

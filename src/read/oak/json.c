@@ -39,35 +39,35 @@ static struct tml_error *open_map(const struct parser *parser, const struct tml_
 static struct tml_error *open_known_map(const struct parser *parser, const struct tml_json *owner,
 					enum tml_oak_map map, const struct tml_json **ret)
 {
-	const struct tml_json *json = tml_json_get(owner, tml_oak_map_names[map]);
-	if (!json && map == TML_OAK_LANG_INTERNAL)
-		json = tml_json_get(owner, "node_internal"); // 0.0.9
-	return tml_oak_skip(parser->reader, open_map(parser, json, ret));
+	const char *key = tml_oak_map_name(parser->reader->layout, map);
+	return tml_oak_skip(parser->reader, open_map(parser, tml_json_get(owner, key), ret));
 }
 
-static size_t find_field(const char *key)
+static size_t find_field(enum tml_oak_layout layout, const char *key)
 {
-	static const char *const names_of_0_0_9[TML_OAK_FIRST_ENERGY] = {
-		"hits",	      "selfTime",   "aggregatedTime",
-		"internTime", "externTime", "nodeInternalTime",
-	};
-	size_t field = 0;
-	while (field < TML_OAK_FIELD_COUNT && strcmp(key, tml_oak_field_names[field]) != 0 &&
-	       (field >= TML_OAK_FIRST_ENERGY || strcmp(key, names_of_0_0_9[field]) != 0))
-		field++;
-	return field;
+	for (size_t field = 0; field < TML_OAK_FIELD_COUNT; field++) {
+		const char *name = tml_oak_field_name(layout, field);
+		if (name && strcmp(name, key) == 0)
+			return field;
+	}
+	return TML_OAK_FIELD_COUNT;
 }
 
 static struct tml_error *read_values(const struct parser *parser, const struct tml_json *object,
 				     struct tml_oak_values *ret)
 {
+	enum tml_oak_layout layout = parser->reader->layout;
 	*ret = (struct tml_oak_values){ 0 };
 	const struct tml_json *member;
 	TML_TRY(open_map(parser, object, &member));
 	for (; member; member = member->next) {
-		size_t field = find_field(member->key);
-		if (field < TML_OAK_FIELD_COUNT &&
-		    !tml_json_fixed(member, tml_oak_field_places(field), &ret->fields[field]))
+		size_t field = find_field(layout, member->key);
+		if (field == TML_OAK_FIELD_COUNT && layout == TML_OAK_0_0_9)
+			continue; // they lie among the node's other members
+		if (field == TML_OAK_FIELD_COUNT)
+			return tml_oak_damaged(parser->reader, member->offset,
+					       "'%.60s' is no known kind of value", member->key);
+		if (!tml_json_fixed(member, tml_oak_field_places(field), &ret->fields[field]))
 			return tml_oak_damaged(parser->reader, member->offset,
 					       "its %s is no possible number", member->key);
 	}
@@ -91,10 +91,26 @@ static uint32_t add_name(const struct parser *parser, struct tml_text text)
 	return tml_ledger_add_name(&parser->reader->profile->ledger, text);
 }
 
+static struct tml_text string_member(const struct tml_json *object, const char *key)
+{
+	const struct tml_json *value = tml_json_get(object, key);
+	return value && value->kind == TML_JSON_STRING ? value->text : tml_text_of("");
+}
+
+static struct tml_error *read_version(const struct parser *parser, const struct tml_json *report,
+				      enum tml_oak_layout *ret)
+{
+	const struct tml_json *stated = tml_json_get(report, "reportVersion");
+	return tml_oak_check_version(parser->reader, (stated ? stated : report)->offset,
+				     string_member(report, "reportVersion"), ret);
+}
+
 static struct tml_error *name_module(const struct parser *parser, const struct tml_json *entry,
 				     struct tml_oak_name *ret)
 {
+	enum tml_oak_layout layout; // JSON can be read by that of the project's report
 	TML_TRY(expect_object(parser, entry));
+	TML_TRY(read_version(parser, entry, &layout));
 	if (parser->has_index)
 		return find(parser, entry, TML_OAK_LEVEL_MODULE, ret);
 	ret->package = tml_oak_package(&parser->reader->profile->ledger, tml_text_of(entry->key));
@@ -141,8 +157,10 @@ static struct tml_error *read_node(const struct parser *parser, const struct tml
 {
 	TML_TRY(expect_object(parser, entry));
 	const struct tml_json *values = tml_json_get(entry, "sensorValues");
-	if (!values && parser->has_index)
-		return tml_oak_damaged(parser->reader, entry->offset, "a node has no sensorValues");
+	if ((parser->reader->layout == TML_OAK_0_0_9) == (values != NULL))
+		return tml_oak_damaged(parser->reader, entry->offset,
+				       values ? "a node has sensorValues, unlike its version"
+					      : "a node has no sensorValues");
 	TML_TRY(read_values(parser, values ? values : entry, &node->values));
 	return parser->has_index ? find(parser, entry, TML_OAK_LEVEL_FUNCTION, &node->name) : NULL;
 }
@@ -221,12 +239,6 @@ static struct tml_error *read_report(const struct parser *parser, const struct t
 	return NULL;
 }
 
-static struct tml_text string_member(const struct tml_json *object, const char *key)
-{
-	const struct tml_json *value = tml_json_get(object, key);
-	return value && value->kind == TML_JSON_STRING ? value->text : tml_text_of("");
-}
-
 static struct tml_error *read_head(const struct parser *parser, const struct tml_json *top)
 {
 	struct tml_oak_reader *reader = parser->reader;
@@ -238,20 +250,16 @@ static struct tml_error *read_head(const struct parser *parser, const struct tml
 		.project = tml_json_get(top, "projectMetaData"),
 		.is_merged = kind && kind->kind == TML_JSON_INTEGER && kind->integer.bits,
 	};
-	const struct tml_json *stated = tml_json_get(top, "reportVersion");
-	uint64_t version;
-	TML_TRY(tml_oak_check_version(reader, (stated ? stated : top)->offset, header.version,
-				      &version));
-	if (!parser->has_index && version >= TML_OAK_VERSION(0, 0, 13))
+	TML_TRY(read_version(parser, top, &reader->layout));
+	if (!parser->has_index && reader->layout >= TML_OAK_0_0_13)
 		return tml_oak_damaged(reader, top->offset, "the report has no globalIndex");
 	TML_TRY(tml_oak_add_header(reader, &header));
 
-	const char *key = version == TML_OAK_VERSION(0, 1, 4) ? "lang_internalHeadlessSensorValues"
-							      : "headlessSensorValues";
 	struct tml_oak_values headless;
-	struct tml_error *err = read_values(parser, tml_json_get(top, key), &headless);
+	struct tml_error *err = read_values(
+		parser, tml_json_get(top, tml_oak_headless_key(reader->layout)), &headless);
 	if (!err)
-		tml_oak_add_headless(reader, version, &headless);
+		tml_oak_add_headless(reader, &headless);
 	return tml_oak_skip(reader, err);
 }
 

@@ -1,5 +1,6 @@
 sources = files(
   'binary.c',
+  'finish.c',
   'header.c',
   'index.c',
   'json.c',

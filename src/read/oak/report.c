@@ -28,7 +28,10 @@ struct tml_error *tml_oak_check_nesting(const struct tml_oak_reader *reader, siz
 			       TML_OAK_MAX_NESTING);
 }
 
-/** Oaklean's compensation can take too much, so the other fields may well be negative. */
+/** JavaScript's greatest exact integer. A thousand such reports can still be added up. */
+static const uint64_t max_hits = UINT64_C(1) << 53;
+
+/** Oaklean's compensation can take too much, so only a node's own cost must not be negative. */
 static struct tml_error *check_values(struct tml_oak_reader *reader,
 				      const struct tml_oak_node *node)
 {
@@ -38,10 +41,11 @@ static struct tml_error *check_values(struct tml_oak_reader *reader,
 			      (i - TML_OAK_FIRST_TIME) % TML_OAK_SHARE_COUNT == TML_OAK_SELF;
 		if (is_own && fields[i] < 0)
 			return tml_oak_damaged(reader, node->offset, "its %s is negative",
-					       tml_oak_field_names[i]);
+					       tml_oak_field_name(reader->layout, i));
+		reader->has_negative_cost |= fields[i] < 0;
 	}
-	if (fields[TML_OAK_HITS] > INT64_MAX - reader->hits)
-		return tml_oak_damaged(reader, node->offset, "the hits exceed the limit of 2^63");
+	if (fields[TML_OAK_HITS] > max_hits - reader->hits)
+		return tml_oak_damaged(reader, node->offset, "the hits exceed the limit of 2^53");
 	reader->hits += (uint64_t)fields[TML_OAK_HITS];
 	return NULL;
 }
@@ -112,125 +116,14 @@ struct tml_error *tml_oak_add_reference(struct tml_oak_reader *reader, uint32_t 
 	return NULL;
 }
 
-void tml_oak_add_headless(struct tml_oak_reader *reader, uint64_t version,
-			  const struct tml_oak_values *values)
+void tml_oak_add_headless(struct tml_oak_reader *reader, const struct tml_oak_values *values)
 {
 	struct tml_shares *headless = reader->profile->ledger.headless;
 	for (size_t slot = 0; slot < TML_SLOT_COUNT; slot++) {
 		const __int128 *fields = values->fields + tml_oak_slot_field(slot);
-		// 0.1.4 knew headless code of the runtime only, and kept that in `self`.
-		if (version == TML_OAK_VERSION(0, 1, 4))
+		if (reader->layout == TML_OAK_0_1_4)
 			headless[slot].lang_internal += fields[TML_OAK_SELF];
 		else
 			add_shares(&headless[slot], fields);
 	}
-}
-
-static void snap(__int128 *value, __int128 sum, size_t terms)
-{
-	if (*value - sum <= (__int128)terms && sum - *value <= (__int128)terms)
-		*value = sum;
-}
-
-/** Each energy was rounded to picojoules alone. A sum that only this broke is made exact again. */
-static struct tml_error *mend_sums(struct tml_ledger *ledger, size_t slot)
-{
-	TML_AUTO_FREE struct {
-		__int128 of_kind[TML_OAK_MAP_COUNT];
-		size_t terms;
-	} *sums = calloc(ledger->accounts.count, sizeof(*sums));
-	if (!sums)
-		return tml_error_nomem();
-	tml_vec_each(reference, &ledger->references) {
-		sums[reference->account].of_kind[reference->kind] += reference->aggregated[slot];
-		sums[reference->account].terms++;
-	}
-	for (size_t i = 0; i < ledger->accounts.count; i++) {
-		struct tml_shares *shares = &ledger->accounts.data[i].shares[slot];
-		snap(&shares->intern, sums[i].of_kind[TML_CALL_INTERN], sums[i].terms);
-		snap(&shares->external, sums[i].of_kind[TML_CALL_EXTERN], sums[i].terms);
-		snap(&shares->lang_internal, sums[i].of_kind[TML_CALL_LANG_INTERNAL],
-		     sums[i].terms);
-		snap(&shares->aggregated,
-		     shares->self + shares->intern + shares->external + shares->lang_internal,
-		     sums[i].terms + 1);
-	}
-	return NULL;
-}
-
-/** The stack of that routine alone. @p module is scratch space. */
-static uint32_t add_stack(struct tml_profile *profile, uint32_t id, struct tml_buf *module)
-{
-	const struct tml_ledger *ledger = &profile->ledger;
-	struct tml_stacks *stacks = &profile->stacks;
-	const struct tml_routine *routine = tml_ledger_routine(ledger, id);
-	const struct tml_package *package = tml_ledger_package(ledger, routine->package);
-	module->size = 0;
-	tml_buf_printf(module, "%s%s%s", tml_ledger_name(ledger, package->name).data,
-		       package->version ? "@" : "", tml_ledger_name(ledger, package->version).data);
-	struct tml_function function = {
-		.kind = package->origin == TML_ORIGIN_LANG_INTERNAL ? TML_CODE_RUNTIME
-								    : TML_CODE_SCRIPT,
-	};
-	function.name = tml_stacks_add_name(stacks, tml_ledger_name(ledger, routine->identifier));
-	function.module = tml_stacks_add_name(stacks, tml_buf_text(module));
-	function.file = tml_stacks_add_name(stacks, tml_ledger_name(ledger, routine->file));
-	struct tml_frame frame = { .function = tml_stacks_add_function(stacks, function) };
-	return tml_stacks_push(stacks, 0, tml_stacks_add_frame(stacks, frame));
-}
-
-static void warn_of_energy(const struct tml_oak_reader *reader, size_t earlier_measures)
-{
-	const struct tml_monitor *monitor = &reader->options->monitor;
-	size_t energies =
-		reader->has_slot[TML_SLOT_CPU_ENERGY] + reader->has_slot[TML_SLOT_RAM_ENERGY];
-	if (reader->had_sensor && !energies)
-		tml_warn(monitor,
-			 "%s: no energy was measured, though a sensor was configured; check that "
-			 "Oaklean has the rights to run it",
-			 reader->document.path);
-	size_t all_measures = reader->profile->measures.count;
-	if (earlier_measures && (earlier_measures != all_measures || 1 + energies != all_measures))
-		tml_warn(monitor,
-			 "%s: it and the earlier reports did not measure the same energies, which "
-			 "so cover only a part of the time",
-			 reader->document.path);
-}
-
-struct tml_error *tml_oak_finish(struct tml_oak_reader *reader)
-{
-	struct tml_profile *profile = reader->profile;
-	size_t earlier_measures = profile->measures.count;
-	uint32_t measures[TML_SLOT_COUNT] = { 0 };
-	reader->has_slot[TML_SLOT_TIME] = true;
-	for (size_t slot = 0; slot < TML_SLOT_COUNT; slot++) {
-		struct tml_measure measure = {
-			.name = tml_slot_names[slot],
-			.unit = slot == TML_SLOT_TIME ? TML_UNIT_NS : TML_UNIT_JOULES,
-			.scale = slot == TML_SLOT_TIME ? 1 : TML_ENERGY_SCALE,
-		};
-		if (!reader->has_slot[slot])
-			continue;
-		TML_TRY(tml_profile_add_measure(profile, reader->document.path, measure,
-						&measures[slot]));
-		if (slot != TML_SLOT_TIME)
-			TML_TRY(mend_sums(&profile->ledger, slot));
-	}
-	warn_of_energy(reader, earlier_measures);
-
-	TML_AUTO(tml_buf_deinit) struct tml_buf module = { 0 };
-	tml_vec_each(cost, &reader->costs) {
-		struct tml_amount amounts[TML_SLOT_COUNT];
-		struct tml_sample sample = TML_BLANK_SAMPLE;
-		sample.stack = add_stack(profile, cost->routine, &module);
-		sample.hits = cost->hits;
-		sample.amounts = amounts;
-		for (size_t slot = 0; slot < TML_SLOT_COUNT; slot++) {
-			if (reader->has_slot[slot])
-				amounts[sample.amount_count++] =
-					(struct tml_amount){ measures[slot], cost->self[slot] };
-		}
-		tml_profile_add_sample(profile, &sample);
-	}
-	return tml_buf_check(&module);
 }

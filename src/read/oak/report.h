@@ -5,9 +5,6 @@
 #include "codec/oak.h"
 #include "model/format.h"
 
-#define TML_OAK_VERSION(major, minor, patch) \
-	((uint64_t)(major) << 32 | (uint64_t)(minor) << 16 | (uint64_t)(patch))
-
 /** A module, a file in it, or a function in that. Texts are ids in the ledger's `names`. */
 struct tml_oak_name {
 	struct tml_package package;
@@ -38,9 +35,11 @@ struct tml_oak_reader {
 	TML_VEC(struct tml_oak_name) names;
 	struct tml_map name_ids; /**< From a level and an id to an index in `names`, plus one. */
 	TML_VEC(struct tml_oak_cost) costs;
+	enum tml_oak_layout layout; /**< Of the project's report. */
 	uint64_t hits;
+	struct tml_oak_cost unattributed; /**< It has no routine. */
 	bool has_slot[TML_SLOT_COUNT];
-	bool had_sensor;
+	bool had_sensor, has_our_energy, has_negative_cost;
 };
 
 /** For a node that was skipped, and whose references are skipped with it. */
@@ -58,9 +57,9 @@ static inline struct tml_error *tml_oak_skip(struct tml_oak_reader *reader, stru
 	return tml_profile_damage(reader->profile, reader->options, err);
 }
 
-/** Reads a version for TML_OAK_VERSION(). An unknown one is TML_ERROR_FORMAT. */
+/** An unknown version is TML_ERROR_FORMAT. */
 struct tml_error *tml_oak_check_version(const struct tml_oak_reader *reader, size_t offset,
-					struct tml_text text, uint64_t *ret);
+					struct tml_text text, enum tml_oak_layout *ret);
 
 /** Whether a report at @p depth, which is 0 for the project's, may be read. */
 struct tml_error *tml_oak_check_nesting(const struct tml_oak_reader *reader, size_t offset,
@@ -98,9 +97,7 @@ struct tml_error *tml_oak_add_function(struct tml_oak_reader *reader, uint32_t c
 struct tml_error *tml_oak_add_reference(struct tml_oak_reader *reader, uint32_t account,
 					const struct tml_oak_node *node);
 
-/** Adds the headless values of a report of that @p version. */
-void tml_oak_add_headless(struct tml_oak_reader *reader, uint64_t version,
-			  const struct tml_oak_values *values);
+void tml_oak_add_headless(struct tml_oak_reader *reader, const struct tml_oak_values *values);
 
 /** Adds the measures and the samples. */
 struct tml_error *tml_oak_finish(struct tml_oak_reader *reader);
