@@ -3,3 +3,5 @@ test('export/flame', program)
 
 fuzz_targets += {'stacks_export': [export_stacks, read_folded, read_pprof, dependency('expat')]}
 cli_tests += ['export', 'export_folded', 'export_pprof', 'export_svg']
+
+subdir('oak')

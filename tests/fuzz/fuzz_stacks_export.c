@@ -1,56 +1,11 @@
 /** Whatever is read as folded stacks or pprof exports as files that can be read in turn. */
 #include <expat.h>
 #include <limits.h>
-#include <sys/mman.h>
-#include <unistd.h>
-#include <zlib.h>
 
-#include "export/export.h"
 #include "fuzz/fuzz.h"
-#include "model/profile.h"
+#include "fuzz/round_trip.h"
 #include "read/folded/reader.h"
 #include "read/pprof/reader.h"
-
-static void require(bool truth)
-{
-	if (!truth)
-		abort();
-}
-
-static bool read_profile(const struct tml_profile_format *format, struct tml_text text,
-			 struct tml_profile *profile)
-{
-	const struct tml_content content = { "input", text.size, text.size ? text.data : "",
-					     .fd = -1 };
-	TML_AUTO(tml_error_drop)
-	struct tml_error *err = format->read(&content, &(struct tml_options){ 0 }, profile);
-	if (!err)
-		err = tml_profile_check(profile, content.path);
-	return !err && profile->measures.count;
-}
-
-/** Takes @p fd, and undoes any gzip. */
-static void load(int fd, struct tml_buf *ret)
-{
-	require(lseek(fd, 0, SEEK_SET) == 0);
-	gzFile file = gzdopen(fd, "r");
-	char chunk[1 << 12];
-	for (int size; (size = gzread(file, chunk, sizeof(chunk))) > 0;)
-		tml_buf_put(ret, chunk, (size_t)size);
-	require(gzclose(file) == Z_OK && !ret->failed);
-}
-
-static bool export(const struct tml_exporter *exporter, const struct tml_source *source,
-		   struct tml_buf *ret)
-{
-	static const struct tml_request everything = { .range = { INT64_MIN, INT64_MAX } };
-	TML_AUTO(tml_output_deinit)
-	struct tml_output out = { memfd_create("export", 0), .name = "export" };
-	TML_AUTO(tml_error_drop) struct tml_error *err = exporter->write(source, &everything, &out);
-	require(!tml_output_flush(&out));
-	load(out.fd, ret);
-	return !err;
-}
 
 static const struct tml_measure *main_measure(const struct tml_profile *profile)
 {
