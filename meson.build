@@ -37,12 +37,12 @@ version_script = meson.project_source_root() / 'include/tracemill/libtracemill.m
 libraries = both_libraries(
   'tracemill',
   link_whole: archives,
-  dependencies: [export, query],
+  dependencies: [export, pmu, query],
   link_args: '-Wl,--version-script=' + version_script,
   link_depends: version_script,
   version: meson.project_version(),
 )
-tracemill = executable('tracemill', cli_sources, dependencies: [export, query], install: true)
+tracemill = executable('tracemill', cli_sources, dependencies: [export, pmu, query], install: true)
 alias_target('product', tracemill, libraries.get_shared_lib(), libraries.get_static_lib())
 
 cmocka = dependency('cmocka', required: get_option('tests'))

@@ -20,6 +20,7 @@ layers = {
   'kernel': 'kernel',
   'identify': 'profile/identify',
   'profile': 'profile',
+  'pmu': 'pmu',
   'query': 'query',
   'export_oak': 'export/oak',
   'export_stacks': 'export/stacks',

@@ -28,12 +28,14 @@ static const struct passage notes[] = {
 };
 
 static const struct passage sections[] = {
-	{ ~(unsigned)(TML_FLAGS_SHARED | TML_FLAGS_PROFILE | TML_FLAGS_PROGRAM),
+	{ ~(unsigned)(TML_FLAGS_SHARED | TML_FLAGS_PROFILE | TML_FLAGS_PLATFORM |
+		      TML_FLAGS_PROGRAM),
 	  "Flags of this command:" },
 	{ TML_FLAGS_SELECTION, "What to look at:" },
 	{ TML_FLAGS_OUTPUT, "What to print:" },
 	{ TML_FLAGS_INPUT, "How to read:" },
 	{ TML_FLAGS_PROFILE, "For profiles:" },
+	{ TML_FLAGS_PLATFORM, "Whose events:" },
 	{ TML_FLAGS_PROGRAM, "About tracemill:" },
 };
 

@@ -8,6 +8,7 @@ cli_sources = files(
   'info.c',
   'main.c',
   'overview.c',
+  'platform.c',
   'report.c',
   'session.c',
   'state.c',

@@ -1,0 +1,4 @@
+sources = files(
+  'sysfs.c',
+)
+uses = [codec]
