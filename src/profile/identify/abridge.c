@@ -258,7 +258,9 @@ static bool read_token(struct scanner *scanner, char c)
 	case '/':
 		return read_slash(scanner);
 	case '.':
-		scanner->last = take(scanner, '.') && take(scanner, '.') ? OPERATOR : DOT;
+		scanner->last = DOT;
+		if (take(scanner, '.')) // of a spread, or else after a number
+			scanner->last = take(scanner, '.') ? OPERATOR : DOT;
 		return true;
 	case '+':
 	case '-':

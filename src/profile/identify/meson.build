@@ -54,6 +54,8 @@ if has_parser
       depend_files: fetch_parser,
     )
   endforeach
+  # Never linked, but so it is compiled and linted in any build.
+  static_library('no_syntax', 'no_syntax.c', dependencies: [codec, model])
 else
   sources += files('no_syntax.c')
 endif

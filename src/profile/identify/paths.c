@@ -92,7 +92,7 @@ char *tml_path_resolve(struct tml_arena *arena, const char *folder, const char *
 	if (!plain.size)
 		tml_buf_putc(&plain, '/');
 	tml_buf_string(&plain);
-	return plain.failed ? NULL : follow_links(arena, plain.data, plain.size);
+	return plain.failed || !plain.data ? NULL : follow_links(arena, plain.data, plain.size);
 }
 
 void tml_url_unescape(char *url)

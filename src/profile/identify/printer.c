@@ -81,7 +81,16 @@ static void put_token(struct printer *printer, TSNode token)
 
 static struct level *innermost(const struct printer *printer)
 {
-	return printer->levels.count ? &printer->levels.data[printer->levels.count - 1] : NULL;
+	return &printer->levels.data[printer->levels.count - 1];
+}
+
+static void begin_child(struct printer *printer, TSNode node)
+{
+	struct level *parent = innermost(printer);
+	if (parent->has_child && ts_node_end_byte(node) > ts_node_start_byte(node))
+		separate(printer, parent, node);
+	parent->has_child = true;
+	parent->last_row = ts_node_end_point(node).row;
 }
 
 static bool print(struct printer *printer, TSTreeCursor *cursor)
@@ -90,15 +99,9 @@ static bool print(struct printer *printer, TSTreeCursor *cursor)
 		TSNode node = ts_tree_cursor_current_node(cursor);
 		if (tml_node_is(node, "{") || printer->indent > MAX_INDENT || printer->out->failed)
 			return false;
-		struct level *parent = innermost(printer);
 		if (!ts_node_is_extra(node)) {
-			if (parent && parent->has_child &&
-			    ts_node_end_byte(node) > ts_node_start_byte(node))
-				separate(printer, parent, node);
-			if (parent) {
-				parent->has_child = true;
-				parent->last_row = ts_node_end_point(node).row;
-			}
+			if (printer->levels.count)
+				begin_child(printer, node);
 			if (!tml_node_is(node, "string") && !tml_node_is(node, "regex") &&
 			    ts_tree_cursor_goto_first_child(cursor)) {
 				printer->out->failed |= !tml_vec_push(

@@ -80,7 +80,7 @@ bool tml_data_url_decode(const char *url, struct tml_buf *buf)
 	if (!out)
 		return comma;
 	if (!memmem(url, comma + 1 - url, ";base64,", strlen(";base64,"))) {
-		memcpy(out, comma + 1, strlen(comma));
+		memcpy(out, comma + 1, strlen(comma + 1) + 1);
 		tml_url_unescape(out);
 		buf->size += strlen(out);
 		return true;
@@ -189,7 +189,7 @@ static struct tml_error *read_sources(const struct reader *reader, const struct 
 			if (!source.url)
 				return tml_error_nomem();
 		}
-		if (is_kind(content, TML_JSON_STRING))
+		if (content && content->kind == TML_JSON_STRING)
 			source.content = content->text;
 		content = content ? content->next : NULL;
 		if (!tml_vec_push(&reader->map->sources, source))
