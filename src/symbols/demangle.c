@@ -1,5 +1,6 @@
 #include "symbols/demangle.h"
 
+#include <ctype.h>
 #include <setjmp.h>
 
 // Or else libiberty declares it, and differently from glibc.
@@ -34,6 +35,43 @@ static bool attempt(demangler *demangle, const char *symbol, struct tml_buf *buf
 	return false;
 }
 
+/** Whether @p at would be a count of thousands of lifetimes, were it not within an identifier. */
+static bool may_bind_many(const char *at)
+{
+	return strchr("DF", at[-1]) && at[0] == 'G' && isalnum((unsigned char)at[1]) &&
+	       isalnum((unsigned char)at[2]) && isalnum((unsigned char)at[3]);
+}
+
+/**
+ * libiberty counts through the lifetimes that a Rust symbol binds even where it prints nothing, so
+ * `put` cannot stop it. A copy with each such count spoilt demangles only if none of them was one.
+ */
+static bool binds_few_lifetimes(const char *name, struct tml_buf *buf)
+{
+	TML_AUTO_FREE char *spoilt = strdup(name);
+	if (!spoilt) {
+		buf->failed = true;
+		return false;
+	}
+	for (size_t i = 1; name[i]; i++) {
+		if (may_bind_many(name + i))
+			spoilt[i] = 'H';
+	}
+	size_t size = buf->size;
+	bool is_safe = strcmp(spoilt, name) == 0 || attempt(rust_demangle_callback, spoilt, buf);
+	buf->size = size;
+	return is_safe;
+}
+
+static bool put_demangled(const char *name, struct tml_buf *buf)
+{
+	if (tml_after_prefix(name, "_R"))
+		return binds_few_lifetimes(name, buf) && attempt(rust_demangle_callback, name, buf);
+	// Rust goes first, since its older scheme is also valid C++.
+	return tml_is_mangled(name) && (attempt(rust_demangle_callback, name, buf) ||
+					attempt(cplus_demangle_v3_callback, name, buf));
+}
+
 /** Whether @p rest is a mark such as ".cold" or ".isra.0". Go's names have other dots. */
 static bool starts_clone_mark(const char *rest)
 {
@@ -62,9 +100,7 @@ void tml_demangle(const char *symbol, bool joins_clones, struct tml_buf *buf)
 		buf->failed = true;
 		return;
 	}
-	// Rust goes first, since its older scheme is also valid C++.
-	if (!tml_is_mangled(name) || !(attempt(rust_demangle_callback, name, buf) ||
-				       attempt(cplus_demangle_v3_callback, name, buf)))
+	if (!put_demangled(name, buf))
 		tml_buf_put(buf, name, joins_clones ? size_without_clone_mark(name) : strlen(name));
 	if (tml_has_suffix(symbol, "@plt"))
 		tml_buf_puts(buf, "@plt");

@@ -14,6 +14,8 @@ static void symbols_are_demangled(void **state)
 		{ "_ZN4core3fmt5write17h0123456789abcdefE", "core::fmt::write", NULL },
 		{ "_ZN13$LT$$RF$T$GT$3fmt17h0123456789abcdefE", "<&T>::fmt", NULL },
 		{ "_RNvCs15kBYyAo9fc_7mycrate7example", "mycrate::example", NULL },
+		{ "_RNvNtC1a3CFG5build", "a::CFG::build", NULL },
+		{ "_RNvC1a1bIC1aFGzzzzzzzzzz_EuE", "_RNvC1a1bIC1aFGzzzzzzzzzz_EuE", NULL },
 		{ "_Znot mangled", "_Znot mangled", NULL },
 		{ "memcpy@@GLIBC_2.14", "memcpy", NULL },
 		{ "_Znwm@plt", "operator new@plt", NULL },
