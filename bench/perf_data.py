@@ -90,7 +90,7 @@ def describe(bench: Bench, path: Path) -> str:
 
 
 def measure(bench: Bench) -> None:
-    trial = ["perf", "stat", "--event", "cpu-clock:u", "true"]
+    trial = ["perf", "record", "-g", "--event", "cpu-clock:u", "--output", "-", "true"]
     if subprocess.run(trial, capture_output=True, check=False).returncode:
         print("\nperf may not record here, so perf.data is not measured")
         return

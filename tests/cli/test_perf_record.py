@@ -60,10 +60,10 @@ class Record(PerfCase):
         super().setUp()
         if not shutil.which("perf"):
             self.skipTest("perf is not installed")
-        trial = ["perf", "record", *CLOCK, "--no-buildid", "--output", "trial.data", "true"]
+        trial = ["perf", "record", *CLOCK, "-g", "--no-buildid", "--output", "trial.data", "true"]
         done = subprocess.run(trial, cwd=self.folder, env=self.env, capture_output=True, text=True)
         if done.returncode:
-            self.skipTest(f"perf cannot record here: {done.stderr.strip()}")
+            self.skipTest(f"perf cannot record here: {done.stderr[:100]!r}")
 
     def build(self, *flags):
         self.put("app.c", SOURCE)
