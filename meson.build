@@ -33,16 +33,17 @@ yajl = dependency('yajl')
 zlib = dependency('zlib')
 
 subdir('src')
+top_layers = [export, pmu, query, record]
 version_script = meson.project_source_root() / 'include/tracemill/libtracemill.map'
 libraries = both_libraries(
   'tracemill',
   link_whole: archives,
-  dependencies: [export, pmu, query],
+  dependencies: top_layers,
   link_args: '-Wl,--version-script=' + version_script,
   link_depends: version_script,
   version: meson.project_version(),
 )
-tracemill = executable('tracemill', cli_sources, dependencies: [export, pmu, query], install: true)
+tracemill = executable('tracemill', cli_sources, dependencies: top_layers, install: true)
 alias_target('product', tracemill, libraries.get_shared_lib(), libraries.get_static_lib())
 
 cmocka = dependency('cmocka', required: get_option('tests'))

@@ -22,6 +22,7 @@ layers = {
   'profile': 'profile',
   'pmu': 'pmu',
   'query': 'query',
+  'record': 'record',
   'export_oak': 'export/oak',
   'export_stacks': 'export/stacks',
   'export': 'export',

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/suggest.h"
+#include "cli/target.h"
 #include "query/registry.h"
 
 const struct tml_command *const tml_commands[] = {
@@ -62,6 +63,10 @@ struct tml_error *tml_command_run(const struct tml_command *command, struct tml_
 	}
 	const char *const *operands = args->operands.data + 1;
 	size_t count = args->operands.count - 1;
+	if (command->flag_groups & TML_FLAGS_TARGET) {
+		TML_TRY(tml_check_command_line(args));
+		count = 0;
+	}
 	TML_TRY(check_operands(command, operands, count));
 	TML_TRY(tml_session_read_flags(session));
 	return command->run(session, operands, count);

@@ -159,10 +159,12 @@ int tml_console_finish(struct tml_console *console, struct tml_error *err)
 	erase_bar(console);
 	flush(console);
 	const struct tml_error *worst = is_failure(err) ? err : console->out_error;
-	int status = EXIT_SUCCESS;
+	int status = console->status;
 	if (is_failure(worst)) {
 		say(console, "", tml_error_message(worst));
 		status = tml_error_code(worst) == TML_ERROR_USAGE ? EXIT_USAGE : EXIT_FAILURE;
+		if (console->failure_status)
+			status = console->failure_status;
 	}
 	tml_error_destroy(err);
 	tml_error_destroy(console->out_error);

@@ -9,6 +9,8 @@ struct tml_console {
 	struct tml_output out;
 	bool is_terminal, has_color; /**< Of `out`. */
 	size_t width;		     /**< At which to wrap what goes to `out`. */
+	int status;		     /**< To exit with, unless there is a failure. */
+	int failure_status;	     /**< 0: as suits the error. */
 
 	// The rest is private.
 	struct tml_error *out_error; /**< From a flush that had nobody to tell. */

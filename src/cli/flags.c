@@ -15,9 +15,16 @@ const struct tml_flag tml_flags[TML_FLAG_COUNT] = {
 		.doc = "the callers of this function, and what it cost each" },
 	[TML_FLAG_CALLEES] = { "--callees", "FUNCTION", TML_FLAGS_TOP,
 		.doc = "what this function calls, and what each cost it" },
+	[TML_FLAG_EVENT] = { "--event", "EVENTS", TML_FLAGS_TARGET, .repeats = true, .alias = "-e",
+		.doc = "or -e: these events, such as cycles:u,page-faults" },
+	[TML_FLAG_INTERVAL] = { "--interval", "LENGTH", TML_FLAGS_STAT, .alias = "-I",
+		.doc = "or -I: print the counts of each such interval, such as 1s" },
+	[TML_FLAG_REPEAT] = { "--repeat", "N", TML_FLAGS_STAT, .alias = "-r",
+		.doc = "or -r: run the command N times, for means and their spread" },
 	[TML_FLAG_TO] = { "--to", "FORMAT", TML_FLAGS_EXPORT,
 		.doc = "the format to write" },
-	[TML_FLAG_OUTPUT] = { "--output", "FILE", TML_FLAGS_EXPORT,
+	[TML_FLAG_OUTPUT] = { "--output", "FILE", TML_FLAGS_EXPORT | TML_FLAGS_TARGET,
+		.alias = "-o",
 		.doc = "or -o: write here, not to standard output" },
 	[TML_FLAG_OAK_VERSION] = { "--oak-version", "VERSION", TML_FLAGS_EXPORT,
 		.doc = "for oak and oak-json: write this version of the format" },
@@ -26,11 +33,13 @@ const struct tml_flag tml_flags[TML_FLAG_COUNT] = {
 		.doc = "from this time on" },
 	[TML_FLAG_END] = { "--end", "TIME", TML_FLAGS_SELECTION,
 		.doc = "before this time" },
-	[TML_FLAG_DURATION] = { "--duration", "LENGTH", TML_FLAGS_SELECTION,
+	[TML_FLAG_DURATION] = { "--duration", "LENGTH", TML_FLAGS_SELECTION | TML_FLAGS_TARGET,
+		.target_doc = "with --pid: stop after this long, such as 10s",
 		.doc = "such as 20ms: after --begin, before --end, or from the start" },
 	[TML_FLAG_CPU] = { "--cpu", "LIST", TML_FLAGS_SELECTION, .repeats = true,
 		.doc = "only these CPUs, such as 0,2-3" },
-	[TML_FLAG_PID] = { "--pid", "LIST", TML_FLAGS_SELECTION, .repeats = true,
+	[TML_FLAG_PID] = { "--pid", "LIST", TML_FLAGS_SELECTION | TML_FLAGS_TARGET, .repeats = true,
+		.target_doc = "measure these processes, in place of a command",
 		.doc = "only these processes" },
 	[TML_FLAG_TID] = { "--tid", "LIST", TML_FLAGS_SELECTION, .repeats = true,
 		.doc = "only these threads" },
@@ -93,23 +102,19 @@ const struct tml_flag tml_flags[TML_FLAG_COUNT] = {
 	[TML_FLAG_CPUID] = { "--cpuid", "ID", TML_FLAGS_PLATFORM,
 		.doc = "another model of CPU, such as GenuineIntel-6-8F-8" },
 
-	[TML_FLAG_HELP] = { "--help", NULL, TML_FLAGS_PROGRAM,
+	[TML_FLAG_HELP] = { "--help", NULL, TML_FLAGS_PROGRAM, .alias = "-h",
 		.doc = "describe the program, or a command" },
 	[TML_FLAG_VERSION] = { "--version", NULL, TML_FLAGS_PROGRAM,
 		.doc = "print the version" },
 };
 // clang-format on
 
-static const char *long_name(const char *name)
-{
-	return strcmp(name, "-h") == 0 ? "--help" : strcmp(name, "-o") == 0 ? "--output" : name;
-}
-
 static struct tml_error *find_flag(const char *name, enum tml_flag_id *ret)
 {
-	struct tml_suggestion suggestion = { .typed = long_name(name) };
+	struct tml_suggestion suggestion = { .typed = name };
 	for (*ret = 0; *ret < TML_FLAG_COUNT; (*ret)++) {
-		if (strcmp(tml_flags[*ret].name, suggestion.typed) == 0)
+		const char *alias = tml_flags[*ret].alias;
+		if (strcmp(tml_flags[*ret].name, name) == 0 || (alias && strcmp(alias, name) == 0))
 			return NULL;
 		tml_suggestion_offer(&suggestion, tml_flags[*ret].name);
 	}
@@ -147,11 +152,12 @@ static struct tml_error *parse_flag(struct tml_args *args, char *const **words)
 
 struct tml_error *tml_args_parse(struct tml_args *args, char *const *words)
 {
-	for (bool takes_flags = true; *words; words++) {
+	for (; *words; words++) {
 		const char *word = *words;
-		if (takes_flags && strcmp(word, "--") == 0)
-			takes_flags = false;
-		else if (takes_flags && word[0] == '-' && word[1])
+		args->command_count += args->command != NULL;
+		if (!args->command && strcmp(word, "--") == 0)
+			args->command = words + 1;
+		else if (!args->command && word[0] == '-' && word[1])
 			TML_TRY(parse_flag(args, &words));
 		else if (!tml_vec_push(&args->operands, word))
 			return tml_error_nomem();

@@ -19,6 +19,8 @@ enum tml_flag_group {
 	TML_FLAGS_PLATFORM = 1 << 10,
 	TML_FLAGS_DIALECT = 1 << 11,
 	TML_FLAGS_PMU = 1 << 12,
+	TML_FLAGS_TARGET = 1 << 13, /**< Of a command that takes `-- COMMAND`. See target.h. */
+	TML_FLAGS_STAT = 1 << 14,
 	TML_FLAGS_SHARED = TML_FLAGS_SELECTION | TML_FLAGS_OUTPUT | TML_FLAGS_INPUT,
 };
 
@@ -29,6 +31,9 @@ enum tml_flag_id {
 	TML_FLAG_BY,
 	TML_FLAG_CALLERS,
 	TML_FLAG_CALLEES,
+	TML_FLAG_EVENT,
+	TML_FLAG_INTERVAL,
+	TML_FLAG_REPEAT,
 	TML_FLAG_TO,
 	TML_FLAG_OUTPUT,
 	TML_FLAG_OAK_VERSION,
@@ -73,9 +78,11 @@ enum tml_flag_id {
 struct tml_flag {
 	const char *name;  /**< With its dashes. */
 	const char *value; /**< What to call it. NULL: it takes none. */
-	enum tml_flag_group group;
+	unsigned group;
 	bool repeats;
 	const char *doc;
+	const char *target_doc; /**< In place of `doc`, for a command that has a target. */
+	const char *alias;	/**< A short name, or NULL. */
 };
 
 extern const struct tml_flag tml_flags[TML_FLAG_COUNT];
@@ -84,6 +91,9 @@ extern const struct tml_flag tml_flags[TML_FLAG_COUNT];
 struct tml_args {
 	TML_VEC(const char *) operands; /**< The command's name is the first. */
 	TML_VEC(const char *) values[TML_FLAG_COUNT];
+	/** The words after `--`, which are also the last operands; then NULL. NULL: no `--`. */
+	char *const *command;
+	size_t command_count;
 };
 
 /** @p words has NULL after the last. Release @p args, whatever the result. */

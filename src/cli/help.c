@@ -23,6 +23,8 @@ static const struct passage notes[] = {
 	{ TML_FLAGS_OUTPUT,
 	  "CONDITION is a column, then = != < <= > >= or ~ for a glob, then a value." },
 	{ TML_FLAGS_SHARED, "A flag shown with ... may be repeated." },
+	{ TML_FLAGS_TARGET,
+	  "Flags come before --. The exit status is the command's, or 125 if tracemill fails." },
 	{ TML_FLAGS_PROGRAM,
 	  "The exit status is 0 when done, 1 on failure and 2 for wrong usage." },
 };
@@ -72,9 +74,10 @@ static void put_section(struct tml_console *console, const char *title, unsigned
 {
 	put_title(console, title);
 	for (const struct tml_flag *flag = tml_flags; flag < tml_flags + TML_FLAG_COUNT; flag++) {
+		bool is_of_target = groups & TML_FLAGS_TARGET && flag->target_doc;
 		if (flag->group & groups)
 			put_entry(console, flag->name, flag->value ? flag->value : "",
-				  flag->repeats, flag->doc);
+				  flag->repeats, is_of_target ? flag->target_doc : flag->doc);
 	}
 }
 
@@ -119,8 +122,11 @@ static void put_general_help(struct tml_console *console)
 
 static void put_command_help(struct tml_console *console, const struct tml_command *command)
 {
-	tml_buf_printf(&console->out.buf, "Usage: tracemill %s %s%s\n", command->name,
-		       command->operands, command->flag_groups ? " [FLAG]..." : "");
+	const char *flags = command->flag_groups ? " [FLAG]..." : "";
+	bool ends_in_command = command->flag_groups & TML_FLAGS_TARGET;
+	tml_buf_printf(&console->out.buf, "Usage: tracemill %s%s %s%s\n", command->name,
+		       ends_in_command ? flags : "", command->operands,
+		       ends_in_command ? "" : flags);
 	put_paragraph(console, command->details);
 	put_title(console, "Examples:");
 	for (const struct tml_example *example = command->examples; example->words; example++)

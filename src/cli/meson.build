@@ -13,5 +13,6 @@ cli_sources = files(
   'session.c',
   'state.c',
   'tables.c',
+  'target.c',
   'top.c',
 )

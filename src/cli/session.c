@@ -8,6 +8,7 @@
 #include "base/workers.h"
 #include "query/open.h"
 #include "query/times.h"
+#include "record/target.h"
 #include "write/records.h"
 #include "write/text.h"
 
@@ -271,8 +272,19 @@ struct tml_error *tml_session_print(struct tml_session *session, const struct tm
 	}
 }
 
+static void close_target(struct tml_session *session)
+{
+	const struct tml_target *target = session->target;
+	session->console->status = target->status;
+	if (target->failed_to_start)
+		session->console->failure_status = target->status;
+	tml_target_close(session->target);
+}
+
 void tml_session_deinit(struct tml_session *session)
 {
+	if (session->target)
+		close_target(session);
 	tml_source_close(session->source);
 	tml_vec_deinit(&session->conditions);
 	tml_vec_deinit(&session->cpus.list);

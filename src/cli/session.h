@@ -25,6 +25,7 @@ struct tml_session {
 	struct tml_options options;
 	struct tml_query query; /**< A command may add to it. */
 	struct tml_source *source;
+	struct tml_target *target; /**< See target.h. */
 
 	// Whatever the query points into.
 	TML_VEC(struct tml_condition) conditions;

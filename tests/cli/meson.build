@@ -22,7 +22,7 @@ foreach name : cli_tests
     python,
     args: [unittest, 'test_' + name],
     env: {'TRACEMILL': tracemill.full_path()},
-    depends: tracemill,
+    depends: [tracemill, mocked],
     workdir: meson.current_source_dir(),
     timeout: 300,
   )

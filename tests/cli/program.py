@@ -17,6 +17,7 @@ class Case(unittest.TestCase):
     """Each test has a folder of its own, which is its working folder and holds its cache."""
 
     maxDiff = None
+    program = PROGRAM
 
     def setUp(self):
         scratch = tempfile.TemporaryDirectory()
@@ -28,7 +29,7 @@ class Case(unittest.TestCase):
     def run_program(self, *args, status=0, stdin=None):
         """Runs it, and checks its exit status. STDIN is bytes or text."""
         done = subprocess.run(
-            [PROGRAM, *map(str, args)],
+            [self.program, *map(str, args)],
             input=stdin.encode() if isinstance(stdin, str) else stdin or b"",
             capture_output=True,
             cwd=self.folder,

@@ -1,0 +1,7 @@
+# The program's own objects. The linker needs nothing from record/syscall.c, and so leaves it out.
+mocked = executable(
+  'tracemill-mocked',
+  'mock_kernel.c',
+  objects: tracemill.extract_all_objects(recursive: false),
+  dependencies: top_layers,
+)
