@@ -159,7 +159,8 @@ static struct tml_error *add_energy_log(struct profile_source *self, const char 
 	if (!format)
 		return tml_error_new(TML_ERROR_FORMAT,
 				     "%s: this is no energy log; give one .mcollection, or the "
-				     "output of 'perf stat -I' or of Oaklean's Windows sensor",
+				     "output of 'perf stat -I' or of Oaklean's Windows sensor "
+				     "(MILLISECONDS|NAME|WATTS), as it was written",
 				     path);
 	profile->logged = TML_NO_BOUNDS;
 	TML_TRY(format->read(&content, options, profile));

@@ -144,6 +144,9 @@ class WindowsSensor(EnergyCase):
         log = WINDOWS.replace("|GPU", "|CPU Package|10|GPU")
         self.assertEqual(self.joules(log), {"a": 4, "b": 2})
 
+    def test_a_spreadsheets_separator_is_refused_with_the_right_one(self):
+        self.assertIn("MILLISECONDS|NAME|WATTS", self.refusal_of(WINDOWS.replace("|", ";")))
+
     def test_the_gpu_alone_is_no_energy_of_ours(self):
         self.assertIn("no energy of the CPU", self.refusal_of("0|GPU Power|5\n200|GPU Power|5\n"))
 

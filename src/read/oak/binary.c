@@ -34,11 +34,11 @@ static size_t left(const struct parser *parser)
 
 static struct tml_error *take(struct parser *parser, size_t size, const char **ret)
 {
+	*ret = parser->reader->document.text.data + parser->offset;
 	if (size > left(parser))
 		return tml_oak_damaged(parser->reader, parser->offset,
 				       "the report ends early: %zu byte%s needed, %zu left", size,
 				       tml_plural(size), left(parser));
-	*ret = parser->reader->document.text.data + parser->offset;
 	parser->offset += size;
 	return NULL;
 }

@@ -223,7 +223,7 @@ static struct tml_error *read_report(const struct parser *parser, const struct t
 	const struct tml_json *module;
 	TML_TRY(open_known_map(parser, report, TML_OAK_EXTERN, &module));
 	for (; module; module = module->next) {
-		struct tml_oak_name name;
+		struct tml_oak_name name = { 0 };
 		struct tml_error *err =
 			tml_oak_check_nesting(parser->reader, module->offset, depth + 1);
 		if (err || (err = name_module(parser, module, &name))) {
