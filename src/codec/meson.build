@@ -7,5 +7,9 @@ sources = files(
   'json_values.c',
   'protobuf.c',
   'oak.c',
+  'toml.c',
+  'toml_tokens.c',
+  'toml_variables.c',
+  'toml_words.c',
 )
 uses = [base, model, yajl, cc.find_library('protobuf-nanopb')]
