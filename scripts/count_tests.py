@@ -5,6 +5,8 @@ import re
 import sys
 from pathlib import Path
 
+GOOD = {"OK", "SKIP"}
+
 
 def count(output: str, succeeded: bool) -> tuple[int, int]:
     """Returns how many cases of one program passed, and how many failed."""
@@ -19,7 +21,7 @@ def count(output: str, succeeded: bool) -> tuple[int, int]:
 def main() -> None:
     programs = [json.loads(line) for line in Path(sys.argv[1]).read_text().splitlines()]
     counts = [
-        count(program.get("stdout", "") + program.get("stderr", ""), not program["is_fail"])
+        count(program.get("stdout", "") + program.get("stderr", ""), program["result"] in GOOD)
         for program in programs
     ]
     print(f"{sum(n for n, _ in counts)} passed, {sum(n for _, n in counts)} failed")
