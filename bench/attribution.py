@@ -45,7 +45,8 @@ def lengthen(profile: Path, times: int) -> Path:
 
 
 def count_samples(bench: Bench, path: Path) -> int:
-    facts = json.loads(subprocess.check_output([bench.program, "info", path, "--format", "json"]))
+    info: Command = [bench.program, "info", path, "--format", "json"]
+    facts = json.loads(subprocess.run(info, capture_output=True, check=True).stdout)
     return next(int(fact["value"]) for fact in facts if fact["key"] == "samples")
 
 
