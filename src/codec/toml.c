@@ -74,10 +74,12 @@ static struct tml_error *take_step(struct parser *parser, struct node *table, st
 	ret->is_last = !tml_toml_skip(scanner, ".");
 
 	uint64_t slot = (uint64_t)table->id << 32 | key_id;
-	ret->node = tml_map_get_pointer(&parser->members, slot);
-	ret->is_new = !ret->node;
-	if (ret->node)
+	struct node *member = tml_map_get_pointer(&parser->members, slot);
+	ret->is_new = !member;
+	if (member) {
+		ret->node = member;
 		return NULL;
+	}
 	TML_TRY(append(parser, table, &ret->node));
 	key.data = tml_arena_copy(scanner->arena, key.data, key.size);
 	ret->node->value.key = key;
@@ -133,7 +135,7 @@ static struct tml_error *parse_pair(struct parser *parser, struct node *table)
 
 static struct tml_error *parse_element(struct parser *parser, struct node *array)
 {
-	struct node *element = NULL;
+	struct node *element = array;
 	TML_TRY(append(parser, array, &element));
 	return parse_value(parser, element);
 }
@@ -188,7 +190,7 @@ static struct tml_error *parse_header(struct parser *parser, struct node **ret)
 {
 	struct tml_toml_scanner *scanner = &parser->scanner;
 	bool is_array = tml_toml_skip(scanner, "[");
-	struct step step = { 0 };
+	struct step step = { .node = parser->root };
 	TML_TRY(follow_header(parser, &step));
 	if (!tml_toml_skip(scanner, is_array ? "]]" : "]"))
 		return tml_toml_unexpected(scanner, is_array ? "close the header with ]]"

@@ -146,7 +146,7 @@ static struct tml_error *read_escape(struct tml_toml_scanner *scanner, bool is_l
 		return read_code_point(scanner, 8);
 	if (is_long && skip_continuation(scanner))
 		return NULL;
-	const char *letter = memchr(letters, tml_toml_peek(scanner), strlen(letters));
+	const char *letter = memchr(letters, tml_toml_peek(scanner), sizeof(letters) - 1);
 	if (!letter)
 		return tml_toml_fail(scanner, "a backslash starts no escape; write two, or put the "
 					      "string in single quotes");
