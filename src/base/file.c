@@ -59,6 +59,20 @@ struct tml_error *tml_write_all(int fd, const char *path, const void *data, size
 	return NULL;
 }
 
+struct tml_error *tml_write_at(int fd, const char *path, uint64_t offset, const void *data,
+			       size_t size)
+{
+	for (size_t done = 0; done < size;) {
+		ssize_t put =
+			pwrite(fd, (const char *)data + done, size - done, (off_t)(offset + done));
+		if (put >= 0)
+			done += (size_t)put;
+		else if (errno != EINTR)
+			return tml_error_os(errno, "cannot write %s", path);
+	}
+	return NULL;
+}
+
 struct tml_error *tml_scratch_open(int *ret)
 {
 	const char *folder = getenv("TMPDIR");

@@ -15,6 +15,10 @@ struct tml_error *tml_read_at(int fd, const char *path, uint64_t offset, void *d
 /** Writes all @p size bytes. A pipe with no reader is TML_ERROR_CANCELLED. */
 struct tml_error *tml_write_all(int fd, const char *path, const void *data, size_t size);
 
+/** Writes all @p size bytes at @p offset of a regular file. */
+struct tml_error *tml_write_at(int fd, const char *path, uint64_t offset, const void *data,
+			       size_t size);
+
 /** What to call a scratch file in messages. */
 #define TML_SCRATCH_NAME "a scratch file in $TMPDIR"
 

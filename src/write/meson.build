@@ -1,5 +1,9 @@
 sources = files(
   'babeltrace.c',
+  'ctf/encode.c',
+  'ctf/metadata.c',
+  'ctf/packet.c',
+  'ctf/writer.c',
   'escape.c',
   'fields.c',
   'histogram.c',
