@@ -119,8 +119,9 @@ void tml_profile_add_sample(struct tml_profile *profile, const struct tml_sample
 /** Sets `unattributed_stack`, and returns it. */
 uint32_t tml_profile_add_unattributed(struct tml_profile *profile);
 
-/** Readings may come in any order. @p reading is not negative, and its range is not empty. */
-void tml_profile_add_reading(struct tml_profile *profile, uint32_t measure,
+/** To the measure at @p index, in any order. @p reading is not negative, and its range is not
+ * empty. */
+void tml_profile_add_reading(struct tml_profile *profile, uint32_t index,
 			     struct tml_reading reading);
 
 /**

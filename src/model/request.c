@@ -20,3 +20,12 @@ bool tml_glob_list_allows(const struct tml_glob_list *list, const char *name)
 	}
 	return !list->count;
 }
+
+unsigned tml_request_grouping(const struct tml_request *request, const char *const *groupings)
+{
+	for (unsigned i = 0; request->by && groupings[i]; i++) {
+		if (strcmp(request->by, groupings[i]) == 0)
+			return i;
+	}
+	return 0;
+}

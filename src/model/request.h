@@ -59,3 +59,6 @@ static inline bool tml_request_allows_thread(const struct tml_request *request, 
 	return tml_id_list_allows(&request->tids, tid) && tml_id_list_allows(&request->pids, pid) &&
 	       tml_glob_list_allows(&request->comms, name);
 }
+
+/** The index of `by` in a table's @p groupings. With no `by`, that is 0. */
+unsigned tml_request_grouping(const struct tml_request *request, const char *const *groupings);

@@ -55,7 +55,9 @@ static void read_as_user(const struct tml_content *content, bool salvage)
 	TML_AUTO(tml_profile_deinit) struct tml_profile profile = TML_EMPTY_PROFILE;
 	profile.bounds = (struct tml_bounds){ 0, 0 }; // for an energy log to lean on
 	TML_AUTO(tml_error_drop) struct tml_error *err = FORMAT.read(content, &options, &profile);
-	if (err || (err = tml_profile_check(&profile, content->path)))
+	if (!err)
+		err = tml_profile_check(&profile, content->path);
+	if (err)
 		return;
 	check_stacks(&profile.stacks);
 	check_samples(&profile);

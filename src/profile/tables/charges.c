@@ -4,10 +4,7 @@ const char *const tml_charge_groupings[] = { "function", "file", "package", NULL
 
 enum tml_charged tml_charged_of(const struct tml_request *request)
 {
-	enum tml_charged charged = 0;
-	while (request->by && strcmp(request->by, tml_charge_groupings[charged]) != 0)
-		charged++;
-	return charged;
+	return tml_request_grouping(request, tml_charge_groupings);
 }
 
 struct tml_error *tml_charges_init(struct tml_charges *charges, const struct tml_source *source,

@@ -43,14 +43,6 @@ struct shape {
 	size_t first, last;
 };
 
-static enum tml_grouping grouping_of(const struct tml_request *request)
-{
-	enum tml_grouping by = 0;
-	while (request->by && strcmp(request->by, groupings[by]) != 0)
-		by++;
-	return by;
-}
-
 static struct shape shape_of(const struct tml_profile *profile, enum tml_grouping by)
 {
 	switch (by) {
@@ -118,7 +110,7 @@ static struct places places_of(const struct tml_stacks *stacks)
 static struct tml_error *make(struct tml_source *source, const struct tml_request *request,
 			      struct tml_rows *rows)
 {
-	enum tml_grouping by = grouping_of(request);
+	enum tml_grouping by = tml_request_grouping(request, groupings);
 	TML_AUTO(tml_tree_deinit) struct tml_tree tree = { 0 };
 	TML_TRY(tml_tree_init(&tree, source, request, request->measure));
 	TML_AUTO(tml_vec_deinit) struct tml_groups groups = { 0 };
@@ -141,7 +133,7 @@ static struct tml_error *check_focus(const struct tml_source *source,
 		return NULL;
 	if (request->callers_of && request->callees_of)
 		return tml_error_new(TML_ERROR_USAGE, "give --callers or --callees, not both");
-	if (grouping_of(request) == TML_BY_THREAD)
+	if (tml_request_grouping(request, groupings) == TML_BY_THREAD)
 		return tml_error_new(TML_ERROR_USAGE, "threads have no callers or callees; to see "
 						      "which ran a function, use --function");
 	if (tml_profile_is_report(source->profile))
@@ -165,7 +157,7 @@ static struct tml_error *open_top(struct tml_source *source, const struct tml_re
 				  struct tml_cursor **ret)
 {
 	TML_TRY(check_focus(source, request));
-	struct shape shape = shape_of(source->profile, grouping_of(request));
+	struct shape shape = shape_of(source->profile, tml_request_grouping(request, groupings));
 	size_t key_count = shape.last - shape.first + 1;
 	struct tml_column shown[WIDTH];
 	memcpy(shown, columns, sizeof(columns));
