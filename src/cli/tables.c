@@ -50,14 +50,17 @@ static struct tml_cell yes_or_no(bool is_so)
 	return tml_cell_string(is_so ? "yes" : "no");
 }
 
+/** Adds the rows of @p table, if @p is_available is true of it. */
 static struct tml_error *describe(const struct tml_table *table, const struct tml_source *source,
-				  struct tml_rows *rows)
+				  bool is_available, struct tml_rows *rows)
 {
 	TML_AUTO(tml_error_drop) struct tml_error *err = NULL;
 	if (source)
 		err = tml_table_check(table, source);
 	if (err && tml_error_code(err) == TML_ERROR_NOMEM)
 		return TML_TAKE(err);
+	if (is_available != !err)
+		return NULL;
 	struct tml_cell row[WIDTH] = { [TABLE] = tml_cell_string(table->name) };
 	row[AVAILABLE] = yes_or_no(!err);
 	if (err)
@@ -81,7 +84,9 @@ static struct tml_error *open_tables(struct tml_source *source, const struct tml
 	(void)request;
 	TML_AUTO(tml_rows_deinit) struct tml_rows rows = { .width = source ? WIDTH : AVAILABLE };
 	for (const struct tml_table *const *table = tml_tables; *table; table++)
-		TML_TRY(describe(*table, source, &rows));
+		TML_TRY(describe(*table, source, true, &rows));
+	for (const struct tml_table *const *table = tml_tables; *table; table++)
+		TML_TRY(describe(*table, source, false, &rows));
 	return tml_cursor_of_rows(columns, &rows, ret);
 }
 

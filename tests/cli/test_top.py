@@ -91,6 +91,10 @@ class Top(Profile):
         (row,) = self.rows("report", "-", "--where", "topic=Functions", stdin=f"m;{name} 1\n")
         self.assertRegex(row["finding"], r"in aé{24}\.\.\.é{25}z$")
 
+    def test_the_overview_offers_no_graph_of_nothing(self):
+        self.assertIn("flame graph", self.run_program("report", "-", stdin="a;b 1\n").stdout)
+        self.assertNotIn("flame graph", self.run_program("report", "-", stdin="a;b 0\n").stdout)
+
     def test_a_mistyped_function_gets_a_suggestion(self):
         for flag in ["--callers", "--callees", "--function"]:
             done = self.run_program("top", "-", flag, "maloc", stdin=STACKS, status=1)

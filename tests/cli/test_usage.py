@@ -115,6 +115,8 @@ class Tables(TraceCase):
             tables.setdefault(row["table"], []).append(row)
         self.assertEqual(tables["losses"][0]["available"], "yes")
         self.assertIn("enable-event --kernel sched_switch", tables["threads"][0]["reason"])
+        answers = [rows[0]["available"] for rows in tables.values()]
+        self.assertEqual(answers, sorted(answers, reverse=True))
         for name, rows in tables.items():
             with self.subTest(name):
                 if rows[0]["available"] == "no":

@@ -267,6 +267,7 @@ struct tml_error *tml_profile_findings(struct tml_source *source, const struct t
 			    (struct tml_finding){ "Threads", .command = "top PATH --by thread" }));
 	TML_TRY(tell_measures(&self));
 	tell_energy(&self);
-	tell_views(&self);
+	if (tree.sample_count && tree.measure->magnitude)
+		tell_views(&self);
 	return NULL;
 }
