@@ -4,6 +4,7 @@
 #include "base/draft.h"
 #include "cli/command.h"
 #include "export/export.h"
+#include "query/profiles.h"
 
 static bool is_same_file(const char *path, const struct stat *other)
 {
@@ -70,6 +71,7 @@ static struct tml_error *run(struct tml_session *session, const char *const *ope
 	TML_TRY(tml_session_open(session, operands[0]));
 	if (output && strcmp(output, "-") != 0)
 		TML_TRY(protect_inputs(session, operands[0], output));
+	TML_TRY(tml_source_load_samples(session->source));
 	if (is_to_file)
 		return write_file(session, exporter, output);
 	return tml_export(exporter, session->source, &session->query.request,

@@ -2,6 +2,7 @@
 
 #include "base/shell.h"
 #include "model/cell.h"
+#include "query/registry.h"
 #include "write/escape.h"
 #include "write/layout.h"
 #include "write/text.h"
@@ -85,17 +86,25 @@ static void put_topic(struct tml_console *console, const struct overview *overvi
 	}
 }
 
-/** Whether the next commands need @p flag, to see what the overview saw. */
-static bool is_passed_on(const struct tml_session *session, enum tml_flag_id flag)
+/** The groups of flags that @p command needs, to see what the overview saw. */
+static unsigned groups_passed_to(const char *command)
 {
-	// For a trace, they choose their own times and threads.
-	unsigned groups = session->source->profile ? TML_FLAGS_PROFILE | TML_FLAGS_SELECTION : 0;
-	return flag == TML_FLAG_WITH || flag == TML_FLAG_SALVAGE || tml_flags[flag].group & groups;
+	// A command's first word, or the one after "report", is the name of its table if it has
+	// one.
+	const char *name = tml_after_prefix(command, "report ");
+	name = name ? name : command;
+	for (const struct tml_table *const *table = tml_tables; *table; table++) {
+		const char *rest = tml_after_prefix(name, (*table)->name);
+		if (rest && *rest == ' ' && tml_table_is_of_events(*table))
+			return 0; // it chooses its own times and threads
+	}
+	return TML_FLAGS_PROFILE | TML_FLAGS_SELECTION;
 }
 
 static void spell_command(struct tml_buf *line, const char *command, const char *path,
 			  const struct tml_session *session)
 {
+	unsigned groups = groups_passed_to(command);
 	const char *word = strstr(command, PATH_WORD);
 	tml_buf_puts(line, "  tracemill ");
 	if (word) {
@@ -105,7 +114,8 @@ static void spell_command(struct tml_buf *line, const char *command, const char 
 	}
 	tml_buf_puts(line, command);
 	for (enum tml_flag_id flag = 0; flag < TML_FLAG_COUNT; flag++) {
-		if (!is_passed_on(session, flag))
+		if (flag != TML_FLAG_WITH && flag != TML_FLAG_SALVAGE &&
+		    !(tml_flags[flag].group & groups))
 			continue;
 		tml_vec_each(value, &session->args->values[flag]) {
 			tml_buf_printf(line, " %s", tml_flags[flag].name);

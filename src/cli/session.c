@@ -213,6 +213,15 @@ static struct tml_error *read_range(struct tml_session *session)
 	return NULL;
 }
 
+static struct tml_error *forbid_profile_flags(const struct tml_session *session, const char *what)
+{
+	for (enum tml_flag_id flag = 0; flag < TML_FLAG_COUNT; flag++) {
+		if (tml_flags[flag].group == TML_FLAGS_PROFILE)
+			TML_TRY(tml_args_forbid(session->args, flag, what));
+	}
+	return NULL;
+}
+
 struct tml_error *tml_session_open(struct tml_session *session, const char *path)
 {
 	size_t count = 1 + session->args->values[TML_FLAG_WITH].count;
@@ -223,11 +232,8 @@ struct tml_error *tml_session_open(struct tml_session *session, const char *path
 	for (size_t i = 1; i < count; i++)
 		paths[i] = session->args->values[TML_FLAG_WITH].data[i - 1];
 	TML_TRY(tml_source_open(paths, count, &session->options, &session->source));
-	for (enum tml_flag_id flag = 0; !session->source->profile && flag < TML_FLAG_COUNT;
-	     flag++) {
-		if (tml_flags[flag].group == TML_FLAGS_PROFILE)
-			TML_TRY(tml_args_forbid(session->args, flag, "a trace with no samples"));
-	}
+	if (!tml_source_has_samples(session->source))
+		TML_TRY(forbid_profile_flags(session, "a trace with no samples"));
 	return read_range(session);
 }
 
@@ -257,6 +263,8 @@ static struct tml_error *print_records(struct tml_session *session, const struct
 
 struct tml_error *tml_session_print(struct tml_session *session, const struct tml_table *table)
 {
+	if (session->source && session->source->sample_ops && tml_table_is_of_events(table))
+		TML_TRY(forbid_profile_flags(session, "a table of events"));
 	switch (session->format) {
 	case TML_FORMAT_TEXT:
 		return print_text(session, table);

@@ -153,6 +153,21 @@ void tml_profile_deinit(struct tml_profile *profile)
 	tml_spool_deinit(&profile->samples);
 }
 
+struct tml_profile *tml_profile_create(void)
+{
+	struct tml_profile *profile = malloc(sizeof(*profile));
+	if (profile)
+		*profile = TML_EMPTY_PROFILE;
+	return profile;
+}
+
+void tml_profile_destroy(struct tml_profile *profile)
+{
+	if (profile)
+		tml_profile_deinit(profile);
+	free(profile);
+}
+
 /** Whether @p name, alone or before modifiers or terms, starts @p event. */
 static bool starts_event(const char *event, const char *name)
 {

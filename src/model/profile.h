@@ -140,6 +140,17 @@ struct tml_error *tml_profile_end_run(struct tml_profile *profile, const char *p
 
 void tml_profile_deinit(struct tml_profile *profile);
 
+/** Returns an empty profile, or NULL if memory is short. */
+struct tml_profile *tml_profile_create(void);
+
+/** Accepts NULL. */
+void tml_profile_destroy(struct tml_profile *profile);
+
+static inline void tml_profile_drop(struct tml_profile **profile)
+{
+	tml_profile_destroy(*profile);
+}
+
 static inline bool tml_profile_is_report(const struct tml_profile *profile)
 {
 	return profile->ledger.routines.texts.count;

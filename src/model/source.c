@@ -1,5 +1,7 @@
 #include "model/source.h"
 
+#include "model/profile.h"
+
 void tml_survey_deinit(struct tml_survey *survey)
 {
 	tml_vec_deinit(&survey->tallies);
@@ -40,6 +42,7 @@ void tml_source_close(struct tml_source *source)
 	if (!source)
 		return;
 	struct tml_input *input = source->input;
+	tml_profile_destroy((struct tml_profile *)source->profile);
 	source->ops->destroy(source);
 	tml_input_close(input);
 }

@@ -36,7 +36,18 @@ struct tml_source_ops {
 	void (*destroy)(struct tml_source *source);
 };
 
-/** A reader embeds it as its first member. Use it from one thread at a time. */
+/** How a source of events yields samples too. No command that wants only events pays for them. */
+struct tml_sample_ops {
+	/** Whether `read` has what it needs, as far as that shows without reading any event. */
+	struct tml_error *(*check)(const struct tml_source *source);
+	/** Adds each run to the empty @p profile, and ends it. @p source has passed the check. */
+	struct tml_error *(*read)(struct tml_source *source, struct tml_profile *profile);
+};
+
+/**
+ * It has events, samples or both. One with no events has of its `ops` only `destroy`. A reader
+ * embeds it as its first member. Use it from one thread at a time.
+ */
 struct tml_source {
 	const struct tml_source_ops *ops;
 	const char *format; /**< Such as "ctf". */
@@ -48,8 +59,9 @@ struct tml_source {
 	uint64_t size;	   /**< Bytes of data. */
 	uint64_t identity; /**< Changes whenever any file that it reads may have. */
 
-	/** Its samples. A source that has them has no events, and of its `ops` only `destroy`. */
+	/** Its samples. If it has `sample_ops`, this is NULL until they are loaded. */
 	const struct tml_profile *profile;
+	const struct tml_sample_ops *sample_ops; /**< NULL unless it has both. */
 
 	// Whoever chooses the reader sets these.
 	const char *path; /**< The first that was given, for messages. */
@@ -68,6 +80,16 @@ struct tml_reader {
 				  struct tml_source **ret);
 };
 
+static inline bool tml_source_has_events(const struct tml_source *source)
+{
+	return source->sample_ops || !source->profile;
+}
+
+static inline bool tml_source_has_samples(const struct tml_source *source)
+{
+	return source->sample_ops || source->profile;
+}
+
 /** The value of a property in the first recording that has it, or NULL. */
 const char *tml_source_property(const struct tml_source *source, const char *name);
 
@@ -78,7 +100,7 @@ struct tml_error *tml_source_bounds(struct tml_source *source, struct tml_bounds
 struct tml_error *tml_source_survey(struct tml_source *source, struct tml_range range,
 				    struct tml_survey *ret);
 
-/** Accepts NULL. */
+/** Destroys its profile too. Accepts NULL. */
 void tml_source_close(struct tml_source *source);
 
 static inline void tml_source_drop(struct tml_source **source)

@@ -173,7 +173,7 @@ enum tml_table_flag {
 	TML_TABLE_READS_FIELDS = 1 << 1,
 	/** It is made from a profile's samples, and not from events. */
 	TML_TABLE_OF_SAMPLES = 1 << 2,
-	/** It is made from either. */
+	/** It is made from either, or from both. It loads the samples itself. */
 	TML_TABLE_OF_ANYTHING = 1 << 3,
 };
 
@@ -188,10 +188,17 @@ struct tml_table {
 	/** What `by` may be in a request, with NULL after the last. NULL: nothing. */
 	const char *const *groupings;
 	unsigned flags;
-	/** Returns TML_ERROR_MISSING if the source lacks what it needs. NULL: any source will do.
+	/**
+	 * Returns TML_ERROR_MISSING if the source, whose samples may not be loaded yet, lacks what
+	 * it needs. NULL: any source will do.
 	 */
 	struct tml_error *(*check)(const struct tml_source *source);
 	/** @p source has passed the check. It and @p request outlive the cursor. */
 	struct tml_error *(*open)(struct tml_source *source, const struct tml_request *request,
 				  struct tml_cursor **ret);
 };
+
+static inline bool tml_table_is_of_events(const struct tml_table *table)
+{
+	return !(table->flags & (TML_TABLE_OF_SAMPLES | TML_TABLE_OF_ANYTHING));
+}

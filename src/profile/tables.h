@@ -6,7 +6,7 @@
 extern const struct tml_table tml_top_table, tml_measures_table, tml_attribution_table,
 	tml_references_table, tml_ratios_table, tml_xctrace_tables_table;
 
-/** The rows of `info` and of `overview`. */
+/** What loaded samples add to `info` and to `overview`. */
 struct tml_error *tml_profile_info(struct tml_source *source, const struct tml_request *request,
 				   struct tml_rows *rows);
 struct tml_error *tml_profile_findings(struct tml_source *source, const struct tml_request *request,

@@ -22,16 +22,15 @@ enum {
 	MAX_LISTED_FILES = 10
 };
 
-struct profile_source {
-	struct tml_source source;
-	struct tml_profile profile;
+/** A source, and the profile that it gets once that is whole. */
+struct loader {
+	struct tml_source *source;
+	struct tml_profile *profile;
 };
 
-static void destroy(struct tml_source *source)
+static void loader_deinit(struct loader *self)
 {
-	struct profile_source *self = (struct profile_source *)source;
-	tml_profile_deinit(&self->profile);
-	free(self);
+	tml_profile_destroy(self->profile);
 }
 
 struct choice {
@@ -103,26 +102,26 @@ static struct tml_error *refuse_bundle(const struct tml_input *input, size_t ope
 }
 
 /** Opens @p file, and leaves @p ret_format NULL if it has none of the @p formats. */
-static struct tml_error *open_file(struct profile_source *self, const struct tml_file *file,
+static struct tml_error *open_file(const struct loader *self, const struct tml_file *file,
 				   const struct tml_profile_format *const *formats,
 				   struct tml_content *ret,
 				   const struct tml_profile_format **ret_format)
 {
-	const struct tml_options *options = &self->source.options;
+	const struct tml_options *options = &self->source->options;
 	TML_AUTO(tml_error_drop)
 	struct tml_error *err = tml_content_open(file, UINT64_MAX, &options->monitor, ret);
 	struct choice choice = { 0 };
 	if (!err || tml_error_code(err) == TML_ERROR_DAMAGED)
 		TML_TRY(sniff(ret, formats, &choice));
 	*ret_format = choice.format;
-	return choice.format ? tml_profile_damage(&self->profile, options, TML_TAKE(err))
+	return choice.format ? tml_profile_damage(self->profile, options, TML_TAKE(err))
 			     : TML_TAKE(err);
 }
 
-static struct tml_error *add_run(struct profile_source *self, const struct tml_file *file,
+static struct tml_error *add_run(const struct loader *self, const struct tml_file *file,
 				 bool *ret_is_profile)
 {
-	struct tml_source *source = &self->source;
+	struct tml_source *source = self->source;
 	TML_AUTO(tml_content_close) struct tml_content content = TML_NO_CONTENT;
 	const struct tml_profile_format *format;
 	TML_TRY(open_file(self, file, tml_profile_formats, &content, &format));
@@ -137,14 +136,14 @@ static struct tml_error *add_run(struct profile_source *self, const struct tml_f
 				     file->path);
 	source->format = source->format ? source->format : format->name;
 	source->size += file->size;
-	TML_TRY(format->read(&content, &source->options, &self->profile));
-	return tml_profile_end_run(&self->profile, file->path);
+	TML_TRY(format->read(&content, &source->options, self->profile));
+	return tml_profile_end_run(self->profile, file->path);
 }
 
-static struct tml_error *add_energy_log(struct profile_source *self, const char *path)
+static struct tml_error *add_energy_log(const struct loader *self, const char *path)
 {
-	const struct tml_options *options = &self->source.options;
-	struct tml_profile *profile = &self->profile;
+	const struct tml_options *options = &self->source->options;
+	struct tml_profile *profile = self->profile;
 	if (profile->bounds.first_ns == TML_NO_TIME)
 		return tml_error_new(TML_ERROR_MISSING,
 				     "%s: the profile's samples have no times, so these readings "
@@ -168,17 +167,38 @@ static struct tml_error *add_energy_log(struct profile_source *self, const char 
 	return tml_profile_check(profile, path);
 }
 
+/** Adds what the options give beside the runs, and hands the profile over. */
+static struct tml_error *finish(struct loader *self)
+{
+	const struct tml_options *options = &self->source->options;
+	if (options->toc && !self->profile->samplers.count)
+		return tml_error_new(TML_ERROR_USAGE,
+				     "%s: no input is a table from Instruments; leave out --toc",
+				     options->toc);
+	for (size_t i = 0; i < options->energy_logs.count; i++)
+		TML_TRY(add_energy_log(self, options->energy_logs.items[i]));
+	TML_TRY(tml_check_coverage(self->profile, &options->monitor));
+	self->source->profile = TML_TAKE(self->profile);
+	return NULL;
+}
+
+static void destroy(struct tml_source *source)
+{
+	free(source);
+}
+
 struct tml_error *tml_profiles_open(const struct tml_input *input, struct tml_strings paths,
 				    const struct tml_options *options, struct tml_source **ret,
 				    size_t *ret_barren)
 {
 	static const struct tml_source_ops ops = { .destroy = destroy };
-	struct profile_source *self = malloc(sizeof(*self));
-	if (!self)
+	TML_AUTO(tml_source_drop) struct tml_source *source = malloc(sizeof(*source));
+	if (!source)
 		return tml_error_nomem();
-	self->profile = TML_EMPTY_PROFILE;
-	self->source = (struct tml_source){ &ops, .profile = &self->profile, .options = *options };
-	TML_AUTO(tml_source_drop) struct tml_source *source = &self->source;
+	*source = (struct tml_source){ &ops, .options = *options };
+	TML_AUTO(loader_deinit) struct loader self = { source, tml_profile_create() };
+	if (!self.profile)
+		return tml_error_nomem();
 	*ret = NULL;
 	for (*ret_barren = 0; *ret_barren < paths.count; ++*ret_barren) {
 		const char *path = paths.items[*ret_barren];
@@ -187,19 +207,25 @@ struct tml_error *tml_profiles_open(const struct tml_input *input, struct tml_st
 		TML_TRY(find_run(input, *ret_barren, path, &options->monitor, &file));
 		TML_TRY(refuse_bundle(input, *ret_barren, path, file));
 		if (file)
-			TML_TRY(add_run(self, file, &is_read));
+			TML_TRY(add_run(&self, file, &is_read));
 		if (!is_read)
 			return NULL;
 	}
-	if (options->toc && !self->profile.samplers.count)
-		return tml_error_new(TML_ERROR_USAGE,
-				     "%s: no input is a table from Instruments; leave out --toc",
-				     options->toc);
-	for (size_t i = 0; i < options->energy_logs.count; i++)
-		TML_TRY(add_energy_log(self, options->energy_logs.items[i]));
-	TML_TRY(tml_check_coverage(&self->profile, &options->monitor));
 	source->has_bounds = true;
-	source->bounds = self->profile.bounds;
+	source->bounds = self.profile->bounds;
+	TML_TRY(finish(&self));
 	*ret = TML_TAKE(source);
 	return NULL;
+}
+
+struct tml_error *tml_source_load_samples(struct tml_source *source)
+{
+	if (source->profile || !source->sample_ops)
+		return NULL;
+	TML_TRY(source->sample_ops->check(source));
+	TML_AUTO(loader_deinit) struct loader self = { source, tml_profile_create() };
+	if (!self.profile)
+		return tml_error_nomem();
+	TML_TRY(source->sample_ops->read(source, self.profile));
+	return finish(&self);
 }

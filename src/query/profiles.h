@@ -15,3 +15,7 @@ extern const struct tml_profile_format *const tml_energy_formats[];
 struct tml_error *tml_profiles_open(const struct tml_input *input, struct tml_strings paths,
 				    const struct tml_options *options, struct tml_source **ret,
 				    size_t *ret_barren);
+
+/** Sets the `profile` of a source that has samples among its events. For any other it is a no-op.
+ */
+struct tml_error *tml_source_load_samples(struct tml_source *source);

@@ -3,6 +3,7 @@
 #include "base/suggest.h"
 #include "query/pack.h"
 #include "query/plan.h"
+#include "query/profiles.h"
 #include "query/sorter.h"
 
 enum {
@@ -172,14 +173,23 @@ static struct tml_error *shape_result(struct query_cursor *self)
 	return NULL;
 }
 
-struct tml_error *tml_table_check(const struct tml_table *table, const struct tml_source *source)
+static struct tml_error *check_content(const struct tml_table *table,
+				       const struct tml_source *source)
 {
-	bool wants_profile = table->flags & TML_TABLE_OF_SAMPLES;
-	if (!(table->flags & TML_TABLE_OF_ANYTHING) && wants_profile != (source->profile != NULL))
+	if (table->flags & TML_TABLE_OF_ANYTHING)
+		return NULL;
+	bool wants_samples = table->flags & TML_TABLE_OF_SAMPLES;
+	if (wants_samples ? !tml_source_has_samples(source) : !tml_source_has_events(source))
 		return tml_error_new(TML_ERROR_MISSING, "%s: it %s; try 'tracemill report' on it",
 				     source->path,
-				     wants_profile ? "is a trace of events, with no sampled stacks"
+				     wants_samples ? "is a trace of events, with no sampled stacks"
 						   : "is a profile, with no events");
+	return wants_samples && source->sample_ops ? source->sample_ops->check(source) : NULL;
+}
+
+struct tml_error *tml_table_check(const struct tml_table *table, const struct tml_source *source)
+{
+	TML_TRY(check_content(table, source));
 	return table->check ? table->check(source) : NULL;
 }
 
@@ -190,6 +200,8 @@ struct tml_error *tml_query_run(const struct tml_query *query, const struct tml_
 		TML_TRY(check_grouping(table, query->request.by));
 	if (source)
 		TML_TRY(tml_table_check(table, source));
+	if (source && table->flags & TML_TABLE_OF_SAMPLES)
+		TML_TRY(tml_source_load_samples(source));
 	struct query_cursor *self = malloc(sizeof(*self));
 	if (!self)
 		return tml_error_nomem();

@@ -34,8 +34,9 @@ struct tml_query {
 struct tml_error *tml_table_check(const struct tml_table *table, const struct tml_source *source);
 
 /**
- * Checks @p query against @p table, and leaves all long work to the cursor. A wrong name or value
- * is TML_ERROR_USAGE. If reading fails, a sorted result has no rows, as any might be misplaced.
+ * Checks @p query against @p table. It loads the samples if the table is of those, since they
+ * decide its columns, and leaves all other long work to the cursor. A wrong name or value is
+ * TML_ERROR_USAGE. If reading fails, a sorted result has no rows, as any might be misplaced.
  * @param query Copied. What it points to outlives the cursor, as does @p source.
  * @param[out] ret Release it with tml_cursor_close().
  */

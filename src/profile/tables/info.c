@@ -6,7 +6,6 @@ struct tml_error *tml_profile_info(struct tml_source *source, const struct tml_r
 				   struct tml_rows *rows)
 {
 	const struct tml_profile *profile = source->profile;
-	tml_fact_add(rows, "format", TML_COLUMN_TEXT, tml_cell_string(source->format));
 	TML_AUTO(tml_tree_deinit) struct tml_tree tree = { .bounds = TML_NO_BOUNDS };
 	if (profile->measures.count || request->measure)
 		TML_TRY(tml_tree_init(&tree, source, request, request->measure));
@@ -17,11 +16,17 @@ struct tml_error *tml_profile_info(struct tml_source *source, const struct tml_r
 			     tml_measure_cell(tree.measure, tree.nodes[0].total));
 		tml_fact_add(rows, "unit", TML_COLUMN_TEXT, tml_cell_string(tree.measure->unit));
 	}
-	tml_fact_add_bounds(rows, tree.bounds);
-	tml_fact_add_count(rows, "lost_samples", profile->lost_samples);
+	// Events tell of the input's extent and its losses themselves.
+	bool is_alone = !tml_source_has_events(source);
+	if (is_alone) {
+		tml_fact_add_bounds(rows, tree.bounds);
+		tml_fact_add_count(rows, "lost_samples", profile->lost_samples);
+	}
 	tml_fact_add_count(rows, "unknown_frames", profile->unknown_frames);
-	tml_fact_add_count(rows, "damaged_places", profile->damaged_places);
-	tml_fact_add_count(rows, "runs", profile->run_count);
-	tml_fact_add_count(rows, "bytes", source->size);
+	if (is_alone) {
+		tml_fact_add_count(rows, "damaged_places", profile->damaged_places);
+		tml_fact_add_count(rows, "runs", profile->run_count);
+		tml_fact_add_count(rows, "bytes", source->size);
+	}
 	return NULL;
 }

@@ -37,7 +37,7 @@ static struct tml_error *make(struct tml_source *source, const struct tml_reques
 
 static struct tml_error *check(const struct tml_source *source)
 {
-	if (source->profile->samplers.count)
+	if (source->profile && source->profile->samplers.count)
 		return NULL;
 	return tml_error_new(TML_ERROR_MISSING,
 			     "%s: it is no table of contents from Instruments; give the file that "

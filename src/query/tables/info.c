@@ -2,6 +2,7 @@
 #include "model/whole.h"
 #include "profile/tables.h"
 #include "query/events/census.h"
+#include "query/profiles.h"
 #include "query/tables.h"
 
 static const struct tml_column columns[] = {
@@ -9,19 +10,16 @@ static const struct tml_column columns[] = {
 	{ "value", TML_COLUMN_MIXED, 0, "its value" },
 };
 
-static struct tml_error *make(struct tml_source *source, const struct tml_request *request,
-			      struct tml_rows *rows)
+static void tell_events(const struct tml_source *source, const struct tml_census *census,
+			struct tml_rows *rows)
 {
-	TML_AUTO(tml_census_deinit) struct tml_census census = { 0 };
-	TML_TRY(tml_census_take(source, request, TML_CENSUS_WHOLE, &census));
-	tml_fact_add(rows, "format", TML_COLUMN_TEXT, tml_cell_string(source->format));
-	tml_fact_add_count(rows, "events", census.event_count);
-	tml_fact_add_bounds(rows, census.bounds);
-	tml_fact_add_count(rows, "cpus", census.cpu_count);
-	tml_fact_add_count(rows, "discarded_events", census.losses.count[TML_LOSS_EVENTS]);
-	tml_fact_add_count(rows, "discarded_packets", census.losses.count[TML_LOSS_PACKETS]);
-	tml_fact_add_count(rows, "discarded_earlier", census.losses.count[TML_LOSS_EARLIER]);
-	tml_fact_add_count(rows, "damaged_bytes", census.losses.count[TML_LOSS_DAMAGE]);
+	tml_fact_add_count(rows, "events", census->event_count);
+	tml_fact_add_bounds(rows, census->bounds);
+	tml_fact_add_count(rows, "cpus", census->cpu_count);
+	tml_fact_add_count(rows, "discarded_events", census->losses.count[TML_LOSS_EVENTS]);
+	tml_fact_add_count(rows, "discarded_packets", census->losses.count[TML_LOSS_PACKETS]);
+	tml_fact_add_count(rows, "discarded_earlier", census->losses.count[TML_LOSS_EARLIER]);
+	tml_fact_add_count(rows, "damaged_bytes", census->losses.count[TML_LOSS_DAMAGE]);
 	tml_fact_add_count(rows, "traces", source->recording_count);
 	tml_fact_add_count(rows, "bytes", source->size);
 
@@ -31,16 +29,28 @@ static struct tml_error *make(struct tml_source *source, const struct tml_reques
 		if (value)
 			tml_fact_add(rows, properties[i], TML_COLUMN_TEXT, tml_cell_string(value));
 	}
-	return NULL;
+}
+
+static struct tml_error *make(struct tml_source *source, const struct tml_request *request,
+			      struct tml_rows *rows)
+{
+	TML_AUTO(tml_census_deinit) struct tml_census census = { 0 };
+	bool has_events = tml_source_has_events(source);
+	if (has_events)
+		TML_TRY(tml_census_take(source, request, TML_CENSUS_WHOLE, &census));
+	TML_TRY(tml_source_load_samples(source));
+	tml_fact_add(rows, "format", TML_COLUMN_TEXT, tml_cell_string(source->format));
+	if (has_events)
+		tell_events(source, &census, rows);
+	return source->profile ? tml_profile_info(source, request, rows) : NULL;
 }
 
 static struct tml_error *open_info(struct tml_source *source, const struct tml_request *request,
 				   struct tml_cursor **ret)
 {
 	return tml_whole_table_open(
-		(struct tml_whole_table){ columns, TML_COUNT(columns),
-					  .make = source->profile ? tml_profile_info : make },
-		source, request, ret);
+		(struct tml_whole_table){ columns, TML_COUNT(columns), .make = make }, source,
+		request, ret);
 }
 
 const struct tml_table tml_info_table = {

@@ -4,6 +4,7 @@
 #include "model/whole.h"
 #include "profile/tables.h"
 #include "query/events/census.h"
+#include "query/profiles.h"
 #include "query/tables.h"
 
 enum {
@@ -80,8 +81,8 @@ static struct tml_error *add_findings(const struct tml_table *table, struct tml_
 	return NULL;
 }
 
-static struct tml_error *make(struct tml_source *source, const struct tml_request *request,
-			      struct tml_rows *rows)
+static struct tml_error *tell_trace(struct tml_source *source, const struct tml_request *request,
+				    struct tml_rows *rows)
 {
 	TML_AUTO(tml_census_deinit) struct tml_census census = { 0 };
 	TML_TRY(tml_census_take(source, request, TML_CENSUS_WHOLE, &census));
@@ -104,12 +105,20 @@ static struct tml_error *make(struct tml_source *source, const struct tml_reques
 	return NULL;
 }
 
+static struct tml_error *make(struct tml_source *source, const struct tml_request *request,
+			      struct tml_rows *rows)
+{
+	TML_TRY(tml_source_load_samples(source));
+	if (tml_source_has_events(source))
+		TML_TRY(tell_trace(source, request, rows));
+	return source->profile ? tml_profile_findings(source, request, rows) : NULL;
+}
+
 static struct tml_error *open_overview(struct tml_source *source, const struct tml_request *request,
 				       struct tml_cursor **ret)
 {
 	const struct tml_whole_table table = { tml_finding_columns, TML_FINDING_COLUMN_COUNT,
-					       .make = source->profile ? tml_profile_findings
-								       : make };
+					       .make = make };
 	return tml_whole_table_open(table, source, request, ret);
 }
 
