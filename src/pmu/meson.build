@@ -1,4 +1,21 @@
 sources = files(
+  'builtin.c',
+  'catalog.c',
+  'device.c',
+  'devices.c',
+  'encode.c',
+  'format.c',
+  'lists.c',
+  'lookup.c',
+  'mapfile.c',
+  'names.c',
+  'perfmon.c',
+  'platform.c',
+  'qualifiers.c',
+  'resolve.c',
   'sysfs.c',
+  'terms.c',
+  'topology.c',
+  'tracepoints.c',
 )
 uses = [codec]
