@@ -21,6 +21,7 @@ layers = {
   'identify': 'profile/identify',
   'profile': 'profile',
   'pmu': 'pmu',
+  'metrics': 'pmu/metrics',
   'query': 'query',
   'record': 'record',
   'export_oak': 'export/oak',

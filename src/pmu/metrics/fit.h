@@ -1,0 +1,20 @@
+/** Whether a PMU can count some events all at once. */
+#pragma once
+
+#include "pmu/metrics/schedule.h"
+
+enum {
+	TML_MAX_GROUP_SIZE = 32
+};
+
+/** Different events on one PMU. */
+struct tml_event_set {
+	const struct tml_want *items[TML_MAX_GROUP_SIZE];
+	size_t count;
+};
+
+/** One event always fits. */
+bool tml_events_fit(const struct tml_event_set *set, struct tml_schedule_opts opts);
+
+/** Whether it is the event that must lead the `topdown-*` events. */
+bool tml_is_slots(const struct tml_pmu_instance *instance);

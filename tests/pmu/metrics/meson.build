@@ -1,0 +1,11 @@
+foreach name : ['formula', 'schedule']
+  test(
+    'pmu/metrics/' + name,
+    executable('test_' + name, 'test_@0@.c'.format(name), dependencies: [metrics, testing]),
+  )
+endforeach
+
+executable('calculate', 'calculate.c', dependencies: metrics)
+
+fuzz_targets += {'metrics': metrics}
+cli_tests += ['metric_values']
