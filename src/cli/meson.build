@@ -9,6 +9,7 @@ cli_sources = files(
   'main.c',
   'overview.c',
   'platform.c',
+  'pmu.c',
   'report.c',
   'session.c',
   'state.c',

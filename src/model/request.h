@@ -42,6 +42,9 @@ struct tml_request {
 		*callees_of;	 /**< For `top`: a function's name or a glob, or NULL. */
 	const char *oak_version; /**< For an export to Oaklean's report, or NULL. */
 	uint64_t operations;	 /**< How many the samples cover, or 0. */
+
+	/** For a table that has no source: what its rows are made from. */
+	void *subject;
 };
 
 bool tml_id_list_allows(const struct tml_id_list *list, int64_t id);

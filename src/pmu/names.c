@@ -142,12 +142,22 @@ struct tml_error *tml_pmu_list_names(struct tml_platform *platform, struct tml_p
 							 : tml_unless_missing(err);
 }
 
-bool tml_pmu_name_matches(const struct tml_pmu_name *name, const char *word)
+static bool matches(const struct tml_pmu_name *name, const char *word)
 {
 	if (strpbrk(word, "*?"))
 		return fnmatch(word, name->name, FNM_CASEFOLD) == 0;
 	return strcasestr(name->name, word) || strcasestr(name->brief, word) ||
 	       strcasestr(name->details, word);
+}
+
+void tml_pmu_names_narrow(struct tml_pmu_names *names, const char *word)
+{
+	size_t count = 0;
+	tml_vec_each(name, &names->list) {
+		if (matches(name, word))
+			names->list.data[count++] = *name;
+	}
+	names->list.count = count;
 }
 
 /** The nearest names so far, nearest first. */

@@ -22,10 +22,10 @@ struct tml_pmu_names {
 struct tml_error *tml_pmu_list_names(struct tml_platform *platform, struct tml_pmu_names *names);
 
 /**
- * Whether it has @p word in its name or descriptions, in any letter case. A word with `*` or `?` is
- * a glob for the whole name.
+ * Keeps those with @p word in their name or descriptions, in any letter case. A word with `*` or
+ * `?` is a glob for the whole name.
  */
-bool tml_pmu_name_matches(const struct tml_pmu_name *name, const char *word);
+void tml_pmu_names_narrow(struct tml_pmu_names *names, const char *word);
 
 /** Consumes @p err, and adds "; did you mean ...?" if any name that is loaded comes close. */
 struct tml_error *tml_pmu_suggest(struct tml_platform *platform, const char *typed,

@@ -106,7 +106,7 @@ static struct tml_error *find_mapfile(struct tml_perfmon *perfmon)
 	tml_shell_put_path(&word, folder);
 	return tml_error_new(TML_ERROR_MISSING,
 			     "Intel's catalogue of events is not installed; get it with: "
-			     "git clone --depth 1 https://github.com/intel/perfmon %s",
+			     "git clone --depth 1 https://github.com/intel/perfmon%s",
 			     tml_buf_string(&word));
 }
 

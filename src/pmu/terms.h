@@ -6,9 +6,10 @@
 #include "base/vec.h"
 
 // Names of fields that no file of sysfs can have.
-#define TML_TERM_THRESHOLD "/threshold" /**< `cmask`, `thresh` or `threshold`, as the PMU has it. \
-					 */
-#define TML_TERM_FILTER1 "/filter1"	/**< The upper half of config1. */
+#define TML_TERM_THRESHOLD                                                                    \
+	"/threshold"		    /**< `cmask`, `thresh` or `threshold`, as the PMU has it. \
+				     */
+#define TML_TERM_FILTER1 "/filter1" /**< The upper half of config1. */
 
 struct tml_term {
 	const char *name;
