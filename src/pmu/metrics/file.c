@@ -100,7 +100,7 @@ struct tml_error *tml_metric_string(const struct tml_metric *metric, const struc
 static struct tml_error *read_metric(struct tml_metric_file *file, struct tml_metric *metric)
 {
 	const struct tml_json *json = metric->json;
-	const char *name, *legacy_name, *category;
+	const char *name, *legacy_name, *category, *resolutions;
 	TML_TRY(tml_metric_string(metric, json, "MetricName", &name));
 	if (!*name)
 		return tml_metric_error(metric, json, "a metric has no MetricName" REMEDY);
@@ -110,7 +110,9 @@ static struct tml_error *read_metric(struct tml_metric_file *file, struct tml_me
 	TML_TRY(tml_metric_string(metric, json, "UnitOfMeasure", &metric->unit));
 	TML_TRY(tml_metric_string(metric, json, "MetricGroup", &metric->groups));
 	TML_TRY(tml_metric_string(metric, json, "Category", &category));
+	TML_TRY(tml_metric_string(metric, json, "ResolutionLevels", &resolutions));
 	metric->is_tma = strcmp(category, "TMA") == 0;
+	metric->is_per_thread = !*resolutions || strstr(resolutions, "THREAD");
 	TML_TRY(index_add(&file->by_name, name, metric));
 	return *legacy_name ? index_add(&file->by_legacy_name, legacy_name, metric) : NULL;
 }

@@ -15,26 +15,11 @@ static const struct {
 	{ TML_CONSTANT_SECONDS, TML_GAUGE_SECONDS, 1 },
 	{ "DURATIONTIMEINMILLISECONDS", TML_GAUGE_SECONDS, 1e3 },
 	{ "SYSTEM_TSC_FREQ", TML_GAUGE_TSC_HERTZ, 1 },
+	{ "TSC", TML_GAUGE_TSC_TICKS, 1 },
 	{ "FREERUN_PKG_ENERGY_STATUS", TML_GAUGE_PACKAGE_JOULES, 1e6 / 61 },
 	{ "UNC_PKG_ENERGY_STATUS", TML_GAUGE_PACKAGE_JOULES, 1e6 / 61 },
 	{ "FREERUN_DRAM_ENERGY_STATUS", TML_GAUGE_RAM_JOULES, 1e6 / 15.6 },
 };
-
-static bool bind_gauge(const struct tml_metric *metric, const char *name,
-		       struct tml_metric_input *ret)
-{
-	for (size_t i = 0; i < TML_COUNT(gauges); i++) {
-		if (strcasecmp(name, gauges[i].name) != 0)
-			continue;
-		*ret = (struct tml_metric_input){ TML_INPUT_GAUGE, gauges[i].factor,
-						  .gauge = gauges[i].gauge };
-		// The top-down spreadsheet divides this "frequency" by the duration.
-		if (ret->gauge == TML_GAUGE_TSC_HERTZ && metric->is_tma)
-			ret->gauge = TML_GAUGE_TSC_TICKS;
-		return true;
-	}
-	return false;
-}
 
 static struct tml_error *give_number(double number, struct tml_metric_input *ret)
 {
@@ -42,12 +27,10 @@ static struct tml_error *give_number(double number, struct tml_metric_input *ret
 	return NULL;
 }
 
-/** Consumes @p cause. */
-static struct tml_error *give_up(struct tml_input_binder *binder, enum tml_input_kind kind,
-				 struct tml_error *cause, struct tml_metric_input *ret)
+/** @p problem is NULL if memory was short. */
+static struct tml_error *give_up(enum tml_input_kind kind, const char *problem,
+				 struct tml_metric_input *ret)
 {
-	const char *problem = tml_arena_printf(&binder->arena, "%s", tml_error_message(cause));
-	tml_error_destroy(cause);
 	*ret = (struct tml_metric_input){ kind, .problem = problem };
 	return problem ? NULL : tml_error_nomem();
 }
@@ -57,11 +40,12 @@ static struct tml_error *bind_cha_count(struct tml_input_binder *binder,
 {
 	struct tml_pmus boxes = { 0 };
 	TML_TRY(tml_platform_pmus(binder->platform, "uncore_cha", &boxes));
-	if (boxes.count)
-		return give_number((double)boxes.count, ret);
-	struct tml_error *cause = tml_error_new(
-		TML_ERROR_MISSING, "CHAS_PER_SOCKET: this machine shows no uncore_cha PMU");
-	return give_up(binder, TML_INPUT_ABSENT, cause, ret);
+	if (!boxes.count)
+		return give_up(TML_INPUT_ABSENT,
+			       "this machine shows no uncore_cha PMU, as virtual ones do not", ret);
+	// Each die has its own set of boxes.
+	size_t total = boxes.count * boxes.items[0]->cpus.count;
+	return give_number((double)total / (double)binder->topology->socket_count, ret);
 }
 
 static struct tml_error *bind_constant(struct tml_input_binder *binder, const char *name,
@@ -74,8 +58,7 @@ static struct tml_error *bind_constant(struct tml_input_binder *binder, const ch
 	if (strcasecmp(name, "CHAS_PER_SOCKET") == 0)
 		return bind_cha_count(binder, ret);
 
-	const struct tml_topology *topology = NULL;
-	TML_TRY(tml_platform_topology(binder->platform, &topology));
+	const struct tml_topology *topology = binder->topology;
 	const struct {
 		const char *name;
 		double value;
@@ -92,9 +75,8 @@ static struct tml_error *bind_constant(struct tml_input_binder *binder, const ch
 		if (strcasecmp(name, counts[i].name) == 0)
 			return give_number(counts[i].value, ret);
 	}
-	struct tml_error *cause = tml_error_new(
-		TML_ERROR_QUERY, "no constant is called '%s'; put its value in its place", name);
-	return give_up(binder, TML_INPUT_UNKNOWN, cause, ret);
+	return give_up(TML_INPUT_UNKNOWN, "no constant has that name; put its value in its place",
+		       ret);
 }
 
 static bool read_mean(const struct tml_json *entry, double *ret)
@@ -143,15 +125,16 @@ static struct tml_error *bind_latency(struct tml_input_binder *binder, const cha
 		TML_TRY(read_latencies(binder));
 	binder->has_read_latencies = true;
 	double mean = 0;
-	if (read_mean(tml_json_get(binder->latencies, name), &mean))
-		return give_number(mean, ret);
-	struct tml_error *cause = tml_error_new(
-		TML_ERROR_MISSING, "Intel gives no retire latency of %s for this model", name);
-	return give_up(binder, TML_INPUT_OPTIONAL, cause, ret);
+	if (!read_mean(tml_json_get(binder->latencies, name), &mean))
+		return give_up(
+			TML_INPUT_OPTIONAL,
+			"it takes sampling, and Intel gives no typical latency for this model",
+			ret);
+	*ret = (struct tml_metric_input){ TML_INPUT_NUMBER, mean, .is_typical = true };
+	return NULL;
 }
 
-static struct tml_error *choose_boxes(struct tml_input_binder *binder,
-				      const struct tml_operand *operand,
+static struct tml_error *choose_boxes(const struct tml_operand *operand,
 				      struct tml_metric_input *ret)
 {
 	// A box is read on every socket. "one_unit" wants one clock, and not their sum.
@@ -161,56 +144,78 @@ static struct tml_error *choose_boxes(struct tml_input_binder *binder,
 		ret->factor /= (double)pmu->cpus.count;
 	if (operand->box == TML_ALL_BOXES)
 		return NULL;
-	if ((size_t)operand->box >= ret->instance_count)
-		return give_up(binder, TML_INPUT_ABSENT,
-			       tml_error_new(TML_ERROR_MISSING, "%s has no box %d on this machine",
-					     operand->name, operand->box),
-			       ret);
+	if (pmu->kind != TML_PMU_UNCORE || (size_t)operand->box >= ret->instance_count)
+		return give_up(TML_INPUT_ABSENT,
+			       "this machine lacks the box that the formula names", ret);
 	ret->instances += operand->box;
 	ret->instance_count = 1;
 	return NULL;
 }
 
-static struct tml_error *check_per_core(struct tml_input_binder *binder, const char *name,
-					struct tml_metric_input *ret)
+/** Without the name, so that events which share a cause can share a warning. */
+static const char *copy_cause(struct tml_arena *arena, const char *name,
+			      const struct tml_error *err)
 {
-	const struct tml_topology *topology = NULL;
-	TML_TRY(tml_platform_topology(binder->platform, &topology));
-	if (topology->threads_per_core == 1)
-		return NULL;
-	struct tml_error *cause = tml_error_new(
-		TML_ERROR_MISSING,
-		"%s is a sum over a core's threads, and a process has no count of its sibling",
-		name);
-	return give_up(binder, TML_INPUT_ABSENT, cause, ret);
+	const char *message = tml_error_message(err);
+	const char *prefix = tml_arena_printf(arena, "event '%s': ", name);
+	if (prefix && strncmp(message, prefix, strlen(prefix)) == 0)
+		message += strlen(prefix);
+	return tml_arena_printf(arena, "%s", message);
 }
 
-static struct tml_error *bind_event(struct tml_input_binder *binder,
-				    const struct tml_metric *metric,
+static struct tml_error *bind_event(struct tml_input_binder *binder, const char *core_pmu,
 				    const struct tml_operand *operand, struct tml_metric_input *ret)
 {
-	struct tml_resolve_opts opts = { TML_DIALECT_PERFMON, .core_pmu = metric->file->core_pmu };
+	struct tml_resolve_opts opts = { TML_DIALECT_PERFMON, .core_pmu = core_pmu };
 	struct tml_pmu_event event = { 0 };
+	TML_AUTO(tml_error_drop)
 	struct tml_error *err = tml_pmu_resolve(binder->platform, operand->name, &opts, &event);
-	if (err && tml_error_code(err) == TML_ERROR_MISSING)
-		return give_up(binder, TML_INPUT_ABSENT, err, ret);
-	if (err && tml_error_code(err) == TML_ERROR_QUERY)
-		return give_up(binder, TML_INPUT_UNKNOWN, err, ret);
-	TML_TRY(err);
+	if (err) {
+		bool is_absent = tml_error_code(err) == TML_ERROR_MISSING;
+		if (!is_absent && tml_error_code(err) != TML_ERROR_QUERY)
+			return TML_TAKE(err);
+		return give_up(is_absent ? TML_INPUT_ABSENT : TML_INPUT_UNKNOWN,
+			       copy_cause(&binder->arena, operand->name, err), ret);
+	}
 	if (event.is_retire_latency)
 		return bind_latency(binder, event.name, ret);
-	*ret = (struct tml_metric_input){ TML_INPUT_EVENT, 1, .instances = event.instances,
+	if (event.is_per_core && binder->topology->threads_per_core > 1)
+		return give_up(
+			TML_INPUT_ABSENT,
+			"it sums the threads of a core, and a process has no count of its sibling; turn SMT off",
+			ret);
+	*ret = (struct tml_metric_input){ TML_INPUT_EVENT, event.instances->scale,
+					  .instances = event.instances,
 					  .instance_count = event.instance_count };
-	TML_TRY(choose_boxes(binder, operand, ret));
-	return event.is_per_core ? check_per_core(binder, operand->name, ret) : NULL;
+	return choose_boxes(operand, ret);
+}
+
+static bool bind_gauge(const struct tml_input_binder *binder, const struct tml_metric *metric,
+		       const char *name, struct tml_metric_input *ret)
+{
+	size_t i = 0;
+	while (i < TML_COUNT(gauges) && strcasecmp(name, gauges[i].name) != 0)
+		i++;
+	if (i == TML_COUNT(gauges))
+		return false;
+	*ret = (struct tml_metric_input){ TML_INPUT_GAUGE, gauges[i].factor,
+					  .gauge = gauges[i].gauge };
+	// In the top-down spreadsheet, both names of the TSC mean the ticks of one CPU. Elsewhere
+	// one is a frequency, and the other a sum over all CPUs.
+	if (metric->is_tma && ret->gauge == TML_GAUGE_TSC_HERTZ)
+		ret->gauge = TML_GAUGE_TSC_TICKS;
+	else if (!metric->is_tma && ret->gauge == TML_GAUGE_TSC_TICKS)
+		ret->factor = (double)binder->topology->cpu_count;
+	return true;
 }
 
 struct tml_error *tml_input_bind(struct tml_input_binder *binder, const struct tml_metric *metric,
-				 const struct tml_operand *operand, struct tml_metric_input *ret)
+				 const char *core_pmu, const struct tml_operand *operand,
+				 struct tml_metric_input *ret)
 {
-	if (bind_gauge(metric, operand->name, ret))
+	if (bind_gauge(binder, metric, operand->name, ret))
 		return NULL;
-	return operand->kind == TML_OPERAND_EVENT ? bind_event(binder, metric, operand, ret)
+	return operand->kind == TML_OPERAND_EVENT ? bind_event(binder, core_pmu, operand, ret)
 						  : bind_constant(binder, operand->name, ret);
 }
 

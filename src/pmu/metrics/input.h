@@ -29,19 +29,26 @@ struct tml_metric_input {
 	enum tml_gauge gauge;
 	const struct tml_pmu_instance *instances;
 	size_t instance_count;
-	const char *problem; /**< For the last three kinds: cause and remedy. It names the input. */
+	bool is_typical; /**< The number is Intel's mean for the model, in place of a measurement.
+			  */
+	const char *problem; /**< For the last three kinds: cause and remedy. */
 };
 
-/** Start from `{ .platform = platform }`. */
+/** Start from a platform and its topology. */
 struct tml_input_binder {
 	struct tml_platform *platform;
+	const struct tml_topology *topology;
 	bool has_read_latencies;
 	const struct tml_json *latencies;
 	struct tml_arena arena;
 };
 
-/** @p ret lives as long as @p binder. An error is about one of the machine's files. */
+/**
+ * @p ret lives as long as @p binder. An error is about one of the machine's files.
+ * @param core_pmu As in struct tml_resolve_opts.
+ */
 struct tml_error *tml_input_bind(struct tml_input_binder *binder, const struct tml_metric *metric,
-				 const struct tml_operand *operand, struct tml_metric_input *ret);
+				 const char *core_pmu, const struct tml_operand *operand,
+				 struct tml_metric_input *ret);
 
 void tml_input_binder_deinit(struct tml_input_binder *binder);

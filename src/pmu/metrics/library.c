@@ -170,7 +170,7 @@ static struct tml_error *unknown(const struct tml_metric_library *library, const
 	}
 	struct tml_error *err =
 		tml_error_new(TML_ERROR_QUERY, "no metric or group is called '%s'", word);
-	return tml_suggestion_add(&suggestion, err, "'tracemill pmu list --metrics' lists them");
+	return tml_suggestion_add(&suggestion, err, "'tracemill pmu metrics' lists them");
 }
 
 static struct tml_error *choose_by(const struct tml_metric_library *library, struct tml_text item,

@@ -5,6 +5,7 @@ sources = files(
   'input.c',
   'library.c',
   'parse.c',
+  'plan.c',
   'rule.c',
   'schedule.c',
 )
