@@ -8,7 +8,7 @@
 #include "pmu/platform.h"
 
 /** Poll at least this often: two wrap-arounds of a counter look like one. */
-#define TML_RAPL_POLL_NS (10 * TML_NS_PER_S)
+#define TML_RAPL_POLL_NS TML_NS_PER_S
 
 enum tml_rapl_domain {
 	TML_RAPL_PACKAGE,
@@ -21,6 +21,9 @@ enum tml_rapl_domain {
 
 /** As powercap has them: "package", "core", "uncore", "dram", "psys". */
 extern const char *const tml_rapl_domain_names[TML_RAPL_DOMAINS];
+
+/** As the `power` PMU has them: "energy-pkg" and so on. */
+extern const char *const tml_rapl_event_names[TML_RAPL_DOMAINS];
 
 /** There is one for each domain of each package. The dies of a package are added up. */
 struct tml_rapl_zone {
