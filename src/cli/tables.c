@@ -37,7 +37,7 @@ static const struct {
 	[TML_COLUMN_PERCENT] = { "percent", "%" }, [TML_COLUMN_REAL] = { "real", NULL },
 	[TML_COLUMN_ENERGY] = { "energy", "J" },   [TML_COLUMN_AMOUNT] = { "amount", NULL },
 	[TML_COLUMN_TEXT] = { "text", NULL },	   [TML_COLUMN_HISTOGRAM] = { "histogram", "ns" },
-	[TML_COLUMN_MIXED] = { "mixed", NULL },
+	[TML_COLUMN_MIXED] = { "mixed", NULL },	   [TML_COLUMN_NUMBER] = { "number", NULL },
 };
 
 static struct tml_cell cell_or_null(const char *string)

@@ -13,11 +13,12 @@ static inline bool tml_kind_is_real(enum tml_column_kind kind)
 	return kind == TML_COLUMN_PERCENT || kind == TML_COLUMN_REAL || kind == TML_COLUMN_ENERGY;
 }
 
-/** The kind of a cell that is present. It is never TML_COLUMN_MIXED. */
+/** The kind of a cell that is present. It is never TML_COLUMN_MIXED or _NUMBER. */
 static inline enum tml_column_kind tml_cell_kind(const struct tml_column *column,
 						 const struct tml_cell *cell)
 {
-	return column->kind == TML_COLUMN_MIXED ? (enum tml_column_kind)cell->kind : column->kind;
+	bool is_stated = column->kind == TML_COLUMN_MIXED || column->kind == TML_COLUMN_NUMBER;
+	return is_stated ? (enum tml_column_kind)cell->kind : column->kind;
 }
 
 /** The value of a cell of a @p kind that is stored in `i` or in `u`. */

@@ -24,6 +24,8 @@ enum tml_column_kind {
 	TML_COLUMN_HISTOGRAM,
 	/** Each cell is of the kind that it states, which is any of the above. */
 	TML_COLUMN_MIXED,
+	/** Likewise, but each is a count or a real, so they compare with one another. */
+	TML_COLUMN_NUMBER,
 	/** Only in a table's description: in a cursor, it is the kind that suits the measure. */
 	TML_COLUMN_AMOUNT,
 };
@@ -52,7 +54,7 @@ struct tml_cell {
 	};
 	uint32_t size; /**< Of `text`. No NUL need follow it. */
 	bool present;
-	uint8_t kind; /**< In a TML_COLUMN_MIXED column only. */
+	uint8_t kind; /**< In a TML_COLUMN_MIXED or _NUMBER column only. */
 };
 
 #define TML_NULL_CELL ((struct tml_cell){ .present = false })
@@ -95,7 +97,7 @@ static inline struct tml_cell tml_cell_time(int64_t time_ns)
 	return tml_cell_if(time_ns != TML_NO_TIME, tml_cell_int(time_ns));
 }
 
-/** @p cell, fit for a TML_COLUMN_MIXED column. */
+/** @p cell, fit for a TML_COLUMN_MIXED or _NUMBER column. */
 static inline struct tml_cell tml_cell_as(enum tml_column_kind kind, struct tml_cell cell)
 {
 	cell.kind = (uint8_t)kind;
@@ -135,6 +137,7 @@ struct tml_cursor {
 	 */
 	struct tml_error *(*fill)(struct tml_cursor *cursor, struct tml_rows *rows);
 	void (*destroy)(struct tml_cursor *cursor);
+	bool is_live; /**< A batch may be long in coming, so show each at once. */
 	bool done;
 	struct tml_error *pending; /**< Private: the error that follows the last batch. */
 };

@@ -53,6 +53,14 @@ static void put_real_key(struct tml_buf *buf, double value)
 	put_bytes(buf, bits & sign ? ~bits : bits | sign, sizeof(bits));
 }
 
+/** Among reals, a count goes by its nearest real, and then by the digits which that lacks. */
+static void put_number_key(struct tml_buf *buf, const struct tml_cell *cell)
+{
+	bool is_count = cell->kind == TML_COLUMN_COUNT;
+	put_real_key(buf, is_count ? (double)cell->u : cell->real);
+	put_integer_key(buf, is_count ? cell->u : 0);
+}
+
 /** Two NULs end it, so a NUL within it has a 1 after it. */
 static void put_text_key(struct tml_buf *buf, struct tml_text text)
 {
@@ -76,7 +84,9 @@ void tml_pack_key(struct tml_buf *buf, const struct tml_column *column, const st
 	}
 	size_t start = buf->size;
 	enum tml_column_kind kind = tml_cell_kind(column, cell);
-	if (tml_kind_is_real(kind))
+	if (column->kind == TML_COLUMN_NUMBER)
+		put_number_key(buf, cell);
+	else if (tml_kind_is_real(kind))
 		put_real_key(buf, cell->real);
 	else if (tml_kind_is_number(kind))
 		put_integer_key(buf, tml_cell_as_integer(kind, cell));

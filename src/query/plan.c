@@ -32,8 +32,9 @@ static int find_column(const struct planner *planner, const char *name)
 
 static struct tml_error *bind_time(struct tml_condition *condition, struct tml_source *source)
 {
-	struct tml_bounds bounds;
-	TML_TRY(tml_source_bounds(source, &bounds));
+	struct tml_bounds bounds = { .last_ns = TML_MAX_TIME }; // of a live measurement
+	if (source)
+		TML_TRY(tml_source_bounds(source, &bounds));
 	int64_t time_ns;
 	TML_TRY(tml_time_parse(condition->text, bounds, &time_ns));
 	condition->is_number = condition->is_integer = true;
@@ -133,7 +134,7 @@ static struct tml_error *add_key(const struct planner *planner, char *item)
 	struct tml_sort_key key = { .column = (size_t)column };
 	if (!direction)
 		key.is_descending = kind == TML_COLUMN_COUNT || kind == TML_COLUMN_DURATION ||
-				    tml_kind_is_real(kind);
+				    kind == TML_COLUMN_NUMBER || tml_kind_is_real(kind);
 	else if (strcmp(direction, "desc") == 0)
 		key.is_descending = true;
 	else if (strcmp(direction, "asc") != 0)

@@ -168,6 +168,7 @@ static struct tml_error *shape_result(struct query_cursor *self)
 		self->columns[i] = self->input->columns[self->plan.shown.data[i]];
 	self->cursor.columns = self->columns;
 	self->cursor.column_count = count;
+	self->cursor.is_live = self->input->is_live && !self->plan.keys.count;
 	self->cursor.fill =
 		self->plan.keys.count && self->query.limit ? fill_sorted : fill_in_order;
 	return NULL;

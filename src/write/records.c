@@ -141,6 +141,8 @@ static struct tml_error *put_rows(struct writer *writer, struct tml_cursor *curs
 			writer->has_rows = true;
 			TML_TRY(tml_output_drain(writer->out));
 		}
+		if (cursor->is_live)
+			TML_TRY(tml_output_flush(writer->out));
 		TML_TRY(tml_cursor_next(cursor, rows));
 	}
 	return tml_buf_check(&writer->scratch);

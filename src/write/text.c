@@ -11,6 +11,8 @@ enum {
 	MEASURED_ROWS = 1000,
 	/** A wider cell shifts the rest of its own row only. */
 	MAX_COLUMN_WIDTH = 64,
+	/** Live rows cannot be measured ahead, so their amounts get room to grow. */
+	LIVE_AMOUNT_WIDTH = 14,
 	GAP = 2,
 };
 
@@ -170,6 +172,10 @@ static struct tml_error *take_rows(struct writer *writer, struct tml_cursor *cur
 			TML_TRY(writer->has_started ? put_row(writer, row) : hold_row(writer, row));
 		}
 		writer->row_count += rows.count;
+		if (cursor->is_live) {
+			TML_TRY(put_held_rows(writer));
+			TML_TRY(tml_output_flush(writer->out));
+		}
 	} while (rows.count);
 	return NULL;
 }
@@ -210,6 +216,9 @@ struct tml_error *tml_write_text(struct tml_cursor *cursor, struct tml_text_styl
 	for (size_t i = 0; i < cursor->column_count; i++) {
 		writer.columns[i].of = &cursor->columns[i];
 		writer.holds_all_rows |= cursor->columns[i].kind == TML_COLUMN_HISTOGRAM;
+		enum tml_column_kind kind = cursor->columns[i].kind;
+		if (cursor->is_live && (kind == TML_COLUMN_NUMBER || kind == TML_COLUMN_REAL))
+			writer.columns[i].width = LIVE_AMOUNT_WIDTH;
 	}
 
 	TML_AUTO(tml_error_drop) struct tml_error *err = take_rows(&writer, cursor);
