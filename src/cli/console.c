@@ -148,6 +148,20 @@ struct tml_monitor tml_console_monitor(struct tml_console *console)
 				     .context = console };
 }
 
+void tml_console_redirect(struct tml_console *console, int fd, const char *name)
+{
+	console->out.fd = fd;
+	console->out.name = name;
+	console->is_terminal = isatty(fd);
+	console->has_color = false;
+}
+
+struct tml_error *tml_console_flush(struct tml_console *console)
+{
+	flush(console);
+	return TML_TAKE(console->out_error);
+}
+
 /** A reader that has left wants no more, which is no failure. */
 static bool is_failure(const struct tml_error *err)
 {

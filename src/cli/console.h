@@ -25,5 +25,11 @@ void tml_console_init(struct tml_console *console);
 /** Sends warnings and progress to @p console. */
 struct tml_monitor tml_console_monitor(struct tml_console *console);
 
+/** Sends the data to @p fd from now on. Flush before closing that. @p name outlives the console. */
+void tml_console_redirect(struct tml_console *console, int fd, const char *name);
+
+/** Returns the first failure to write so far. */
+struct tml_error *tml_console_flush(struct tml_console *console);
+
 /** Flushes, reports and consumes @p err if any, and frees all. Returns the exit status. */
 int tml_console_finish(struct tml_console *console, struct tml_error *err);

@@ -1,25 +1,8 @@
-#include <sys/stat.h>
-#include <unistd.h>
-
+#include "export/export.h"
 #include "base/draft.h"
 #include "cli/command.h"
-#include "export/export.h"
+#include "cli/paths.h"
 #include "query/profiles.h"
-
-static bool is_same_file(const char *path, const struct stat *other)
-{
-	struct stat status;
-	return path && stat(path, &status) == 0 && status.st_dev == other->st_dev &&
-	       status.st_ino == other->st_ino;
-}
-
-/** A draft in the place of /dev/stdout would destroy the file that the shell appends to. */
-static bool is_standard_output(const char *path)
-{
-	struct stat status;
-	return !path || strcmp(path, "-") == 0 ||
-	       (fstat(STDOUT_FILENO, &status) == 0 && is_same_file(path, &status));
-}
 
 static struct tml_error *protect_inputs(const struct tml_session *session, const char *operand,
 					const char *output)
@@ -29,14 +12,15 @@ static struct tml_error *protect_inputs(const struct tml_session *session, const
 	struct stat status;
 	if (stat(output, &status) < 0 || !S_ISREG(status.st_mode))
 		return NULL;
-	bool is_input = is_same_file(strcmp(operand, "-") == 0 ? "/dev/stdin" : operand, &status);
+	bool is_input =
+		tml_is_same_file(strcmp(operand, "-") == 0 ? "/dev/stdin" : operand, &status);
 	for (size_t i = 0; i < TML_COUNT(path_flags); i++) {
 		tml_vec_each(path, &session->args->values[path_flags[i]])
-			is_input |= is_same_file(*path, &status);
+			is_input |= tml_is_same_file(*path, &status);
 	}
 	const struct tml_input *input = session->source->input;
 	for (size_t i = 0; i < input->file_count; i++)
-		is_input |= is_same_file(input->files[i].path, &status);
+		is_input |= tml_is_same_file(input->files[i].path, &status);
 	if (!is_input)
 		return NULL;
 	return tml_error_new(TML_ERROR_USAGE, "%s is among the inputs; give -o another path",
@@ -64,7 +48,7 @@ static struct tml_error *run(struct tml_session *session, const char *const *ope
 			"--to FORMAT is missing; 'tracemill help export' lists the formats");
 	const struct tml_exporter *exporter;
 	TML_TRY(tml_exporter_find(format, &exporter));
-	bool is_to_file = !is_standard_output(output);
+	bool is_to_file = !tml_is_standard_output(output);
 	if (!is_to_file && session->console->is_terminal)
 		return tml_error_new(TML_ERROR_USAGE,
 				     "an export is not for a terminal; add -o FILE");

@@ -12,6 +12,7 @@ cli_sources = files(
   'pmu.c',
   'report.c',
   'session.c',
+  'stat.c',
   'state.c',
   'tables.c',
   'target.c',

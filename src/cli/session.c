@@ -81,9 +81,8 @@ static struct tml_strings strings_of(const struct tml_args *args, enum tml_flag_
 	return (struct tml_strings){ args->values[flag].data, args->values[flag].count };
 }
 
-/** Leaves @p ret alone if the flag was not given. */
-static struct tml_error *read_count(const struct tml_args *args, enum tml_flag_id flag,
-				    uint64_t most, uint64_t *ret)
+struct tml_error *tml_read_count(const struct tml_args *args, enum tml_flag_id flag, uint64_t most,
+				 uint64_t *ret)
 {
 	const char *text = tml_args_get(args, flag), *rest = text;
 	if (!text || (read_number(&rest, most, ret) && !*rest && *ret))
@@ -104,7 +103,7 @@ static struct tml_error *read_request(struct tml_session *session)
 	request->callers_of = tml_args_get(args, TML_FLAG_CALLERS);
 	request->callees_of = tml_args_get(args, TML_FLAG_CALLEES);
 	request->oak_version = tml_args_get(args, TML_FLAG_OAK_VERSION);
-	TML_TRY(read_count(args, TML_FLAG_OPERATIONS, INT64_MAX, &request->operations));
+	TML_TRY(tml_read_count(args, TML_FLAG_OPERATIONS, INT64_MAX, &request->operations));
 	TML_TRY(read_ids(args, TML_FLAG_CPU, &session->cpus, &request->cpus));
 	TML_TRY(read_ids(args, TML_FLAG_PID, &session->pids, &request->pids));
 	return read_ids(args, TML_FLAG_TID, &session->tids, &request->tids);
@@ -139,7 +138,7 @@ static struct tml_error *read_options(struct tml_session *session)
 {
 	const struct tml_args *args = session->args;
 	uint64_t jobs = 0;
-	TML_TRY(read_count(args, TML_FLAG_JOBS, TML_MAX_JOBS, &jobs));
+	TML_TRY(tml_read_count(args, TML_FLAG_JOBS, TML_MAX_JOBS, &jobs));
 	tml_vec_each(map, &args->values[TML_FLAG_PATH_MAP]) {
 		const char *sign = strchr(*map, '=');
 		if (!sign || sign == *map || !sign[1])
@@ -282,11 +281,12 @@ struct tml_error *tml_session_print(struct tml_session *session, const struct tm
 
 static void close_target(struct tml_session *session)
 {
-	const struct tml_target *target = session->target;
+	struct tml_target *target = session->target;
+	tml_target_finish(target);
 	session->console->status = target->status;
 	if (target->failed_to_start)
 		session->console->failure_status = target->status;
-	tml_target_close(session->target);
+	tml_target_close(target);
 }
 
 void tml_session_deinit(struct tml_session *session)

@@ -36,6 +36,10 @@ struct tml_session {
 /** Reads the shared flags, but for the times, which need an input. */
 struct tml_error *tml_session_read_flags(struct tml_session *session);
 
+/** Reads a number from 1 to @p most. Leaves @p ret alone if the flag was not given. */
+struct tml_error *tml_read_count(const struct tml_args *args, enum tml_flag_id flag, uint64_t most,
+				 uint64_t *ret);
+
 /** Opens @p path and those of --with, and reads the time range. */
 struct tml_error *tml_session_open(struct tml_session *session, const char *path);
 

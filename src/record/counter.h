@@ -27,6 +27,13 @@ struct tml_counter_spec {
  */
 struct tml_error *tml_counter_open(struct tml_counter_spec *spec, int *ret);
 
+/** Whether it is cpu-clock or task-clock, which count nanoseconds. */
+static inline bool tml_counter_is_clock(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_CPU_CLOCK ||
+						    attr->config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
 /** Starts an event that was opened disabled, and with it the group that it leads. */
 struct tml_error *tml_counter_enable(int fd, const char *name);
 

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 
-#include "base/buf.h"
 #include "record/syscall.h"
 
 #define ANY_THREAD_BIT (UINT64_C(1) << 21)
@@ -98,18 +97,24 @@ static const char *explain(const struct tml_counter_spec *spec)
 	}
 }
 
+bool tml_refusal_describe(const struct tml_counter_spec *spec, struct tml_buf *why)
+{
+	const char *text = explain(spec);
+	if (text)
+		tml_buf_puts(why, text);
+	else if (spec->refusal == EACCES)
+		explain_denial(spec, why);
+	else
+		return false;
+	return true;
+}
+
 struct tml_error *tml_refusal_explain(const struct tml_counter_spec *spec)
 {
 	TML_AUTO(tml_buf_deinit) struct tml_buf why = { 0 };
-	const char *text = explain(spec);
-	if (text)
-		tml_buf_puts(&why, text);
-	else if (spec->refusal == EACCES)
-		explain_denial(spec, &why);
-	else
+	if (!tml_refusal_describe(spec, &why))
 		return tml_error_os(spec->refusal, "cannot open %s", spec->name);
-	if (why.failed)
-		return tml_error_nomem();
-	return tml_error_new(TML_ERROR_MISSING, "cannot open %s: %s", spec->name,
-			     tml_buf_string(&why));
+	const char *text = tml_buf_string(&why);
+	TML_TRY(tml_buf_check(&why));
+	return tml_error_new(TML_ERROR_MISSING, "cannot open %s: %s", spec->name, text);
 }

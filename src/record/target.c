@@ -257,13 +257,19 @@ struct tml_error *tml_target_wait(struct tml_target *target, struct pollfd *fds,
 	return NULL;
 }
 
+void tml_target_finish(struct tml_target *target)
+{
+	const struct target *self = TML_CONTAINER(target, struct target, target);
+	if (self->child.pid && self->child.gate < 0)
+		tml_error_destroy(tml_target_wait(target, NULL, 0, TML_NO_DEADLINE));
+}
+
 void tml_target_close(struct tml_target *target)
 {
 	if (!target)
 		return;
 	struct target *self = TML_CONTAINER(target, struct target, target);
-	if (self->child.pid && self->child.gate < 0)
-		tml_error_destroy(tml_target_wait(target, NULL, 0, TML_NO_DEADLINE));
+	tml_target_finish(target);
 	tml_child_reap(&self->child);
 	tml_vec_each(process, &self->processes)
 		close(process->fd);

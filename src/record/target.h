@@ -64,10 +64,10 @@ struct tml_error *tml_target_release(struct tml_target *target);
 struct tml_error *tml_target_wait(struct tml_target *target, struct pollfd *fds, size_t count,
 				  int64_t deadline_ns);
 
-/**
- * A command that is still held never runs. One that runs is waited for, since a failure to measure
- * is no reason to destroy its work. Accepts NULL.
- */
+/** Waits for a command that runs: the end of measuring is no reason to destroy its work. */
+void tml_target_finish(struct tml_target *target);
+
+/** Finishes it first. A command that is still held never runs. Accepts NULL. */
 void tml_target_close(struct tml_target *target);
 
 static inline void tml_target_drop(struct tml_target **target)

@@ -1,0 +1,22 @@
+/** What -o may turn out to name. */
+#pragma once
+
+#include <stdbool.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static inline bool tml_is_same_file(const char *path, const struct stat *other)
+{
+	struct stat status;
+	return path && stat(path, &status) == 0 && status.st_dev == other->st_dev &&
+	       status.st_ino == other->st_ino;
+}
+
+/** A draft in the place of /dev/stdout would destroy the file that the shell appends to. */
+static inline bool tml_is_standard_output(const char *path)
+{
+	struct stat status;
+	return !path || strcmp(path, "-") == 0 ||
+	       (fstat(STDOUT_FILENO, &status) == 0 && tml_is_same_file(path, &status));
+}
