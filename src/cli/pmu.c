@@ -76,6 +76,10 @@ static struct tml_error *resolve(struct tml_session *session, struct tml_platfor
 		TML_TRY(tml_pmu_resolve_list(platform, lists[i], &opts, &events));
 	if (!count)
 		TML_TRY(tml_pmu_resolve_all(platform, &opts, &events));
+	if (!events.list.count)
+		return tml_error_new(TML_ERROR_MISSING,
+				     "no event of the catalogue can be counted here; for another "
+				     "machine, name a copy of its /sys with --sysfs");
 	session->query.request.subject = &events;
 	return tml_session_print(session, &tml_pmu_encodings_table);
 }

@@ -7,6 +7,10 @@
 
 #define REMEDY "; mend it, or get the file again from Intel's perfmon"
 
+enum {
+	FIRST_FIXED_COUNTER = 32 // older files write "33" for "Fixed counter 1"
+};
+
 /** The keys that are not numbers. */
 enum {
 	NAME = TML_ENTRY_FIELD_COUNT,
@@ -200,6 +204,10 @@ static struct tml_error *read_entry(struct reader *reader, const struct tml_json
 	const struct tml_json *type = reader->values[COUNTER_TYPE];
 	entry->is_fixed =
 		mentions(reader->values[TML_ENTRY_COUNTER], "fixed") || mentions(type, "fixed");
+	if (!entry->unit && entry->fields[TML_ENTRY_COUNTER] >> FIRST_FIXED_COUNTER) {
+		entry->is_fixed = true;
+		entry->fields[TML_ENTRY_COUNTER] = entry->fields[TML_ENTRY_COUNTER_HT_OFF] = 0;
+	}
 	entry->is_free_running = mentions(type, "freerun");
 	if (!reader->values[TML_ENTRY_EVENT_CODE] && !entry->is_fixed && !entry->is_free_running)
 		return tml_document_error(reader->document, object->offset, TML_ERROR_DAMAGED,

@@ -7,6 +7,7 @@ enum {
 	/** On a box, this event means its fixed counter, or with a umask a free-running one. */
 	UNCORE_FIXED_EVENT = 0xff,
 	MAX_PORTS = 8,
+	OCC_SEL_UNIT = 0x40,
 };
 
 /** Units whose PMUs have other names. Each is tried in turn, since they differ by model. */
@@ -156,6 +157,13 @@ static struct tml_error *set_umask(const struct tml_catalog_entry *entry,
 	if (strcmp(instance->pmu->family, "iio") == 0 && extension <= UINT32_MAX) {
 		instance->attr.config |= extension << 32;
 		return set(instance, "umask", umask);
+	}
+	// Before Skylake, the PCU has only the two highest bits of a umask, under another name.
+	if (strcmp(instance->pmu->family, "pcu") == 0 && !extension && umask % OCC_SEL_UNIT == 0) {
+		const struct tml_term_format *format;
+		TML_TRY(tml_device_field(tml_device_of(instance->pmu), "umask", &format));
+		if (!format->width)
+			return set(instance, "occ_sel", umask / OCC_SEL_UNIT);
 	}
 	return set_split(instance, "umask", umask, extension);
 }

@@ -104,7 +104,7 @@ static void add_row(struct encodings *self, const struct tml_pmu_event *event,
 		[PMU] = tml_cell_string(instance->pmu->name),
 		[TYPE] = tml_cell_int(instance->attr.type),
 		[GROUP] = tml_cell_if(event->group, tml_cell_int(event->group)),
-		[SCALE] = tml_cell_if(instance->scale != 1, tml_cell_real(instance->scale)),
+		[SCALE] = tml_cell_real(instance->scale),
 		[UNIT] = tml_cell_if(*instance->unit, tml_cell_string(instance->unit)),
 	};
 	row[CONFIG] = hex_cell(rows, instance->attr.config);

@@ -129,15 +129,8 @@ struct parser {
 /** A spreadsheet may add quotes, or use semicolons. No cell of a mapfile holds either. */
 static void split(struct parser *parser, char *line)
 {
-	for (parser->cell_count = 0; line && parser->cell_count < MAX_CELLS;) {
-		char *cell = tml_trim(strsep(&line, ",;\t"));
-		size_t size = strlen(cell);
-		if (size >= 2 && cell[0] == '"' && cell[size - 1] == '"') {
-			cell[size - 1] = '\0';
-			cell = tml_trim(cell + 1);
-		}
-		parser->cells[parser->cell_count++] = cell;
-	}
+	for (parser->cell_count = 0; line && parser->cell_count < MAX_CELLS;)
+		parser->cells[parser->cell_count++] = tml_trim_quoted(strsep(&line, ",;\t"), '"');
 }
 
 static const char *cell_of(const struct parser *parser, enum column column)

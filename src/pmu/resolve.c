@@ -255,11 +255,11 @@ static struct tml_error *apply_term(const struct job *job, const struct tml_term
 		instance->constraint.fixed = 0;
 	uint64_t result = tml_term_format_get(format, &instance->attr);
 	if (result != term->value && !is_word)
-		tml_warn(job->lookup.platform->opts.monitor,
-			 "%s: %s is %#" PRIx64 " and not %#" PRIx64
-			 ", since the value is ORed into "
-			 "what the event has; to replace it, write the event as raw terms",
-			 job->text, term->name, result, term->value);
+		tml_warn(
+			job->lookup.platform->opts.monitor,
+			"%s: %s is %#" PRIx64 " and not %#" PRIx64 ", since the value is ORed into "
+			"what the event has; to replace it, write the event as raw terms, each once",
+			job->text, term->name, result, term->value);
 	return NULL;
 }
 

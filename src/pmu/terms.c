@@ -29,6 +29,16 @@ char *tml_trim(char *text)
 	return text;
 }
 
+char *tml_trim_quoted(char *text, char quote)
+{
+	text = tml_trim(text);
+	size_t size = strlen(text);
+	if (size < 2 || text[0] != quote || text[size - 1] != quote)
+		return text;
+	text[size - 1] = '\0';
+	return tml_trim(text + 1);
+}
+
 struct tml_error *tml_term_not_a_number(const char *name, const char *text)
 {
 	return tml_error_new(TML_ERROR_QUERY,
@@ -45,7 +55,7 @@ static struct tml_error *parse_term(char *text, struct tml_term *ret)
 		return NULL;
 	*sign = '\0';
 	ret->name = tml_trim(text);
-	ret->text = tml_trim(sign + 1);
+	ret->text = tml_trim_quoted(sign + 1, '\'');
 	const char *rest = ret->text;
 	if (strcmp(ret->name, "name") != 0 && (!tml_take_number(&rest, &ret->value) || *rest))
 		return tml_term_not_a_number(ret->name, ret->text);

@@ -28,6 +28,9 @@ bool tml_take_number(const char **pos, uint64_t *ret);
 /** Cuts the white space around @p text, in place. */
 char *tml_trim(char *text);
 
+/** The same, and a pair of such quotes. */
+char *tml_trim_quoted(char *text, char quote);
+
 /** Appends the terms in @p text, which it cuts up. Only the value of `name` is not a number. */
 struct tml_error *tml_terms_parse(char *text, struct tml_terms *terms);
 

@@ -43,6 +43,10 @@ static struct tml_error *find_tracefs(struct tml_platform *platform, const char 
 				"root, or remount it with -o mode=755",
 				*ret);
 	}
+	if (strcmp(sysfs, "/sys") != 0)
+		return tml_error_new(TML_ERROR_MISSING,
+				     "%s has no %s, which has the tracepoints; leave out --sysfs",
+				     sysfs, places[0]);
 	return tml_error_new(TML_ERROR_MISSING,
 			     "tracefs, which has the tracepoints, is not mounted; as root, run: "
 			     "mount -t tracefs nodev %s/%s",
