@@ -1,0 +1,10 @@
+machines = custom_target(
+  input: ['make_machines.py', '../cli/made_machine.py'],
+  output: 'machines.h',
+  command: [python, '-B', '@INPUT0@', '@OUTPUT@'],
+  env: {'PYTHONPATH': meson.current_source_dir() / '../cli'},
+)
+pmu_on_machines = declare_dependency(sources: machines, dependencies: pmu)
+
+fuzz_targets += {'catalog': pmu_on_machines, 'event_list': pmu_on_machines, 'platform': pmu}
+cli_tests += ['pmu', 'pmu_catalogs', 'pmu_qualifiers']
