@@ -24,6 +24,7 @@ layers = {
   'metrics': 'pmu/metrics',
   'query': 'query',
   'record': 'record',
+  'record_collect': 'record/collect',
   'record_stat': 'record/stat',
   'export_oak': 'export/oak',
   'export_stacks': 'export/stacks',

@@ -87,13 +87,14 @@ static void flush(struct tml_console *console)
 		console->out_error = err;
 }
 
-static void say(struct tml_console *console, const char *kind, const char *message)
+static void say(struct tml_console *console, const char *prefix, const char *kind,
+		const char *message)
 {
 	erase_bar(console);
 	TML_AUTO(tml_buf_deinit) struct tml_buf buf = { 0 };
 	tml_escape_terminal(&buf, tml_text_of(message));
 	const char *escaped = tml_buf_string(&buf);
-	fprintf(stderr, "tracemill: %s%s\n", kind,
+	fprintf(stderr, "%stracemill: %s%s\n", prefix, kind,
 		buf.failed ? tml_error_message(tml_error_nomem()) : escaped);
 }
 
@@ -105,7 +106,7 @@ static void on_warning(void *context, const char *message)
 	if (id && id <= said)
 		return;
 	flush(console);
-	say(console, "warning: ", message);
+	say(console, console->warning_prefix, "warning: ", message);
 }
 
 /** Else a file that we open could take the place of a closed one, and receive our output. */
@@ -133,6 +134,7 @@ void tml_console_init(struct tml_console *console)
 		.is_terminal = isatty(STDOUT_FILENO),
 		.has_color = obeys_escapes(STDOUT_FILENO) && !(no_color && *no_color),
 		.width = screen_width(STDOUT_FILENO),
+		.warning_prefix = "",
 		.allows_bar = obeys_escapes(STDERR_FILENO),
 		.next_bar_ns = now_ns() + BAR_DELAY_NS,
 	};
@@ -175,7 +177,7 @@ int tml_console_finish(struct tml_console *console, struct tml_error *err)
 	const struct tml_error *worst = is_failure(err) ? err : console->out_error;
 	int status = console->status;
 	if (is_failure(worst)) {
-		say(console, "", tml_error_message(worst));
+		say(console, "", "", tml_error_message(worst));
 		status = tml_error_code(worst) == TML_ERROR_USAGE ? EXIT_USAGE : EXIT_FAILURE;
 		if (console->failure_status)
 			status = console->failure_status;

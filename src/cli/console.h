@@ -9,6 +9,7 @@ struct tml_console {
 	struct tml_output out;
 	bool is_terminal, has_color; /**< Of `out`. */
 	size_t width;		     /**< At which to wrap what goes to `out`. */
+	const char *warning_prefix;  /**< Starts the line of a warning, for whoever logs it. */
 	int status;		     /**< To exit with, unless there is a failure. */
 	int failure_status;	     /**< 0: as suits the error. */
 

@@ -1,4 +1,5 @@
 cli_sources = files(
+  'collect.c',
   'command.c',
   'console.c',
   'events.c',

@@ -8,6 +8,7 @@ sources = files(
   'fields.c',
   'histogram.c',
   'layout.c',
+  'line_protocol.c',
   'output.c',
   'records.c',
   'text.c',

@@ -1,4 +1,8 @@
 cli_tests += [
+  'collect',
+  'collect_config',
+  'collect_execd',
+  'collect_influxdb',
   'ctf_damage',
   'ctf_paths',
   'ctf_tracers',

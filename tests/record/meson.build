@@ -5,3 +5,6 @@ mocked = executable(
   objects: tracemill.extract_all_objects(recursive: false),
   dependencies: top_layers,
 )
+
+test('record/collect', executable('test_collect', 'test_collect.c', dependencies: [record_collect, testing]))
+fuzz_targets += {'telegraf': record_collect}
