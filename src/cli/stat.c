@@ -25,9 +25,9 @@ static struct tml_error *add_sources(const struct tml_session *session, struct t
 {
 	struct tml_resolve_opts opts;
 	TML_TRY(tml_session_resolve_opts(session, &opts));
-	tml_vec_each(text, &session->args->values[TML_FLAG_EVENT])
-		TML_TRY(tml_stat_add_events(stat, *text, &opts));
-	return stat->sources.count ? NULL : tml_stat_add_events(stat, NULL, &opts);
+	const struct tml_args *args = session->args;
+	return tml_stat_add_events(stat, args->values[TML_FLAG_EVENT].data,
+				   args->values[TML_FLAG_EVENT].count, &opts);
 }
 
 static struct tml_error *print(struct tml_session *session, struct tml_stat *stat)

@@ -8,3 +8,14 @@ mocked = executable(
 
 test('record/collect', executable('test_collect', 'test_collect.c', dependencies: [record_collect, testing]))
 fuzz_targets += {'telegraf': record_collect}
+
+foreach name : ['counter', 'powercap', 'spread']
+  program = executable(
+    'test_' + name,
+    'test_@0@.c'.format(name),
+    dependencies: [record_stat, testing],
+  )
+  test('record/' + name, program)
+endforeach
+
+cli_tests += ['stat', 'stat_energy', 'stat_hardware', 'stat_process']

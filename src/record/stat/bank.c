@@ -279,7 +279,7 @@ static struct tml_error *read_site(struct tml_bank *bank, const struct tml_bank_
 		struct tml_bank_counter *counter = &bank->counters.data[member->counter];
 		if (!tml_count_add(&counter->parts[site->part].count,
 				   tml_count_since(totals[i], member->total)))
-			counter->gap = "it exceeds 64 bits";
+			counter->gap = TML_BANK_OVERFLOW;
 		member->total = totals[i];
 	}
 	return NULL;

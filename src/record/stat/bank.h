@@ -62,10 +62,15 @@ struct tml_error *tml_bank_read(struct tml_bank *bank);
 
 void tml_bank_deinit(struct tml_bank *bank);
 
+// Two of the gaps.
+#define TML_BANK_NEVER_RAN "it got no counter"
+#define TML_BANK_OVERFLOW "it exceeds 64 bits"
+
 /** Parts of counters, added up. A zeroed one is empty. */
 struct tml_bank_sum {
 	struct tml_count count;
 	const char *gap; /**< Why there is no value, or NULL. */
+	bool lacks_part; /**< So `count` means nothing either. */
 	bool lacks_kernel;
 
 	// Private.

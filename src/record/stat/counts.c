@@ -45,17 +45,18 @@ static struct tml_stat_line line_of(const struct source *self, const struct tml_
 {
 	const struct tml_pmu_instance *first = &self->wanted.event.instances[cut.first];
 	struct tml_bank_sum sum = sum_of(self, stat, cut);
+	bool is_energy = strcmp(first->unit, "Joules") == 0;
 	struct tml_stat_line line = {
 		.name = self->wanted.event.text,
 		.pmu = first->pmu->name,
-		.unit = strcmp(first->unit, "Joules") == 0 ? "J" : first->unit,
+		.unit = is_energy ? "J" : first->unit,
 		.has_socket = cut.socket >= 0,
 		.socket = (uint32_t)cut.socket,
 		.is_whole = first->scale == 1,
 		.note = sum.lacks_kernel ? "user mode only" : self->note,
-		.has_count = !counter_of(self, stat, cut.first)->gap,
+		.has_count = !sum.lacks_part,
 		.count = sum.count,
-		.role = tml_stat_role_of(&first->attr),
+		.role = is_energy ? TML_ROLE_ENERGY : tml_stat_role_of(&first->attr),
 		.scope = scope_of(first, cut.count, sum.lacks_kernel),
 	};
 	if (tml_bank_sum_value(&sum, &line.value))

@@ -1,8 +1,8 @@
 // The items of an event list are resolved one by one, so that those that the machine lacks do not
 // keep the others from being counted.
-#include <ctype.h>
 #include <strings.h>
 
+#include "pmu/terms.h"
 #include "record/stat/counts.h"
 #include "record/stat/energy.h"
 
@@ -68,6 +68,22 @@ static struct tml_error *add_event(struct selection *selection, struct tml_pmu_e
 	return tml_vec_push(&selection->events.list, added) ? NULL : tml_error_nomem();
 }
 
+/** Consumes @p err. The resolver knows nothing of our own events, so its message would mislead. */
+static struct tml_error *check_own_names(const char *item, struct tml_error *err)
+{
+	TML_AUTO_FREE char *copy = strdup(item);
+	for (char *rest = copy; rest;) {
+		const char *word = strsep(&rest, "{},: ");
+		if (strcasecmp(word, DURATION) != 0 && strcasecmp(word, "energy") != 0)
+			continue;
+		tml_error_destroy(err);
+		return tml_error_new(
+			TML_ERROR_QUERY,
+			"%s cannot be in a group, and takes no qualifier; write it alone", word);
+	}
+	return err;
+}
+
 static struct tml_error *add_item(struct selection *selection, const char *item)
 {
 	struct tml_stat *stat = selection->stat;
@@ -80,6 +96,8 @@ static struct tml_error *add_item(struct selection *selection, const char *item)
 	TML_AUTO(tml_vec_deinit) struct tml_pmu_events events = { 0 };
 	struct tml_error *err =
 		tml_pmu_resolve_list(stat->opts.platform, item, selection->opts, &events);
+	if (err)
+		err = check_own_names(item, err);
 	if (err && tml_error_code(err) == TML_ERROR_MISSING) {
 		tml_stat_gaps_add(&stat->gaps, NULL, tml_error_message(err));
 		tml_error_destroy(err);
@@ -104,33 +122,34 @@ static size_t item_size(const char *text)
 	return size;
 }
 
-static const char *copy_trimmed(struct tml_arena *arena, const char *text, size_t size)
+static struct tml_error *add_list(struct selection *selection, const char *list)
 {
-	for (; size && isspace((unsigned char)*text); size--)
-		text++;
-	while (size && isspace((unsigned char)text[size - 1]))
-		size--;
-	return tml_arena_copy(arena, text, size);
+	const char *rest = list;
+	do {
+		size_t size = item_size(rest);
+		char *copy = tml_arena_copy(&selection->stat->arena, rest, size);
+		if (!copy)
+			return tml_error_nomem();
+		const char *item = tml_trim(copy);
+		if (!*item)
+			return tml_error_new(
+				TML_ERROR_USAGE,
+				"'%s' has a comma with no event beside it; leave it out", list);
+		TML_TRY(add_item(selection, item));
+		rest += size;
+	} while (*rest++);
+	return NULL;
 }
 
-struct tml_error *tml_stat_add_events(struct tml_stat *stat, const char *text,
+struct tml_error *tml_stat_add_events(struct tml_stat *stat, const char *const *lists, size_t count,
 				      const struct tml_resolve_opts *opts)
 {
 	static const struct tml_resolve_opts as_perf;
 	TML_AUTO(selection_deinit)
-	struct selection selection = { .stat = stat, .opts = text ? opts : &as_perf };
-	const char *rest = text ? text : usual_events;
-	do {
-		size_t size = item_size(rest);
-		const char *item = copy_trimmed(&stat->arena, rest, size);
-		if (!item)
-			return tml_error_nomem();
-		if (!*item)
-			return tml_error_new(
-				TML_ERROR_USAGE,
-				"'%s' has a comma with no event beside it; leave it out", text);
-		TML_TRY(add_item(&selection, item));
-		rest += size;
-	} while (*rest++);
+	struct selection selection = { .stat = stat, .opts = count ? opts : &as_perf };
+	if (!count)
+		TML_TRY(add_list(&selection, usual_events));
+	for (size_t i = 0; i < count; i++)
+		TML_TRY(add_list(&selection, lists[i]));
 	return tml_stat_form_groups(&stat->bank, &selection.events, &stat->arena);
 }

@@ -2,6 +2,11 @@
 
 #include <math.h>
 
+enum {
+	/** A smaller mean keeps its fraction, so that a rare event does not read as none. */
+	LEAST_ROUNDED = 1000
+};
+
 void tml_spread_add(struct tml_spread *spread, const struct tml_stat_line *line)
 {
 	if (!line->gap || !spread->runs)
@@ -30,6 +35,7 @@ struct tml_stat_line tml_spread_mean(const struct tml_spread *spread)
 	if (!spread->runs)
 		return line;
 	line.value = spread->mean;
+	line.is_whole &= line.value >= LEAST_ROUNDED || line.value == roundl(line.value);
 	line.count = (struct tml_count){ rounded_mean(spread->raw, spread->runs),
 					 rounded_mean(spread->enabled_ns, spread->runs),
 					 rounded_mean(spread->running_ns, spread->runs) };

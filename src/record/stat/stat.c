@@ -4,9 +4,6 @@
 
 #include "record/stat/energy.h"
 
-#define STARVED \
-	"the PMU never had room for it; split its group, or free a counter with 'sysctl kernel.nmi_watchdog=0'"
-
 void tml_stat_init(struct tml_stat *stat, const struct tml_stat_opts *opts)
 {
 	*stat = (struct tml_stat){
@@ -72,14 +69,18 @@ static struct tml_error *wait_for_period(struct tml_stat *stat)
 	}
 }
 
-static void note_starved(struct tml_stat *stat)
+/** For the gaps that show only once a period has been read. */
+static void explain_gaps(struct tml_stat *stat)
 {
-	tml_vec_each(counter, &stat->bank.counters) {
-		for (size_t i = 0; i < counter->part_count && !counter->gap; i++) {
-			if (counter->parts[i].count.enabled_ns &&
-			    !counter->parts[i].count.running_ns)
-				tml_stat_gaps_add(&stat->gaps, counter->event.name, STARVED);
-		}
+	if (stat->energy.rapl && stat->energy.gap)
+		tml_stat_gaps_add(
+			&stat->gaps, "energy",
+			"no meter moved; measure for some milliseconds at least, and not in a virtual machine");
+	tml_vec_each(line, &stat->lines.list) {
+		if (line->gap && strcmp(line->gap, TML_BANK_NEVER_RAN) == 0)
+			tml_stat_gaps_add(
+				&stat->gaps, line->name,
+				"the PMU had no room for it; measure for longer, split its group, or free a counter with 'sysctl kernel.nmi_watchdog=0'");
 	}
 }
 
@@ -91,12 +92,12 @@ static struct tml_error *measure_period(struct tml_stat *stat)
 	stat->duration_ns = tml_elapsed(stat->period.begin_ns, stat->period.end_ns);
 	tml_stat_energy_read(stat);
 	TML_TRY(tml_bank_read(&stat->bank));
-	note_starved(stat);
 	stat->lines.list.count = 0;
 	tml_vec_each(source, &stat->sources)
 		TML_TRY((*source)->add_lines(*source, stat, &stat->lines));
 	if (stat->lines.failed)
 		return tml_error_nomem();
+	explain_gaps(stat);
 	return tml_stat_gaps_tell(&stat->gaps, stat->opts.monitor, false);
 }
 

@@ -77,8 +77,8 @@ void tml_stat_deinit(struct tml_stat *stat);
 
 struct tml_error *tml_stat_add_source(struct tml_stat *stat, struct tml_stat_source *source);
 
-/** Adds sources for a list such as "a,{b,c}:u,energy". NULL: the usual events. */
-struct tml_error *tml_stat_add_events(struct tml_stat *stat, const char *text,
+/** Adds sources for lists such as "a,{b,c}:u,energy"; with no list, for the usual events. */
+struct tml_error *tml_stat_add_events(struct tml_stat *stat, const char *const *lists, size_t count,
 				      const struct tml_resolve_opts *opts);
 
 /** Opens the meters, if there are any, which fills `energy.zones`; or else sets `energy.gap`. */
