@@ -168,6 +168,12 @@ static struct tml_error *map_files(struct tml_perfmon *perfmon)
 	tml_vec_each(row, &mapfile.rows) {
 		if (!tml_cpu_model_matches(&row->pattern, &model))
 			continue;
+		if (row->file.core_pmu && !tml_after_prefix(row->file.core_pmu, "cpu_"))
+			tml_warn(
+				perfmon->opts->monitor,
+				"%s: the type of core '%s' is unknown, so those cores get no event by "
+				"name; give the files as --catalog cpu_TYPE=FILE",
+				path, row->file.core_pmu);
 		struct tml_perfmon_source source = { row->file, .is_uncore = row->is_uncore };
 		source.file.path =
 			tml_arena_printf(perfmon->arena, "%.*s%s", (int)(base_name(path) - path),

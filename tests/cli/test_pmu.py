@@ -150,6 +150,12 @@ class Hybrid(PmuCase):
         self.assertEqual(self.configs("INST_RETIRED.ANY"), {"cpu_core": 0xC0})
         self.assertEqual(self.configs("cycles"), {"cpu_core": 4 << 32})
 
+    def test_a_type_that_is_unknown_is_left_out_with_a_warning(self):
+        mapfile = self.machine.perfmon / "mapfile.csv"
+        mapfile.write_text(mapfile.read_text().replace("Atom", "Tiny"))
+        self.assertEqual(self.configs("INST_RETIRED.ANY"), {"cpu_core": 0xC0})
+        self.assertIn("'Tiny' is unknown", self.pmu("resolve", "INST_RETIRED.ANY").stderr)
+
     def test_the_type_of_a_named_file_is_never_guessed(self):
         name, expected = "BR_INST_RETIRED.NEAR_CALL", {"cpu_atom": 0xF9C4}
         self.assertEqual(self.configs(name, "--catalog", self.machine.atom), expected)

@@ -17,7 +17,7 @@ static void try_entry(struct tml_platform *platform, const struct tml_catalog_en
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	TML_AUTO(tml_platform_drop) struct tml_platform *platform = NULL;
-	if (tml_platform_open(&machines[0], &platform))
+	if (tml_platform_open(&machines[SERVER], &platform))
 		abort();
 	TML_AUTO(tml_catalog_deinit) struct tml_catalog catalog = { 0 };
 	struct tml_perfmon_file file = { .path = "a.json" };

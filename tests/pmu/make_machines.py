@@ -1,4 +1,4 @@
-"""Makes machines for the fuzz targets, beside the header that says where they are."""
+"""Makes machines for the tests in C, beside the header that says where they are."""
 
 import json
 import shutil
@@ -9,7 +9,7 @@ from made_machine import hybrid, server
 
 header = Path(sys.argv[1]).resolve()
 shutil.rmtree(header.with_suffix(""), ignore_errors=True)
-lines = ["static const struct tml_platform_opts machines[] = {"]
+lines = ["enum { SERVER, HYBRID };", "static const struct tml_platform_opts machines[] = {"]
 for make in (server, hybrid):
     machine = make(header.with_suffix("") / make.__name__)
     machine.write("kernel/tracing/events/sched/sched_switch/id", 7)
