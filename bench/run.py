@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 import attribution
+import counters
 import perf_data
 import text_profiles
 import traces
@@ -15,6 +16,7 @@ SUITES = {
     "attribution": attribution.measure,
     "perf-data": perf_data.measure,
     "text-profiles": text_profiles.measure,
+    "counters": counters.measure,
 }
 
 

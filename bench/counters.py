@@ -1,0 +1,30 @@
+"""Events by name, beside perf."""
+
+import subprocess
+
+from measure import Bench, Command, heading, race
+
+CPUID = "GenuineIntel-6-8F-8"
+
+
+def measure_resolving(bench: Bench) -> None:
+    archives = [bench.data / "pmu" / name for name in ("perfmon.tar.xz", "sysfs.tar.xz")]
+    if not all(archive.exists() for archive in archives):
+        print(f"\n{bench.data} has no catalogue of Sapphire Rapids, so none is resolved")
+        return
+    for archive in archives:
+        subprocess.run(["tar", "-xf", archive, "-C", bench.scratch], check=True)
+    perfmon, sysfs = bench.scratch / "perfmon", bench.scratch / "sysfs/SPR"
+    flags: Command = ["--perfmon", perfmon, "--sysfs", sysfs, "--cpuid", CPUID]
+    works: dict[str, Command] = {
+        "resolve all, for every box": [bench.program, "pmu", "resolve", "--all", *flags],
+        "list all": [bench.program, "pmu", "list", *flags],
+    }
+    heading("Events of Sapphire Rapids, beside perf list for the same model and tree")
+    race(["env", f"PERF_CPUID={CPUID}", f"SYSFS_PATH={sysfs}", "perf", "list"], works)
+    heading("The same, beside perf list for this machine")
+    race(["perf", "list"], works)
+
+
+def measure(bench: Bench) -> None:
+    measure_resolving(bench)
