@@ -25,6 +25,7 @@ layers = {
   'query': 'query',
   'record': 'record',
   'record_collect': 'record/collect',
+  'record_sample': 'record/sample',
   'record_stat': 'record/stat',
   'export_oak': 'export/oak',
   'export_stacks': 'export/stacks',

@@ -15,6 +15,7 @@ const struct tml_command *const tml_commands[] = {
 	&tml_export_command,
 	&tml_pmu_command,
 	&tml_stat_command,
+	&tml_record_command,
 	&tml_collect_command,
 	&tml_tables_command,
 	&tml_help_command,

@@ -98,6 +98,11 @@ static void say(struct tml_console *console, const char *prefix, const char *kin
 		buf.failed ? tml_error_message(tml_error_nomem()) : escaped);
 }
 
+void tml_console_note(struct tml_console *console, const char *message)
+{
+	say(console, "", "", message);
+}
+
 static void on_warning(void *context, const char *message)
 {
 	struct tml_console *console = context;

@@ -32,5 +32,8 @@ void tml_console_redirect(struct tml_console *console, int fd, const char *name)
 /** Returns the first failure to write so far. */
 struct tml_error *tml_console_flush(struct tml_console *console);
 
+/** Writes a line to standard error that is neither a warning nor a failure. */
+void tml_console_note(struct tml_console *console, const char *message);
+
 /** Flushes, reports and consumes @p err if any, and frees all. Returns the exit status. */
 int tml_console_finish(struct tml_console *console, struct tml_error *err);

@@ -11,6 +11,7 @@ cli_sources = files(
   'overview.c',
   'platform.c',
   'pmu.c',
+  'record.c',
   'report.c',
   'session.c',
   'stat.c',

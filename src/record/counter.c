@@ -47,7 +47,7 @@ struct tml_error *tml_counter_enable(int fd, const char *name)
 	return result < 0 ? tml_error_os(-result, "cannot start counting %s", name) : NULL;
 }
 
-static struct tml_error *read_words(int fd, const char *name, uint64_t *words, size_t count)
+struct tml_error *tml_counter_read_words(int fd, const char *name, uint64_t *words, size_t count)
 {
 	size_t size = count * sizeof(*words);
 	ssize_t got = tml_sys_perf_read(fd, words, size);
@@ -68,7 +68,7 @@ static struct tml_error *read_words(int fd, const char *name, uint64_t *words, s
 struct tml_error *tml_counter_read(int fd, const char *name, struct tml_count *ret)
 {
 	uint64_t words[3];
-	TML_TRY(read_words(fd, name, words, TML_COUNT(words)));
+	TML_TRY(tml_counter_read_words(fd, name, words, TML_COUNT(words)));
 	*ret = (struct tml_count){ words[0], words[1], words[2] };
 	return NULL;
 }
@@ -79,7 +79,7 @@ struct tml_error *tml_counter_read_group(int fd, const char *name, size_t count,
 	TML_AUTO_FREE uint64_t *words = calloc(GROUP_HEADER_WORDS + count, sizeof(*words));
 	if (!words)
 		return tml_error_nomem();
-	TML_TRY(read_words(fd, name, words, GROUP_HEADER_WORDS + count));
+	TML_TRY(tml_counter_read_words(fd, name, words, GROUP_HEADER_WORDS + count));
 	for (size_t i = 0; i < count; i++)
 		ret[i] = (struct tml_count){ words[GROUP_HEADER_WORDS + i], words[1], words[2] };
 	return NULL;

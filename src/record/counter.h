@@ -49,6 +49,9 @@ struct tml_error *tml_counter_read(int fd, const char *name, struct tml_count *r
 struct tml_error *tml_counter_read_group(int fd, const char *name, size_t count,
 					 struct tml_count *ret);
 
+/** The same for any other `read_format`, which must give exactly @p count words. */
+struct tml_error *tml_counter_read_words(int fd, const char *name, uint64_t *words, size_t count);
+
 /** Scale this, and not the totals: the difference of two estimates can be negative. */
 static inline struct tml_count tml_count_since(struct tml_count now, struct tml_count before)
 {

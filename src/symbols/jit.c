@@ -30,6 +30,17 @@ struct tml_error *tml_jit_load(const struct tml_options *options, const char *re
 	return places.failed ? tml_error_nomem() : NULL;
 }
 
+bool tml_jit_is_anonymous(const char *path)
+{
+	static const char *const prefixes[] = { "//anon", "/anon_hugepage", "/dev/zero", "/memfd:",
+						"/SYSV",  "[anon",	    "[heap]",	 "[stack" };
+	for (size_t i = 0; i < TML_COUNT(prefixes); i++) {
+		if (tml_after_prefix(path, prefixes[i]))
+			return true;
+	}
+	return !path[0];
+}
+
 bool tml_jit_is_image(const char *path)
 {
 	return fnmatch("jitted-[0-9]*-[0-9]*.so", basename(path), 0) == 0;

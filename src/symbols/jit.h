@@ -12,6 +12,9 @@
 struct tml_error *tml_jit_load(const struct tml_options *options, const char *recorded_path,
 			       struct tml_listing *ret);
 
+/** Whether @p path is the kernel's name for memory with no file, where such code may be. */
+bool tml_jit_is_anonymous(const char *path);
+
 /** Whether @p path is one of the files that 'perf inject --jit' makes, one for each function. */
 bool tml_jit_is_image(const char *path);
 

@@ -29,7 +29,7 @@ static size_t padded(uint32_t size)
 	return ((size_t)size + 3) / 4 * 4;
 }
 
-static struct tml_build_id running_id(void)
+struct tml_build_id tml_kernel_running_id(void)
 {
 	TML_AUTO(tml_buf_deinit) struct tml_buf notes = { 0 };
 	read_virtual_file("/sys/kernel/notes", &notes);
@@ -45,10 +45,16 @@ static struct tml_build_id running_id(void)
 	return (struct tml_build_id){ 0 };
 }
 
+struct tml_error *tml_kernel_list_running(struct tml_listing *ret)
+{
+	read_virtual_file("/proc/kallsyms", &ret->text);
+	return tml_listing_parse_kallsyms(ret);
+}
+
 bool tml_kernel_is_running(const struct tml_kernel_facts *facts, const struct tml_options *options)
 {
 	if (facts->id.size) {
-		struct tml_build_id id = running_id();
+		struct tml_build_id id = tml_kernel_running_id();
 		return tml_build_id_equal(&id, &facts->id);
 	}
 	struct utsname own;
@@ -77,10 +83,8 @@ static struct tml_error *load_found(struct tml_listing *listing,
 				    const struct tml_kernel_facts *facts,
 				    const struct tml_options *options)
 {
-	if (tml_kernel_is_running(facts, options)) {
-		read_virtual_file("/proc/kallsyms", &listing->text);
-		TML_TRY(tml_listing_parse_kallsyms(listing));
-	}
+	if (tml_kernel_is_running(facts, options))
+		TML_TRY(tml_kernel_list_running(listing));
 	TML_AUTO(tml_places_deinit) struct tml_places places = { .options = options };
 	tml_places_add_cached(&places, &facts->id, "/kallsyms");
 	if (options->symfs)

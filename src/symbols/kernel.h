@@ -22,6 +22,11 @@ struct tml_kernel {
 	uint64_t shift; /**< From a recorded address to a listed one. */
 };
 
+struct tml_build_id tml_kernel_running_id(void);
+
+/** @p ret is zeroed. It gets no symbols if the running kernel hides them. */
+struct tml_error *tml_kernel_list_running(struct tml_listing *ret);
+
 /** Goes by the build ID; or, with neither that nor a symfs, by the release and the host. */
 bool tml_kernel_is_running(const struct tml_kernel_facts *facts, const struct tml_options *options);
 

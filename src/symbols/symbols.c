@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "symbols/jit.h"
 #include "symbols/shortfall.h"
 #include "symbols/space.h"
 
@@ -154,24 +155,13 @@ static void map(struct tml_symbols *self, struct process *process,
 	process->stamp = ++self->last_stamp;
 }
 
-static bool is_anonymous(const char *path)
-{
-	static const char *const prefixes[] = { "//anon", "/anon_hugepage", "/dev/zero", "/memfd:",
-						"/SYSV",  "[anon",	    "[heap]",	 "[stack" };
-	for (size_t i = 0; i < TML_COUNT(prefixes); i++) {
-		if (tml_after_prefix(path, prefixes[i]))
-			return true;
-	}
-	return !path[0];
-}
-
 void tml_symbols_map(struct tml_symbols *self, uint32_t pid, const struct tml_mapping *mapping)
 {
 	struct process *process = process_of(self, pid);
 	if (!process)
 		return;
 	struct tml_module *module;
-	if (is_anonymous(mapping->path))
+	if (tml_jit_is_anonymous(mapping->path))
 		module = jit_of(self, process);
 	else if (strcmp(mapping->path, TML_VDSO) == 0 && mapping->start <= UINT32_MAX)
 		module = module_of(self, TML_MODULE_BINARY, "[vdso32]"); // a file of its own

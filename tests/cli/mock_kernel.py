@@ -73,7 +73,7 @@ class Event:
 
     def make_real(self, kind=None, config=None):
         """Leaves it to the real kernel, as it is or as another event."""
-        assert self.tid > 0, "tests measure their own children only"
+        assert self.tid >= 0, "tests measure their own children only"  # 0 is the program
         if kind is not None:
             struct.pack_into("I", self.attr, 0, kind)
             struct.pack_into("Q", self.attr, 8, config)

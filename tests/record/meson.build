@@ -19,3 +19,4 @@ foreach name : ['counter', 'powercap', 'spread']
 endforeach
 
 cli_tests += ['stat', 'stat_energy', 'stat_hardware', 'stat_process']
+cli_tests += ['record', 'record_kernels']
