@@ -7,6 +7,7 @@ from pathlib import Path
 import attribution
 import counters
 import perf_data
+import recording
 import text_profiles
 import traces
 from measure import Bench
@@ -16,6 +17,7 @@ SUITES = {
     "attribution": attribution.measure,
     "perf-data": perf_data.measure,
     "text-profiles": text_profiles.measure,
+    "record": recording.measure,
     "counters": counters.measure,
 }
 

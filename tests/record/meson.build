@@ -19,4 +19,7 @@ foreach name : ['counter', 'powercap', 'spread']
 endforeach
 
 cli_tests += ['stat', 'stat_energy', 'stat_hardware', 'stat_process']
+
+test('record/rings', executable('test_rings', 'test_rings.c', dependencies: [record_sample, testing]))
+fuzz_targets += {'ring_record': record_sample}
 cli_tests += ['record', 'record_kernels']
