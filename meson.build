@@ -33,7 +33,7 @@ yajl = dependency('yajl')
 zlib = dependency('zlib')
 
 subdir('src')
-top_layers = [export, pmu, query, record, record_collect, record_sample, record_stat]
+top_layers = [export, metrics, query, record, record_collect, record_sample, record_stat]
 version_script = meson.project_source_root() / 'include/tracemill/libtracemill.map'
 libraries = both_libraries(
   'tracemill',

@@ -4,6 +4,7 @@ sources = files(
   'fit.c',
   'input.c',
   'library.c',
+  'listing.c',
   'parse.c',
   'plan.c',
   'rule.c',
