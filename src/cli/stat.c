@@ -5,12 +5,16 @@
 #include "cli/paths.h"
 #include "cli/platform.h"
 #include "cli/target.h"
+#include "record/stat/metrics.h"
 
 static struct tml_error *read_opts(struct tml_session *session, struct tml_stat_opts *opts)
 {
 	opts->grouping = tml_request_grouping(&session->query.request, tml_stat_table.groupings);
 	TML_TRY(tml_session_length(session, TML_FLAG_INTERVAL, &opts->interval_ns));
 	TML_TRY(tml_read_count(session->args, TML_FLAG_REPEAT, TML_STAT_MAX_RUNS, &opts->runs));
+	if (opts->grouping != TML_STAT_BY_EVENT)
+		TML_TRY(tml_args_forbid(session->args, TML_FLAG_METRICS,
+					"rows by socket or by PMU"));
 	if (opts->interval_ns)
 		TML_TRY(tml_args_forbid(session->args, TML_FLAG_REPEAT, "counting at an interval"));
 	if (session->pids.list.count)
@@ -18,16 +22,27 @@ static struct tml_error *read_opts(struct tml_session *session, struct tml_stat_
 					"a process that already runs"));
 	TML_TRY(tml_session_open_target(session));
 	opts->target = session->target;
+	opts->indents_levels = tml_session_is_free_form(session) &&
+			       !tml_args_get(session->args, TML_FLAG_WHERE) &&
+			       !tml_args_get(session->args, TML_FLAG_SORT);
 	return NULL;
 }
 
-static struct tml_error *add_sources(const struct tml_session *session, struct tml_stat *stat)
+static struct tml_error *add_sources(const struct tml_session *session, struct tml_stat *stat,
+				     struct tml_stat_metrics *metrics)
 {
 	struct tml_resolve_opts opts;
 	TML_TRY(tml_session_resolve_opts(session, &opts));
 	const struct tml_args *args = session->args;
-	return tml_stat_add_events(stat, args->values[TML_FLAG_EVENT].data,
-				   args->values[TML_FLAG_EVENT].count, &opts);
+	size_t event_count = args->values[TML_FLAG_EVENT].count;
+	size_t metric_count = args->values[TML_FLAG_METRICS].count;
+	if (event_count || !metric_count)
+		TML_TRY(tml_stat_add_events(stat, args->values[TML_FLAG_EVENT].data, event_count,
+					    &opts));
+	if (!metric_count)
+		return NULL;
+	return tml_stat_add_metrics(stat, args->values[TML_FLAG_METRICS].data, metric_count,
+				    metrics);
 }
 
 static struct tml_error *print(struct tml_session *session, struct tml_stat *stat)
@@ -80,9 +95,10 @@ static struct tml_error *run(struct tml_session *session, const char *const *ope
 	TML_TRY(tml_platform_open(&platform_opts, &platform));
 	opts.platform = platform;
 
+	TML_AUTO(tml_stat_metrics_deinit) struct tml_stat_metrics metrics = { 0 };
 	TML_AUTO(tml_stat_deinit) struct tml_stat stat;
 	tml_stat_init(&stat, &opts);
-	TML_TRY(add_sources(session, &stat));
+	TML_TRY(add_sources(session, &stat, &metrics));
 	const char *output = tml_args_get(session->args, TML_FLAG_OUTPUT);
 	return tml_is_standard_output(output) ? print(session, &stat)
 					      : print_to_file(session, &stat, output);
@@ -92,6 +108,7 @@ static const struct tml_example examples[] = {
 	{ "-- make", "time, faults, cycles, instructions and energy of a command" },
 	{ "-e '{cycles,instructions}:u' -r 10 -- ./app", "two events as a group, in ten runs" },
 	{ "-e L2_RQSTS.MISS,energy --pid 4242 -I 1s", "a running process, second by second" },
+	{ "-M TopdownL2 -- ./app", "what holds the core up, by Intel's top-down metrics" },
 	{ "-e UNC_M_CAS_COUNT.RD --by socket -- sleep 1", "reads of each socket's memory" },
 	{ 0 },
 };

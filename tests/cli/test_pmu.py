@@ -215,7 +215,7 @@ class Names(PmuCase):
     def test_wrong_usage(self):
         self.machine.flags = []
         for line, message in {
-            "": "pmu needs 'list' or 'resolve'",
+            "": "pmu needs 'list', 'metrics' or 'resolve'",
             "reslove a": "did you mean 'resolve'?",
             "resolve": "EVENT is missing",
             "resolve a --all": "--all does not apply",

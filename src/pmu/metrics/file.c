@@ -112,7 +112,7 @@ static struct tml_error *read_metric(struct tml_metric_file *file, struct tml_me
 	TML_TRY(tml_metric_string(metric, json, "Category", &category));
 	TML_TRY(tml_metric_string(metric, json, "ResolutionLevels", &resolutions));
 	metric->is_tma = strcmp(category, "TMA") == 0;
-	metric->is_per_thread = !*resolutions || strstr(resolutions, "THREAD");
+	metric->is_per_core = strstr(resolutions, "CORE") && !strstr(resolutions, "THREAD");
 	TML_TRY(index_add(&file->by_name, name, metric));
 	return *legacy_name ? index_add(&file->by_legacy_name, legacy_name, metric) : NULL;
 }
@@ -198,11 +198,11 @@ struct tml_error *tml_metric_file_parse(struct tml_document document, struct tml
 	if (err)
 		return tml_error_suffix(err, REMEDY);
 	const struct tml_json *list = tml_json_get(root, "Metrics");
-	if (!list || list->kind != TML_JSON_ARRAY)
+	if (!list || list->kind != TML_JSON_ARRAY || !list->count)
 		return tml_document_error(&document, (list ? list : root)->offset, TML_ERROR_FORMAT,
-					  "it has no array called Metrics; name a metric file in "
+					  "it has no Metrics; name a metric file in "
 					  "the layout of Intel's perfmon");
-	ret->metrics = tml_arena_array(&ret->arena, list->count + 1, sizeof(*ret->metrics));
+	ret->metrics = tml_arena_array(&ret->arena, list->count, sizeof(*ret->metrics));
 	if (!ret->metrics)
 		return tml_error_nomem();
 	for (const struct tml_json *json = list->first; json; json = json->next) {

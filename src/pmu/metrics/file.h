@@ -20,7 +20,7 @@ struct tml_metric {
 	/** Its place in the file, but that a parent comes just before what is below it. */
 	uint32_t rank;
 	bool is_tma; /**< It comes from Intel's top-down spreadsheet, be it in the tree or not. */
-	bool is_per_thread; /**< Intel holds it valid for one of the threads of a core. */
+	bool is_per_core; /**< Intel holds it valid for a core, but not for one of its threads. */
 	const struct tml_metric_file *file;
 	const struct tml_json *json;
 };

@@ -2,6 +2,10 @@
 
 #include "pmu/metrics/fit.h"
 
+enum {
+	MAX_TRIALS = 100 /**< Of cited metrics, since each takes a whole schedule. */
+};
+
 static bool has_watchdog(struct tml_platform *platform, struct tml_arena *arena)
 {
 
@@ -111,7 +115,7 @@ static struct tml_error *add_metric(struct tml_metric_plan *plan, const struct t
 	return NULL;
 }
 
-/** Intel's own files cite events that do not exist, which must not spoil a whole group. */
+/** A catalogue may lack an event that a metric file cites, which must not spoil a whole group. */
 static struct tml_error *add_chosen(struct tml_metric_plan *plan, struct tml_metric_choice choice)
 {
 	TML_TRY(add_metric(plan, choice.metric));
@@ -136,30 +140,33 @@ static uint32_t group_count(const struct tml_metric_plan *plan)
 	return count ? plan->schedule.members.data[count - 1].group : 0;
 }
 
-/** A further group would cost every value some accuracy, which a verdict is not worth. */
-static struct tml_error *add_if_free(struct tml_metric_plan *plan, const struct tml_metric *metric)
+/** Leaves the schedule out of date. */
+static struct tml_error *add_within(struct tml_metric_plan *plan, const struct tml_metric *metric,
+				    uint32_t max_groups)
 {
 	size_t want_count = plan->wants.count;
-	uint32_t groups = group_count(plan);
 	TML_TRY(add_metric(plan, metric));
 	TML_TRY(reschedule(plan));
-	if (group_count(plan) <= groups)
-		return NULL;
-	tml_rule_deinit(&plan->metrics.data[--plan->metrics.count].rule);
-	plan->wants.count = want_count;
-	return reschedule(plan);
-}
-
-static struct tml_error *add_cited(struct tml_metric_plan *plan, size_t index)
-{
-	// Adding moves the metrics.
-	for (size_t i = 0; i < plan->metrics.data[index].threshold.operands.count; i++) {
-		const struct tml_metric *cited =
-			plan->metrics.data[index].threshold.operands.data[i].metric;
-		if (!tml_metric_plan_find(plan, cited))
-			TML_TRY(add_if_free(plan, cited));
+	if (group_count(plan) > max_groups) {
+		tml_rule_deinit(&plan->metrics.data[--plan->metrics.count].rule);
+		plan->wants.count = want_count;
 	}
 	return NULL;
+}
+
+/** A further group would cost every value some accuracy, which a verdict is not worth. */
+static struct tml_error *add_cited(struct tml_metric_plan *plan)
+{
+	uint32_t max_groups = group_count(plan), trials = 0;
+	for (size_t i = 0; i < plan->chosen_count; i++) {
+		const struct tml_rule threshold =
+			plan->metrics.data[i].threshold; // adding moves it
+		tml_vec_each(operand, &threshold.operands) {
+			if (!tml_metric_plan_find(plan, operand->metric) && trials++ < MAX_TRIALS)
+				TML_TRY(add_within(plan, operand->metric, max_groups));
+		}
+	}
+	return trials ? reschedule(plan) : NULL;
 }
 
 struct tml_error *tml_metric_plan_make(struct tml_platform *platform, const char *const *lists,
@@ -176,9 +183,7 @@ struct tml_error *tml_metric_plan_make(struct tml_platform *platform, const char
 	tml_vec_each(choice, &choices.list)
 		TML_TRY(add_chosen(ret, *choice));
 	TML_TRY(reschedule(ret));
-	for (size_t i = 0; i < ret->chosen_count; i++)
-		TML_TRY(add_cited(ret, i));
-	return NULL;
+	return add_cited(ret);
 }
 
 struct tml_planned_metric *tml_metric_plan_find(const struct tml_metric_plan *plan,

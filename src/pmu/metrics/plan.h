@@ -31,10 +31,10 @@ struct tml_metric_plan {
 	TML_VEC(struct tml_planned_metric) metrics;
 	size_t chosen_count;
 	TML_VEC(struct tml_want) wants;
+	struct tml_schedule_opts opts;
 	struct tml_schedule schedule;
 
 	// The rest is private.
-	struct tml_schedule_opts opts;
 	struct tml_metric_library library;
 	struct tml_input_binder binder;
 };

@@ -127,8 +127,8 @@ static bool append_group(struct tml_schedule *schedule, const struct tml_event_s
 	size_t count = schedule->members.count;
 	uint32_t number = count ? schedule->members.data[count - 1].group + 1 : 1;
 	for (size_t i = 0; i < group->count; i++) {
-		struct tml_member member = { group->items[i]->instance, group->items[i]->text,
-					     number };
+		struct tml_group_member member = { group->items[i]->instance, group->items[i]->text,
+						   number };
 		if (!tml_vec_push(&schedule->members, member))
 			return false;
 	}

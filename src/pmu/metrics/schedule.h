@@ -22,7 +22,7 @@ struct tml_schedule_opts {
 	bool has_watchdog; /**< The NMI watchdog holds a counter of each core. */
 };
 
-struct tml_member {
+struct tml_group_member {
 	const struct tml_pmu_instance *instance;
 	const char *text;
 	uint32_t group; /**< From 1. */
@@ -30,7 +30,8 @@ struct tml_member {
 
 /** A zeroed one is empty. Release it with tml_vec_deinit(). */
 struct tml_schedule {
-	TML_VEC(struct tml_member) members; /**< Group after group, each with its leader first. */
+	TML_VEC(struct tml_group_member)
+	members; /**< Group after group, each with its leader first. */
 };
 
 /** A bundle that has an event that `needs_slots` must also have `slots`, on the same PMU. */

@@ -92,6 +92,17 @@ static bool has_domain(const struct tml_stat_energy *energy, enum tml_rapl_domai
 	return false;
 }
 
+bool tml_stat_energy_of(const struct tml_stat_energy *energy, enum tml_rapl_domain domain,
+			long double *ret)
+{
+	*ret = 0;
+	tml_vec_each(zone, &energy->zones) {
+		if (zone->domain == domain)
+			*ret += (long double)zone->picojoules / PJ_PER_J;
+	}
+	return has_domain(energy, domain);
+}
+
 /** Cores and graphics are within a package, and everything is within the platform. */
 static struct tml_stat_line total_line(const struct tml_stat_energy *energy)
 {

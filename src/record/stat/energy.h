@@ -15,4 +15,8 @@ void tml_stat_energy_poll(struct tml_stat *stat);
 /** Ends a period, and begins the next. */
 void tml_stat_energy_read(struct tml_stat *stat);
 
+/** The joules of all packages in the last period. False if @p domain has no meter. */
+bool tml_stat_energy_of(const struct tml_stat_energy *energy, enum tml_rapl_domain domain,
+			long double *ret);
+
 void tml_stat_energy_deinit(struct tml_stat_energy *energy);

@@ -32,6 +32,10 @@ struct tml_stat_line {
 	bool has_count;
 	struct tml_count count;
 
+	bool is_metric; /**< Its `count` is then that of its least counted event. */
+	unsigned level;
+	bool has_verdict, is_flagged;
+
 	enum tml_stat_role role;
 	uint64_t scope; /**< Lines that have the same are of the same modes and cores. */
 };

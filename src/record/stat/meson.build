@@ -4,6 +4,7 @@ sources = files(
   'energy.c',
   'gaps.c',
   'groups.c',
+  'metrics.c',
   'rates.c',
   'residency.c',
   'selection.c',
@@ -11,5 +12,6 @@ sources = files(
   'stat.c',
   'sum.c',
   'table.c',
+  'tsc.c',
 )
-uses = [libm, record]
+uses = [libm, metrics, record]

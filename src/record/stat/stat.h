@@ -30,6 +30,8 @@ struct tml_stat_opts {
 	enum tml_stat_grouping grouping;
 	int64_t interval_ns; /**< 0: a period is a run. */
 	uint64_t runs;	     /**< 0: one, with no spread. It excludes an interval. */
+	bool indents_levels; /**< For people: the top-down tree shows in the names of its metrics.
+			      */
 };
 
 struct tml_stat;
@@ -59,6 +61,7 @@ struct tml_stat {
 	struct tml_stat_gaps gaps;
 	struct tml_arena arena; /**< For sources. */
 	bool needs_no_counter;	/**< A source has a value to give even if no counter opens. */
+	bool has_metrics;
 
 	struct tml_range period; /**< The last, from the start of its run. */
 	/** What tml_stat_next() gave: lines, and for each its spread. */

@@ -6,11 +6,13 @@
 enum column {
 	START,
 	END,
+	LEVEL,
 	EVENT,
 	PMU,
 	SOCKET,
 	VALUE,
 	UNIT,
+	FLAGGED,
 	STDDEV,
 	MIN,
 	MAX,
@@ -31,12 +33,15 @@ static const struct tml_column columns[COLUMN_COUNT] = {
 	[START] = { "start_ns", TML_COLUMN_TIME, TML_COLUMN_KEY | TML_COLUMN_DETAIL,
 		"when the interval began, from the start of counting" },
 	[END] = { "end_ns", TML_COLUMN_TIME, 0, "when it ended" },
-	[EVENT] = { "event", TML_COLUMN_TEXT, TML_COLUMN_KEY, "the event, as it was written" },
+	[LEVEL] = { "level", TML_COLUMN_ID, 0, "of a metric in the top-down tree, from 1" },
+	[EVENT] = { "event", TML_COLUMN_TEXT, TML_COLUMN_KEY,
+		"the event, as it was written, or the metric" },
 	[PMU] = { "pmu", TML_COLUMN_TEXT, TML_COLUMN_KEY, "the box or the type of core" },
 	[SOCKET] = { "socket", TML_COLUMN_ID, TML_COLUMN_KEY, "the package, if the row is of one" },
 	[VALUE] = { "value", TML_COLUMN_NUMBER, 0,
 		"the count, scaled to all its enabled time; null if it was not counted" },
 	[UNIT] = { "unit", TML_COLUMN_TEXT, 0, "of the value; empty for a plain count" },
+	[FLAGGED] = { "flagged", TML_COLUMN_TEXT, 0, "yes if a metric meets its threshold" },
 	[STDDEV] = { "stddev_percent", TML_COLUMN_PERCENT, 0,
 		"the standard deviation of the runs, relative to their mean" },
 	[MIN] = { "min", TML_COLUMN_NUMBER, TML_COLUMN_DETAIL,
@@ -65,13 +70,28 @@ struct cursor {
 	enum column shown[COLUMN_COUNT];
 };
 
-static bool applies(const struct tml_stat_opts *opts, enum column column)
+static bool applies(const struct tml_stat *stat, enum column column)
 {
+	const struct tml_stat_opts *opts = &stat->opts;
+	if (column == LEVEL || column == FLAGGED)
+		return stat->has_metrics;
 	if (column == START || column == END)
 		return opts->interval_ns;
 	if (column >= STDDEV && column <= RUNS)
 		return opts->runs;
 	return column != PMU || opts->grouping == TML_STAT_BY_PMU;
+}
+
+/** Whether it would tell people nothing. */
+static bool is_idle(const struct tml_stat *stat, enum column column)
+{
+	bool has_only_metrics = stat->has_metrics && stat->sources.count == 1;
+	if (column == SOCKET)
+		return has_only_metrics ||
+		       (stat->opts.grouping == TML_STAT_BY_EVENT && !stat->energy.zones.count);
+	if (column == LEVEL)
+		return stat->opts.indents_levels;
+	return has_only_metrics && (column == RATE || column == RATE_UNIT);
 }
 
 static struct tml_cell amount_cell(const struct tml_stat_line *line, long double value)
@@ -86,6 +106,17 @@ static struct tml_cell amount_cell(const struct tml_stat_line *line, long double
 static struct tml_cell text_cell(const char *text)
 {
 	return tml_cell_string(text ? text : "");
+}
+
+static struct tml_cell name_cell(const struct tml_stat *stat, const struct tml_stat_line *line,
+				 struct tml_rows *rows)
+{
+	if (!stat->opts.indents_levels || !line->level)
+		return text_cell(line->name);
+	const char *name =
+		tml_arena_printf(&rows->arena, "%*s%s", 2 * ((int)line->level - 1), "", line->name);
+	rows->failed |= !name;
+	return text_cell(name);
 }
 
 static struct tml_cell note_cell(const struct tml_stat_line *line, struct tml_rows *rows)
@@ -107,6 +138,14 @@ static void set_count(const struct tml_count *count, struct tml_cell *cells)
 			100 * ((double)count->running_ns / (double)count->enabled_ns));
 }
 
+static void set_metric(const struct tml_stat_line *line, struct tml_cell *cells)
+{
+	cells[LEVEL] = tml_cell_if(line->level, tml_cell_int(line->level));
+	cells[FLAGGED] =
+		tml_cell_if(line->has_verdict, tml_cell_string(line->is_flagged ? "yes" : "no"));
+	cells[RAW] = TML_NULL_CELL;
+}
+
 static void set_spread(const struct tml_stat_line *line, const struct tml_spread *spread,
 		       struct tml_cell *cells)
 {
@@ -126,7 +165,7 @@ static void add_row(const struct cursor *self, size_t index, struct tml_rows *ro
 	struct tml_cell cells[COLUMN_COUNT] = {
 		[START] = tml_cell_int(stat->period.begin_ns),
 		[END] = tml_cell_int(stat->period.end_ns),
-		[EVENT] = text_cell(line->name),
+		[EVENT] = name_cell(stat, line, rows),
 		[PMU] = text_cell(line->pmu),
 		[SOCKET] = tml_cell_if(line->has_socket, tml_cell_int(line->socket)),
 		[VALUE] = amount_cell(line, line->value),
@@ -138,6 +177,8 @@ static void add_row(const struct cursor *self, size_t index, struct tml_rows *ro
 	};
 	if (line->has_count)
 		set_count(&line->count, cells);
+	if (line->is_metric)
+		set_metric(line, cells);
 	if (stat->opts.runs)
 		set_spread(line, &stat->spreads.data[index], cells);
 	struct tml_cell row[COLUMN_COUNT];
@@ -174,14 +215,14 @@ static struct tml_error *open_table(struct tml_source *source, const struct tml_
 		.stat = stat,
 	};
 	self->cursor.is_live = stat->opts.interval_ns != 0;
-	bool has_sockets = stat->opts.grouping != TML_STAT_BY_EVENT || stat->energy.zones.count;
+
 	for (enum column column = 0; column < COLUMN_COUNT; column++) {
-		if (!applies(&stat->opts, column))
+		if (!applies(stat, column))
 			continue;
 		size_t index = self->cursor.column_count++;
 		self->shown[index] = column;
 		self->columns[index] = columns[column];
-		if (column == SOCKET && !has_sockets)
+		if (is_idle(stat, column))
 			self->columns[index].flags |= TML_COLUMN_DETAIL;
 	}
 	*ret = &self->cursor;

@@ -8,4 +8,4 @@ endforeach
 executable('calculate', 'calculate.c', dependencies: metrics)
 
 fuzz_targets += {'metrics': metrics}
-cli_tests += ['metric_values']
+cli_tests += ['metric_values', 'metrics']

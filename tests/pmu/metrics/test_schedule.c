@@ -113,7 +113,7 @@ static void groups_obey_the_hardware(void **state)
 }
 
 /** By trying every way. */
-static bool can_count(const struct tml_member *members, size_t count, uint64_t taken)
+static bool can_count(const struct tml_group_member *members, size_t count, uint64_t taken)
 {
 	if (!count)
 		return true;
@@ -128,7 +128,7 @@ static bool can_count(const struct tml_member *members, size_t count, uint64_t t
 	return false;
 }
 
-static void check_group(const struct tml_member *members, size_t count)
+static void check_group(const struct tml_group_member *members, size_t count)
 {
 	assert_true(can_count(members, count, 0));
 	for (size_t i = 0; i < count; i++) {
@@ -155,7 +155,7 @@ static void random_schedules_can_be_counted(void **state)
 		TML_AUTO(tml_vec_deinit) struct tml_schedule schedule = { 0 };
 		make(tml_buf_string(&text), (struct tml_schedule_opts){ .has_smt = true }, wants,
 		     &schedule);
-		const struct tml_member *members = schedule.members.data;
+		const struct tml_group_member *members = schedule.members.data;
 		for (size_t start = 0, end = 0; start < schedule.members.count; start = end) {
 			while (end < schedule.members.count &&
 			       members[end].group == members[start].group)
