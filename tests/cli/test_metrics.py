@@ -286,6 +286,8 @@ class Hybrid(Mocked):
         self.machine.add_file("made_metrics.json", document(METRICS), "metrics", "Core")
         self.assertEqual(pick(self.table("cpi"), "value", "note"), [(2.5, "on cpu_core only")])
         self.assertEqual({event.type for event in self.kernel.events} - {SOFTWARE}, {4})
+        self.kernel.count = lambda event: (0, 1000, 0)
+        self.assertEqual(self.table("cpi")[0]["note"], "not counted: nothing ran on cpu_core")
 
     def test_one_type_is_never_divided_by_both(self):
         self.define(

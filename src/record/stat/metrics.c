@@ -39,7 +39,7 @@ static long double share_of(struct tml_count count)
 	return count.enabled_ns ? (long double)count.running_ns / count.enabled_ns : 1;
 }
 
-static bool read_event(const struct tml_stat_metrics *self, const struct tml_stat *stat,
+static bool read_event(const struct tml_stat_metrics *self, struct tml_stat *stat,
 		       const struct tml_metric_term *term, struct basis *basis, long double *ret)
 {
 	struct tml_bank_sum sum = { 0 };
@@ -58,10 +58,12 @@ static bool read_event(const struct tml_stat_metrics *self, const struct tml_sta
 	basis->is_of_target |= kind != TML_PMU_UNCORE;
 	basis->is_of_cores |= kind == TML_PMU_CORE;
 	basis->lacks_kernel |= sum.lacks_kernel;
-	return tml_bank_sum_value(&sum, ret);
+	bool is_counted = tml_bank_sum_value(&sum, ret);
+	tml_stat_explain_gap(stat, term->name, sum.gap);
+	return is_counted;
 }
 
-static struct tml_figure evaluate(const struct tml_stat_metrics *self, const struct tml_stat *stat,
+static struct tml_figure evaluate(const struct tml_stat_metrics *self, struct tml_stat *stat,
 				  struct tml_planned_metric *planned, struct basis *basis)
 {
 	for (uint32_t i = 0; i < planned->term_count; i++) {
@@ -83,11 +85,13 @@ static struct tml_figure evaluate(const struct tml_stat_metrics *self, const str
 }
 
 static void describe_gap(const struct tml_planned_metric *planned, struct tml_figure figure,
-			 struct tml_buf *note)
+			 const struct basis *basis, struct tml_buf *note)
 {
 	const struct tml_metric_term *term = tml_metric_lacking_term(planned, figure);
 	if (term)
 		tml_buf_printf(note, "it needs %s", term->name);
+	else if (planned->core_pmu && basis->is_of_cores && !basis->least_counted.enabled_ns)
+		tml_buf_printf(note, "nothing ran on %s", planned->core_pmu);
 	else if (figure.gap == TML_GAP_DIVISION_BY_ZERO)
 		tml_buf_puts(note, "it divides by zero");
 	else
@@ -118,14 +122,14 @@ static void describe_basis(const struct tml_stat_metrics *self,
 	}
 }
 
-static struct tml_error *measure(struct tml_stat_metrics *self, const struct tml_stat *stat,
+static struct tml_error *measure(struct tml_stat_metrics *self, struct tml_stat *stat,
 				 struct tml_planned_metric *planned, struct tml_stat_line *ret)
 {
 	struct basis basis = { 0 };
 	struct tml_figure figure = evaluate(self, stat, planned, &basis);
 	TML_AUTO(tml_buf_deinit) struct tml_buf note = { 0 };
 	if (figure.gap)
-		describe_gap(planned, figure, &note);
+		describe_gap(planned, figure, &basis, &note);
 	else
 		describe_basis(self, planned, &basis, &note);
 	uint32_t id = tml_intern_add(&self->notes, tml_text_of(tml_buf_string(&note)));

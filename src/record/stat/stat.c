@@ -69,6 +69,14 @@ static struct tml_error *wait_for_period(struct tml_stat *stat)
 	}
 }
 
+void tml_stat_explain_gap(struct tml_stat *stat, const char *name, const char *gap)
+{
+	if (gap && strcmp(gap, TML_BANK_NEVER_RAN) == 0)
+		tml_stat_gaps_add(
+			&stat->gaps, name,
+			"the PMU had no room for it; measure for longer, split its group, or free a counter with 'sysctl kernel.nmi_watchdog=0'");
+}
+
 /** For the gaps that show only once a period has been read. */
 static void explain_gaps(struct tml_stat *stat)
 {
@@ -76,12 +84,8 @@ static void explain_gaps(struct tml_stat *stat)
 		tml_stat_gaps_add(
 			&stat->gaps, "energy",
 			"no meter moved; measure for some milliseconds at least, and not in a virtual machine");
-	tml_vec_each(line, &stat->lines.list) {
-		if (line->gap && strcmp(line->gap, TML_BANK_NEVER_RAN) == 0)
-			tml_stat_gaps_add(
-				&stat->gaps, line->name,
-				"the PMU had no room for it; measure for longer, split its group, or free a counter with 'sysctl kernel.nmi_watchdog=0'");
-	}
+	tml_vec_each(line, &stat->lines.list)
+		tml_stat_explain_gap(stat, line->name, line->gap);
 }
 
 static struct tml_error *measure_period(struct tml_stat *stat)

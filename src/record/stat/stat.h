@@ -84,6 +84,9 @@ struct tml_error *tml_stat_add_source(struct tml_stat *stat, struct tml_stat_sou
 struct tml_error *tml_stat_add_events(struct tml_stat *stat, const char *const *lists, size_t count,
 				      const struct tml_resolve_opts *opts);
 
+/** Warns if @p gap, which may be NULL, says that an event got no counter. Lines need no call. */
+void tml_stat_explain_gap(struct tml_stat *stat, const char *name, const char *gap);
+
 /** Opens the meters, if there are any, which fills `energy.zones`; or else sets `energy.gap`. */
 struct tml_error *tml_stat_want_energy(struct tml_stat *stat);
 
