@@ -46,6 +46,12 @@ static struct tml_error *read_cue(const struct tml_session *session, struct tml_
 	TML_TRY(tml_args_forbid(args, TML_FLAG_ONCE, "--execd"));
 	if (opts->cue != TML_CUE_CLOCK)
 		TML_TRY(tml_args_forbid(args, TML_FLAG_INTERVAL, "--execd with a signal"));
+	tml_vec_each(path, &args->values[TML_FLAG_CONFIG]) {
+		if (strcmp(*path, "-") == 0)
+			return tml_error_new(
+				TML_ERROR_USAGE,
+				"with --execd, standard input is Telegraf's; give --config a file");
+	}
 	return NULL;
 }
 

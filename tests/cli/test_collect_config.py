@@ -200,6 +200,7 @@ class Mistakes(CollectCase):
             "--execd INT": "--execd takes Telegraf's signal",
             "--execd none --once": "--once does not apply",
             "--execd STDIN --interval 1s": "--interval does not apply",
+            "--execd none --config -": "standard input is Telegraf's",
             "--interval 10": "with its unit",
         }.items():
             done = self.run_program(*self.arguments(PLUGIN + ONE_EVENT), *flags.split(), status=2)
