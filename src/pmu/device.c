@@ -64,10 +64,13 @@ static struct tml_error *read_field(const struct tml_device *device, const char 
 struct tml_error *tml_device_field(struct tml_device *device, const char *name,
 				   const struct tml_term_format **ret)
 {
+	static const struct tml_term_format none;
+	*ret = &none;
 	tml_vec_each(field, &device->fields) {
-		*ret = &field->format;
-		if (*field->name == *name && strcmp(field->name, name) == 0)
+		if (*field->name == *name && strcmp(field->name, name) == 0) {
+			*ret = &field->format;
 			return NULL;
+		}
 	}
 	struct tml_device_field field = { .name = tml_arena_copy(device->arena, name,
 								 strlen(name)) };

@@ -1,6 +1,7 @@
 // One event: its syntax, the order in which names are looked up, and its qualifiers.
 #include "pmu/resolve.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -308,6 +309,7 @@ static struct tml_error *apply_qualifiers(struct job *job)
 static struct tml_error *run(struct job *job, char *text, struct tml_pmu_event *ret)
 {
 	TML_TRY(strchr(text, '/') ? read_slashed(job, text) : read_plain(job, text));
+	assert(job->lookup.instances.data); // or there was an error
 	enum tml_pmu_kind kind = job->lookup.instances.data[0].pmu->kind;
 	TML_TRY(tml_lookup_check_scope(&job->lookup, kind == TML_PMU_UNCORE));
 	TML_TRY(apply_qualifiers(job));
