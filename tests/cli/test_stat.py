@@ -5,6 +5,7 @@ import json
 import os
 import resource
 import shutil
+from pathlib import Path
 
 import made_machine
 from mock_kernel import needs_perf_events
@@ -89,16 +90,32 @@ class Counting(Stat, Case):
         self.assertEqual(rows[0]["runs"], 2)
         self.assertIn("run 3 of 5 failed", self.said)
 
-    def test_a_command_that_gains_secrets_is_not_counted(self):
-        os.chmod(shutil.copy(shutil.which("true"), self.folder / "secret"), 0o111)
-        stat = self.start_unprivileged("-e", "task-clock", "--format", "json", "--", "./secret")
-        printed, said = stat.communicate()
-        if stat.returncode:
+
+@needs_perf_events
+class Hidden(Stat, Case):
+    """The kernel treats a program that its user cannot read like one that is set-user-ID."""
+
+    flags = ("-e", "task-clock,faults", "--format", "json")
+
+    def run_secret(self, program, *args):
+        if Path("/proc/sys/fs/suid_dumpable").read_text() == "1\n":
+            self.skipTest("this kernel hides nothing")
+        os.chmod(shutil.copy(program, self.folder / "secret"), 0o111)
+        printed, said = self.start_unprivileged(*args).communicate()
+        if "cannot count task-clock, faults: kernel.perf_event_paranoid" in said:
             self.skipTest(said)
-        if json.loads(printed)[0]["value"]:
-            self.skipTest("fs.suid_dumpable lets it be counted")
-        self.assertEqual(column(json.loads(printed)), [None])
-        self.assertIn("its file is not readable", said)
+        return column(json.loads(printed)), said
+
+    def test_a_command_does_not_pass_for_idle(self):
+        values, said = self.run_secret("/bin/sleep", "-I", "10ms", "--", "./secret", "0.05")
+        self.assertEqual(set(values), {None})
+        self.assertIn("the command gains privileges", said)
+
+    def test_what_a_child_did_is_said_to_be_missing(self):
+        burn = "./secret -c 'i=0; while [ $i -lt 300000 ]; do i=$((i + 1)); done'; true"
+        values, said = self.run_secret("/bin/sh", "--", "/bin/sh", "-c", burn)
+        self.assertNotIn(None, values)
+        self.assertIn("the counts lack at least", said)
 
 
 @needs_perf_events

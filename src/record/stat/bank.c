@@ -4,9 +4,13 @@
 #include <unistd.h>
 
 #include "base/buf.h"
+#include "base/units.h"
 #include "record/descriptors.h"
 #include "record/refusal.h"
 #include "record/socket.h"
+
+#define HIDDEN \
+	"gains privileges, as sudo does, or its file is not readable; run tracemill as that user"
 
 enum {
 	ATTACH_ATTEMPTS = 5,
@@ -183,6 +187,7 @@ static void close_all(struct tml_bank *bank)
 		close(member->fd);
 	bank->members.count = bank->sites.count = 0;
 	tml_residency_close(&bank->residency);
+	tml_witness_close(&bank->witness);
 }
 
 static struct tml_error *open_all(struct tml_bank *bank, struct tml_target *target)
@@ -197,6 +202,8 @@ static struct tml_error *open_all(struct tml_bank *bank, struct tml_target *targ
 		counter->gap = NULL;
 	tml_vec_each(group, &bank->groups)
 		TML_TRY(open_group(bank, group, target));
+	if (bank->is_on_command && bank->sites.count)
+		TML_TRY(tml_witness_open(&bank->witness, target));
 	return tml_residency_open(&bank->residency, target);
 }
 
@@ -254,6 +261,22 @@ static void give_up(struct tml_bank *bank, const struct tml_bank_site *site, con
 	}
 }
 
+struct tml_error *tml_bank_check(struct tml_bank *bank, const struct tml_target *target,
+				 const struct tml_monitor *monitor)
+{
+	struct tml_testimony testimony;
+	TML_TRY(tml_witness_ask(&bank->witness, target, &testimony));
+	if (testimony.missed_ns)
+		tml_warn(monitor,
+			 "the counts lack at least %s of CPU time: a child of the command " HIDDEN,
+			 tml_duration_label(testimony.missed_ns).text);
+	tml_vec_each(site, &bank->sites) {
+		if (testimony.is_hidden && !site->group->box)
+			give_up(bank, site, "not permitted", "the command " HIDDEN);
+	}
+	return NULL;
+}
+
 static struct tml_error *read_site(struct tml_bank *bank, const struct tml_bank_site *site)
 {
 	if (!tml_vec_reserve(&bank->totals, site->count))
@@ -270,10 +293,6 @@ static struct tml_error *read_site(struct tml_bank *bank, const struct tml_bank_
 			"pinned, it lost its counter to another; pin fewer events");
 		return NULL;
 	}
-	// The kernel takes events off a task that gains privileges, before it would enable them.
-	if (bank->is_on_command && !site->group->box && !totals->enabled_ns)
-		give_up(bank, site, "it was never enabled",
-			"the command is set-user-ID, or its file is not readable; run it as its owner");
 	for (size_t i = 0; i < site->count; i++) {
 		struct tml_bank_member *member = &bank->members.data[site->first + i];
 		struct tml_bank_counter *counter = &bank->counters.data[member->counter];

@@ -7,6 +7,7 @@
 #include "pmu/resolve.h"
 #include "record/stat/gaps.h"
 #include "record/stat/residency.h"
+#include "record/stat/witness.h"
 
 /** What its members point to outlives the bank. */
 struct tml_bank_event {
@@ -30,7 +31,7 @@ struct tml_bank_counter {
 	bool lacks_kernel; /**< It counts user mode only, since no more was allowed. */
 };
 
-/** Start from `{ .platform = platform, .gaps = gaps }`. */
+/** Start from `{ .platform = platform, .gaps = gaps, .witness = TML_NO_WITNESS }`. */
 struct tml_bank {
 	struct tml_platform *platform;
 	struct tml_stat_gaps *gaps;
@@ -42,6 +43,7 @@ struct tml_bank {
 	TML_VEC(struct tml_bank_member) members;
 	TML_VEC(struct tml_count) totals;
 	struct tml_residency residency;
+	struct tml_witness witness;
 	bool is_on_command;
 	struct tml_arena arena;
 };
@@ -56,6 +58,10 @@ struct tml_error *tml_bank_open(struct tml_bank *bank, struct tml_target *target
 
 /** Call it just before the target is released. */
 struct tml_error *tml_bank_start(struct tml_bank *bank);
+
+/** Tells of what the kernel hid of a command. Call it before a period ends, as it may wait. */
+struct tml_error *tml_bank_check(struct tml_bank *bank, const struct tml_target *target,
+				 const struct tml_monitor *monitor);
 
 /** Ends a period, and sets every part to what was counted in it. */
 struct tml_error *tml_bank_read(struct tml_bank *bank);

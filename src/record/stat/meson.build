@@ -13,5 +13,6 @@ sources = files(
   'sum.c',
   'table.c',
   'tsc.c',
+  'witness.c',
 )
 uses = [libm, metrics, record]

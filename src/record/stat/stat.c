@@ -8,7 +8,9 @@ void tml_stat_init(struct tml_stat *stat, const struct tml_stat_opts *opts)
 {
 	*stat = (struct tml_stat){
 		.opts = *opts,
-		.bank = { .platform = opts->platform, .gaps = &stat->gaps },
+		.bank = { .platform = opts->platform,
+			  .gaps = &stat->gaps,
+			  .witness = TML_NO_WITNESS },
 	};
 }
 
@@ -91,6 +93,7 @@ static void explain_gaps(struct tml_stat *stat)
 static struct tml_error *measure_period(struct tml_stat *stat)
 {
 	TML_TRY(wait_for_period(stat));
+	TML_TRY(tml_bank_check(&stat->bank, stat->opts.target, stat->opts.monitor));
 	stat->period = (struct tml_range){ stat->period.end_ns,
 					   tml_monotonic_ns() - stat->opts.target->start_ns };
 	stat->duration_ns = tml_elapsed(stat->period.begin_ns, stat->period.end_ns);
