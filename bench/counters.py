@@ -1,4 +1,4 @@
-"""Events by name, beside perf."""
+"""Events by name, and counting, beside perf."""
 
 import subprocess
 
@@ -26,5 +26,17 @@ def measure_resolving(bench: Bench) -> None:
     race(["perf", "list"], works)
 
 
+def measure_start_up(bench: Bench) -> None:
+    # The usual events would include energy, which is that of the whole machine.
+    events = "task-clock,context-switches,cpu-migrations,page-faults,cycles,instructions"
+    words = ["stat", "-e", events, "--", "true"]
+    if subprocess.run(["perf", *words], capture_output=True, check=False).returncode:
+        print("\nperf cannot count here, so stat is not measured")
+        return
+    heading("Counting a command that does nothing, beside perf stat")
+    race(["perf", *words], {"stat, with six events": [bench.program, *words]})
+
+
 def measure(bench: Bench) -> None:
     measure_resolving(bench)
+    measure_start_up(bench)
