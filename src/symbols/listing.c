@@ -101,6 +101,15 @@ struct tml_error *tml_listing_parse_jit_map(struct tml_listing *listing)
 	return parse(listing, parse_jit_symbol);
 }
 
+bool tml_listing_add(struct tml_listing *listing, uint64_t start, uint64_t end, const char *name)
+{
+	size_t offset = listing->text.size;
+	tml_buf_put(&listing->text, name, strlen(name) + 1);
+	return !listing->text.failed && offset >> 20 < TML_MAX_LISTING_MIB &&
+	       tml_vec_push(&listing->areas.list,
+			    (struct tml_area){ start, end, .value = (uint32_t)offset });
+}
+
 const char *tml_listing_find(const struct tml_listing *listing, uint64_t address)
 {
 	const struct tml_area *area = tml_areas_greatest(&listing->areas, address);

@@ -21,6 +21,10 @@ struct tml_error *tml_listing_parse_kallsyms(struct tml_listing *listing);
 /** Lines are "ADDRESS SIZE NAME". */
 struct tml_error *tml_listing_parse_jit_map(struct tml_listing *listing);
 
+/** Instead of parsing: adds one symbol, and then the `areas` need sealing. False if it has no room.
+ */
+bool tml_listing_add(struct tml_listing *listing, uint64_t start, uint64_t end, const char *name);
+
 /** The name at @p address, or NULL. Where lines overlap, the last holds. */
 const char *tml_listing_find(const struct tml_listing *listing, uint64_t address);
 

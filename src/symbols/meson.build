@@ -7,6 +7,7 @@ sources = files(
   'die.c',
   'jit.c',
   'kernel.c',
+  'lineage.c',
   'listing.c',
   'module.c',
   'places.c',

@@ -81,16 +81,24 @@ static void describe_binary(struct tml_modules *self, struct tml_module *module,
 	tml_namer_add_function(&self->namer, function);
 }
 
-static void describe_jit(struct tml_modules *self, struct tml_module *module, uint64_t address)
+static void load_jit(struct tml_modules *self, struct tml_module *module)
 {
+	if (self->are_names_told) {
+		self->namer.stacks->failed |= !tml_areas_seal(&module->jit_map.areas);
+		return;
+	}
 	TML_AUTO(tml_error_drop)
-	struct tml_error *err =
-		module->is_loaded ? NULL
-				  : tml_jit_load(self->options, module->path, &module->jit_map);
+	struct tml_error *err = tml_jit_load(self->options, module->path, &module->jit_map);
 	if (err) {
 		tml_warn(&self->options->monitor, "%s", tml_error_message(err));
 		tml_listing_deinit(&module->jit_map);
 	}
+}
+
+static void describe_jit(struct tml_modules *self, struct tml_module *module, uint64_t address)
+{
+	if (!module->is_loaded)
+		load_jit(self, module);
 	const char *name = tml_listing_find(&module->jit_map, address);
 	if (name)
 		tml_namer_add_function(&self->namer, tml_jit_function(&self->namer, name));
@@ -98,7 +106,7 @@ static void describe_jit(struct tml_modules *self, struct tml_module *module, ui
 
 void tml_modules_load_kernel(struct tml_modules *self)
 {
-	if (self->has_kernel)
+	if (self->has_kernel || (self->are_names_told && !self->options->kallsyms))
 		return;
 	self->has_kernel = true;
 	self->error = tml_kernel_load(&self->kernel, &self->kernel_facts, self->options);
@@ -106,8 +114,12 @@ void tml_modules_load_kernel(struct tml_modules *self)
 		tml_listing_deinit(&self->kernel.listing);
 }
 
-static void add_kernel_function(struct tml_modules *self, const char *symbol, const char *module)
+static void add_kernel_function(struct tml_modules *self, struct tml_text name, const char *module)
 {
+	TML_AUTO_FREE char *symbol =
+		name.size ? require(self, strndup(name.data, name.size)) : NULL;
+	if (!symbol)
+		return;
 	struct tml_function function = { tml_namer_symbol(&self->namer, symbol),
 					 name_of(self, module), .kind = TML_CODE_RUNTIME };
 	tml_namer_add_function(&self->namer, function);
@@ -119,10 +131,13 @@ static void describe_kernel(struct tml_modules *self, struct tml_module *module,
 	bool is_loadable = strcmp(module->path, TML_KERNEL_MODULE) != 0;
 	struct tml_text name =
 		tml_kernel_find(&self->kernel, address, is_loadable ? module->path : NULL);
-	TML_AUTO_FREE char *symbol =
-		name.size ? require(self, strndup(name.data, name.size)) : NULL;
-	if (symbol)
-		add_kernel_function(self, symbol, module->path);
+	add_kernel_function(self, name, module->path);
+}
+
+static void describe_stub(struct tml_modules *self, const char *path)
+{
+	const char *tab = strrchr(path, '\t');
+	add_kernel_function(self, (struct tml_text){ path, (size_t)(tab - path) }, tab + 1);
 }
 
 /** Makes a site of the namer's frames. */
@@ -158,7 +173,7 @@ struct tml_site *tml_modules_known_site(struct tml_modules *self, struct tml_mod
 		describe_kernel(self, module, offset);
 		break;
 	case TML_MODULE_KERNEL_STUB:
-		add_kernel_function(self, module->path, TML_KERNEL_MODULE);
+		describe_stub(self, module->path);
 		break;
 	case TML_MODULE_NOWHERE:
 		break;

@@ -9,7 +9,7 @@ enum tml_module_kind {
 	TML_MODULE_BINARY, /**< Its offsets are in its file. Those of the others are addresses. */
 	TML_MODULE_JIT,	   /**< Its path is that of its map file. */
 	TML_MODULE_KERNEL, /**< The kernel proper, or a loadable module. */
-	TML_MODULE_KERNEL_STUB, /**< One function that the kernel compiled. Its path is its name. */
+	TML_MODULE_KERNEL_STUB, /**< One function. Its path is its name, a tab and its module. */
 	TML_MODULE_NOWHERE,	/**< Stands for all addresses at which nothing is mapped. */
 };
 
@@ -48,6 +48,7 @@ struct tml_modules {
 	const struct tml_options *options;
 	struct tml_namer namer;
 	struct tml_kernel_facts kernel_facts;
+	bool are_names_told; /**< See tml_symbols_expect_names(). */
 
 	struct tml_intern keys;
 	TML_VEC(struct tml_module *) list; /**< By key, less one. */

@@ -90,8 +90,9 @@ static void warn_of_changes(const struct tml_modules *modules, const char *path)
 		tml_warn(
 			&modules->options->monitor,
 			"%s: %s changed after the recording, which has no build ID for it (%s such "
-			"file%s), so its functions may be misnamed; record anew, with --buildid-mmap",
-			path, first, tml_count_label(count).text, tml_plural(count));
+			"file%s), so its functions may be misnamed; record anew%s",
+			path, first, tml_count_label(count).text, tml_plural(count),
+			modules->are_names_told ? "" : ", with --buildid-mmap");
 }
 
 /** Puts @p module in its place among the @p worst, which are in order and may end with NULLs. */

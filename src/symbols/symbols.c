@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/units.h"
 #include "symbols/jit.h"
 #include "symbols/shortfall.h"
 #include "symbols/space.h"
@@ -120,6 +121,11 @@ void tml_symbols_set_kernel(struct tml_symbols *self, const struct tml_kernel_fa
 	self->kernel_proper->base = facts->anchor_address;
 }
 
+void tml_symbols_expect_names(struct tml_symbols *self)
+{
+	self->modules.are_names_told = true;
+}
+
 /** Finds or adds a process. NULL if memory is short. */
 static struct process *process_of(struct tml_symbols *self, uint32_t pid)
 {
@@ -143,10 +149,15 @@ static struct tml_module *jit_of(struct tml_symbols *self, struct process *proce
 	return process->jit;
 }
 
+static uint64_t end_of(const struct tml_mapping *mapping)
+{
+	return mapping->start + TML_MIN(mapping->size, UINT64_MAX - mapping->start);
+}
+
 static void map(struct tml_symbols *self, struct process *process,
 		const struct tml_mapping *mapping, struct tml_module *module)
 {
-	uint64_t end = mapping->start + TML_MIN(mapping->size, UINT64_MAX - mapping->start);
+	uint64_t end = end_of(mapping);
 	if (!module || end == mapping->start)
 		return;
 	uint64_t offset = module->kind == TML_MODULE_BINARY ? mapping->offset : mapping->start;
@@ -179,9 +190,24 @@ void tml_symbols_map_kernel_module(struct tml_symbols *self, const struct tml_ma
 	map(self, &self->kernel, mapping, module);
 }
 
-void tml_symbols_map_kernel_function(struct tml_symbols *self, const struct tml_mapping *mapping)
+void tml_symbols_map_kernel_function(struct tml_symbols *self, const struct tml_mapping *mapping,
+				     const char *module)
 {
-	map(self, &self->kernel, mapping, module_of(self, TML_MODULE_KERNEL_STUB, mapping->path));
+	TML_AUTO(tml_buf_deinit) struct tml_buf path = { 0 };
+	tml_buf_printf(&path, "%s\t%s", mapping->path, module);
+	const char *string = tml_buf_string(&path);
+	if (require(self, !path.failed))
+		map(self, &self->kernel, mapping, module_of(self, TML_MODULE_KERNEL_STUB, string));
+}
+
+void tml_symbols_add_jit_line(struct tml_symbols *self, uint32_t pid,
+			      const struct tml_mapping *mapping)
+{
+	struct process *process = process_of(self, pid);
+	struct tml_module *module = process ? jit_of(self, process) : NULL;
+	if (module && !module->is_loaded)
+		require(self, tml_listing_add(&module->jit_map, mapping->start, end_of(mapping),
+					      mapping->path));
 }
 
 void tml_symbols_clear(struct tml_symbols *self, uint32_t pid)
@@ -282,4 +308,34 @@ bool tml_symbols_unwind(struct tml_symbols *self, uint32_t pid, const struct tml
 			break;
 	}
 	return true;
+}
+
+void tml_symbols_add_link(struct tml_symbols *self, uint32_t pid,
+			  const struct tml_registers *registers, struct tml_chain *chain)
+{
+	size_t user = tml_chain_first_user(chain), count = chain->addresses.count;
+	if (registers->arch != TML_ARCH_ARM64 || user == count)
+		return;
+	struct tml_snapshot snapshot = { .registers = *registers };
+	snapshot.registers.pc = chain->addresses.data[user].value;
+	tml_symbols_unwind(self, pid, &snapshot, chain);
+	bool has_caller = chain->addresses.count >= count + 2;
+	chain->addresses.count = count;
+	if (!has_caller)
+		return;
+	struct tml_address caller = chain->addresses.data[count + 1],
+			   *place = &chain->addresses.data[user + 1];
+	if (user + 1 < count && place->value == caller.value)
+		return;
+	memmove(place + 1, place, (count - user - 1) * sizeof(*place));
+	*place = caller;
+	chain->addresses.count++;
+}
+
+void tml_warn_of_callers(const struct tml_monitor *monitor, const char *path, uint64_t count,
+			 const char *cause)
+{
+	if (count)
+		tml_warn(monitor, "%s: callers are missing from %s stack%s, since %s", path,
+			 tml_count_label(count).text, tml_plural(count), cause);
 }

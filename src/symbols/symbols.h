@@ -29,6 +29,12 @@ struct tml_error *tml_symbols_finish(struct tml_symbols *self, const char *path)
 /** It must come before the first stack to have an effect. The texts must outlive @p self. */
 void tml_symbols_set_kernel(struct tml_symbols *self, const struct tml_kernel_facts *facts);
 
+/**
+ * The reader will tell the names of the kernel's functions and of compiled code. So they are not
+ * sought on this machine, whose lists may be those of another boot or process.
+ */
+void tml_symbols_expect_names(struct tml_symbols *self);
+
 struct tml_mapping {
 	uint64_t start, size;
 	uint64_t offset;  /**< In the file. */
@@ -42,8 +48,16 @@ void tml_symbols_map(struct tml_symbols *self, uint32_t pid, const struct tml_ma
 /** The kernel loads a module. */
 void tml_symbols_map_kernel_module(struct tml_symbols *self, const struct tml_mapping *mapping);
 
-/** The kernel compiles one function, such as a BPF program. The path is its name. */
-void tml_symbols_map_kernel_function(struct tml_symbols *self, const struct tml_mapping *mapping);
+/** The kernel has one function there, such as a BPF program. The path is its name. */
+void tml_symbols_map_kernel_function(struct tml_symbols *self, const struct tml_mapping *mapping,
+				     const char *module);
+
+/**
+ * Process @p pid compiles a function, at some time. The path is its name. It must come after
+ * tml_symbols_expect_names(), and before the process's first stack to have an effect.
+ */
+void tml_symbols_add_jit_line(struct tml_symbols *self, uint32_t pid,
+			      const struct tml_mapping *mapping);
 
 /** Process @p pid starts, with the mappings of @p parent. */
 void tml_symbols_fork(struct tml_symbols *self, uint32_t pid, uint32_t parent);
@@ -68,6 +82,16 @@ struct tml_chain {
 	TML_VEC(struct tml_address) addresses;
 };
 
+/** The index of the first of the user's addresses, or else the count. */
+static inline size_t tml_chain_first_user(const struct tml_chain *chain)
+{
+	size_t index = 0;
+	while (index < chain->addresses.count &&
+	       chain->addresses.data[index].domain != TML_DOMAIN_USER)
+		index++;
+	return index;
+}
+
 /** Returns the stack for @p chain, or 0 if it is empty. @p tid only helps it to be quick. */
 uint32_t tml_symbols_stack(struct tml_symbols *self, uint32_t pid, uint32_t tid,
 			   const struct tml_chain *chain);
@@ -82,3 +106,14 @@ enum {
  */
 bool tml_symbols_unwind(struct tml_symbols *self, uint32_t pid, const struct tml_snapshot *snapshot,
 			struct tml_chain *chain);
+
+/**
+ * On arm64 a function that calls none needs no frame, so frame pointers skip its caller. If the
+ * function's CFI says that the link register holds the caller, this inserts it in @p chain.
+ */
+void tml_symbols_add_link(struct tml_symbols *self, uint32_t pid,
+			  const struct tml_registers *registers, struct tml_chain *chain);
+
+/** Warns that @p count stacks, if any, lack their callers. @p cause ends with the remedy. */
+void tml_warn_of_callers(const struct tml_monitor *monitor, const char *path, uint64_t count,
+			 const char *cause);

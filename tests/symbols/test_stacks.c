@@ -25,7 +25,7 @@ static void map_page(struct world *world, uint32_t pid, unsigned number)
 	uint64_t page = random_below(&world->seed, PAGES);
 	struct tml_mapping mapping = { page * PAGE_SIZE, PAGE_SIZE, .path = path };
 	if (pid == KERNEL)
-		tml_symbols_map_kernel_function(world->symbols, &mapping);
+		tml_symbols_map_kernel_function(world->symbols, &mapping, TML_KERNEL_MODULE);
 	else
 		tml_symbols_map(world->symbols, pid, &mapping);
 	world->modules[pid][page] = number;

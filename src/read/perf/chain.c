@@ -1,7 +1,5 @@
 #include "read/perf/chain.h"
 
-#include "base/units.h"
-
 /** A cookie follows it, in place of the user's addresses. Older kernel headers lack it. */
 #define CONTEXT_USER_DEFERRED ((uint64_t)-640)
 
@@ -60,20 +58,10 @@ static void add_recorded(struct tml_perf_chainer *self, struct tml_text words,
 	}
 }
 
-/** The index of the first of the user's addresses, or else the count. */
-static size_t first_user_address(const struct tml_chain *chain)
-{
-	size_t index = 0;
-	while (index < chain->addresses.count &&
-	       chain->addresses.data[index].domain != TML_DOMAIN_USER)
-		index++;
-	return index;
-}
-
 /** The processor kept a stack of the user's calls, the latest first. */
 static void add_branches(struct tml_chain *chain, struct tml_text branches)
 {
-	size_t user = first_user_address(chain);
+	size_t user = tml_chain_first_user(chain);
 	if (user < chain->addresses.count)
 		chain->addresses.count = user + 1;
 	else
@@ -129,33 +117,12 @@ static void add_unwound(struct tml_perf_chainer *self, const struct tml_perf_eve
 			!tml_symbols_unwind(self->symbols, sample->pid, &snapshot, &self->chain);
 }
 
-/**
- * On arm64 a function that calls none needs no frame, so frame pointers skip its caller. perf
- * records the link register for that, and the function's CFI says whether it holds the caller.
- */
 static void add_link_register(struct tml_perf_chainer *self, const struct tml_perf_event *event,
 			      const struct tml_perf_sample *sample)
 {
-	struct tml_chain *chain = &self->chain;
-	size_t user = first_user_address(chain), count = chain->addresses.count;
 	struct tml_snapshot snapshot;
-	if (!take_snapshot(self->header, event, sample, &snapshot) ||
-	    snapshot.registers.arch != TML_ARCH_ARM64)
-		return;
-	snapshot.registers.pc = chain->addresses.data[user].value;
-	snapshot.stack.size = 0;
-	tml_symbols_unwind(self->symbols, sample->pid, &snapshot, chain);
-	bool has_caller = chain->addresses.count >= count + 2;
-	chain->addresses.count = count;
-	if (!has_caller)
-		return;
-	struct tml_address caller = chain->addresses.data[count + 1],
-			   *place = &chain->addresses.data[user + 1];
-	if (user + 1 < count && place->value == caller.value)
-		return;
-	memmove(place + 1, place, (count - user - 1) * sizeof(*place));
-	*place = caller;
-	chain->addresses.count++;
+	if (take_snapshot(self->header, event, sample, &snapshot))
+		tml_symbols_add_link(self->symbols, sample->pid, &snapshot.registers, &self->chain);
 }
 
 /** A precise event knows its place better than its chain does, and a chain may lack the kernel. */
@@ -184,7 +151,7 @@ bool tml_perf_chainer_run(struct tml_perf_chainer *self, const struct tml_perf_e
 	if (sample->branches.size && event->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) {
 		add_branches(chain, sample->branches);
 	} else if (sample->registers.size) {
-		if (first_user_address(chain) < chain->addresses.count)
+		if (tml_chain_first_user(chain) < chain->addresses.count)
 			add_link_register(self, event, sample);
 		else if (event->sample_type & PERF_SAMPLE_STACK_USER)
 			add_unwound(self, event, sample);
@@ -192,23 +159,17 @@ bool tml_perf_chainer_run(struct tml_perf_chainer *self, const struct tml_perf_e
 	return !(event->sample_type & PERF_SAMPLE_IP) || set_leaf(chain, leaf);
 }
 
-static void warn(const struct tml_perf_chainer *self, const struct tml_monitor *monitor,
-		 uint64_t count, const char *cause)
-{
-	if (count)
-		tml_warn(monitor, "%s: callers are missing from %s stack%s, since %s",
-			 self->header->content->path, tml_count_label(count).text,
-			 tml_plural(count), cause);
-}
-
 void tml_perf_chainer_warn(const struct tml_perf_chainer *self, const struct tml_monitor *monitor)
 {
-	warn(self, monitor, self->beyond_copy_count,
-	     "too little of the stack was copied; record with '--call-graph dwarf,65528'");
-	warn(self, monitor, self->foreign_arch_count,
-	     "only x86-64 and arm64 code can be unwound; record with '--call-graph fp'");
-	warn(self, monitor, self->deferred_count,
-	     "deferred call chains are not read; record without 'defer'");
+	const char *path = self->header->content->path;
+	tml_warn_of_callers(
+		monitor, path, self->beyond_copy_count,
+		"too little of the stack was copied; record with '--call-graph dwarf,65528'");
+	tml_warn_of_callers(
+		monitor, path, self->foreign_arch_count,
+		"only x86-64 and arm64 code can be unwound; record with '--call-graph fp'");
+	tml_warn_of_callers(monitor, path, self->deferred_count,
+			    "deferred call chains are not read; record without 'defer'");
 }
 
 void tml_perf_chainer_deinit(struct tml_perf_chainer *self)

@@ -24,7 +24,7 @@ struct reader {
 
 static void reader_deinit(struct reader *reader)
 {
-	tml_perf_tasks_deinit(&reader->tasks);
+	tml_lineage_deinit(&reader->tasks.threads);
 	tml_perf_chainer_deinit(&reader->chainer);
 	tml_perf_weights_deinit(&reader->weights);
 }
@@ -52,7 +52,7 @@ static struct tml_error *add_sample(struct reader *reader, const struct tml_perf
 	if (event->sample_type & PERF_SAMPLE_CPU && fields.cpu <= INT32_MAX)
 		sample.cpu = (int32_t)fields.cpu;
 	if (event->sample_type & PERF_SAMPLE_TID)
-		sample.thread = tml_perf_tasks_thread(&reader->tasks, fields.pid, fields.tid);
+		sample.thread = tml_lineage_thread(&reader->tasks.threads, fields.pid, fields.tid);
 	if (!tml_perf_chainer_run(&reader->chainer, event, &fields))
 		return tml_error_nomem();
 	sample.stack =
@@ -176,7 +176,7 @@ static struct tml_error *read_perf(const struct tml_content *content,
 		profile,
 		&header,
 		symbols,
-		.tasks = { &header, profile, .symbols = symbols },
+		.tasks = { &header, symbols, .threads = { profile, .symbols = symbols } },
 		.chainer = { &header, .symbols = symbols },
 		.weights = { &header, .profile = profile },
 	};

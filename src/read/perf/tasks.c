@@ -3,72 +3,16 @@
 #include <stdio.h>
 
 enum {
-	// The kernel's names have 15 bytes, but /proc, from which perf takes the first, has longer.
-	NAME_SIZE = 64,
-	KSYMBOL_UNREGISTER = 1,
+	KSYMBOL_UNREGISTER = 1
 };
-
-struct thread {
-	uint32_t pid;
-	uint32_t id;	      // in the profile, or 0 before it is sampled under this name
-	uint64_t exit_number; // from 1, or 0 while it lives
-	char name[NAME_SIZE];
-};
-
-static void forget(struct tml_perf_tasks *tasks, uint32_t tid)
-{
-	TML_AUTO_FREE struct thread *thread = tml_map_get_pointer(&tasks->threads, tid);
-	if (!thread)
-		return;
-	tml_map_remove(&tasks->threads, tid);
-	if (tml_map_get(&tasks->thread_counts, thread->pid) > 1) {
-		tml_map_probe(&tasks->thread_counts, thread->pid)->value--;
-	} else {
-		tml_map_remove(&tasks->thread_counts, thread->pid);
-		tml_symbols_clear(tasks->symbols, thread->pid);
-	}
-}
-
-/** Replaces any thread that had @p tid. NULL if memory is short. */
-static struct thread *start_thread(struct tml_perf_tasks *tasks, uint32_t pid, uint32_t tid)
-{
-	// Counted first, so that the process does not lose its mappings with its only thread.
-	bool is_counted = tml_map_add(&tasks->thread_counts, pid, 1);
-	forget(tasks, tid);
-	TML_AUTO_FREE struct thread *thread = malloc(sizeof(*thread));
-	if (!is_counted || !thread || !tml_map_set_pointer(&tasks->threads, tid, thread)) {
-		tasks->profile->stacks.failed = true;
-		return NULL;
-	}
-	*thread = tid ? (struct thread){ .pid = pid } : (struct thread){ pid, .name = "swapper" };
-	return TML_TAKE(thread);
-}
-
-static struct thread *thread_of(struct tml_perf_tasks *tasks, uint32_t pid, uint32_t tid)
-{
-	struct thread *thread = tml_map_get_pointer(&tasks->threads, tid);
-	return thread && thread->pid == pid ? thread : start_thread(tasks, pid, tid);
-}
-
-uint32_t tml_perf_tasks_thread(struct tml_perf_tasks *tasks, uint32_t pid, uint32_t tid)
-{
-	struct thread *thread = thread_of(tasks, pid, tid);
-	if (thread && !thread->id) // one that has been reaped has the ids -1, which are TML_NO_ID
-		thread->id = tml_profile_add_thread(tasks->profile, (int32_t)pid, (int32_t)tid,
-						    tml_text_of(thread->name));
-	return thread ? thread->id : 0;
-}
 
 static void apply_comm(struct tml_perf_tasks *tasks, uint16_t misc, struct tml_perf_cursor *cursor)
 {
 	uint32_t pid = tml_perf_u32(cursor), tid = tml_perf_u32(cursor);
 	const char *name = tml_perf_string(cursor);
-	struct thread *thread = cursor->is_short ? NULL : thread_of(tasks, pid, tid);
-	if (!thread)
+	if (cursor->is_short)
 		return;
-	// If another thread calls exec, the leader exits and that one takes its id.
-	*thread = (struct thread){ .pid = pid };
-	snprintf(thread->name, sizeof(thread->name), "%s", name);
+	tml_lineage_rename(&tasks->threads, pid, tid, tml_text_of(name));
 	if (misc & PERF_RECORD_MISC_COMM_EXEC)
 		tml_symbols_clear(tasks->symbols, pid);
 }
@@ -77,12 +21,9 @@ static void apply_fork(struct tml_perf_tasks *tasks, uint16_t misc, struct tml_p
 {
 	uint32_t pid = tml_perf_u32(cursor), parent_pid = tml_perf_u32(cursor);
 	uint32_t tid = tml_perf_u32(cursor), parent_tid = tml_perf_u32(cursor);
-	struct thread *thread = cursor->is_short ? NULL : start_thread(tasks, pid, tid);
-	if (!thread)
+	if (cursor->is_short)
 		return;
-	const struct thread *parent = tml_map_get_pointer(&tasks->threads, parent_tid);
-	if (parent)
-		memmove(thread->name, parent->name, sizeof(thread->name));
+	tml_lineage_start(&tasks->threads, pid, tid, parent_tid);
 	// The flag marks a fork that perf made up for a running process, whose mappings it lists.
 	if (pid == tid && pid != parent_pid && !(misc & PERF_RECORD_MISC_FORK_EXEC))
 		tml_symbols_fork(tasks->symbols, pid, parent_pid);
@@ -92,16 +33,8 @@ static void apply_exit(struct tml_perf_tasks *tasks, struct tml_perf_cursor *cur
 {
 	tml_perf_take(cursor, 2, sizeof(uint32_t));
 	uint32_t tid = tml_perf_u32(cursor);
-	struct thread *thread = tml_map_get_pointer(&tasks->threads, tid);
-	if (cursor->is_short || !thread)
-		return;
-	thread->exit_number = ++tasks->exit_count;
-	uint32_t *slot = &tasks->exited_tids[tasks->exit_count % TML_PERF_REMEMBERED_EXITS];
-	const struct thread *oldest = tml_map_get_pointer(&tasks->threads, *slot);
-	if (oldest && oldest->exit_number &&
-	    oldest->exit_number + TML_PERF_REMEMBERED_EXITS == tasks->exit_count)
-		forget(tasks, *slot);
-	*slot = tid;
+	if (!cursor->is_short)
+		tml_lineage_end(&tasks->threads, tid);
 }
 
 void tml_perf_tasks_describe_kernel(struct tml_perf_tasks *tasks)
@@ -159,7 +92,7 @@ static void apply_ksymbol(struct tml_perf_tasks *tasks, struct tml_perf_cursor *
 	uint32_t flags = tml_perf_u32(cursor) >> 16;
 	mapping.path = tml_perf_string(cursor);
 	if (!cursor->is_short && !(flags & KSYMBOL_UNREGISTER))
-		tml_symbols_map_kernel_function(tasks->symbols, &mapping);
+		tml_symbols_map_kernel_function(tasks->symbols, &mapping, TML_KERNEL_MODULE);
 }
 
 struct tml_error *tml_perf_tasks_apply(struct tml_perf_tasks *tasks,
@@ -187,12 +120,4 @@ struct tml_error *tml_perf_tasks_apply(struct tml_perf_tasks *tasks,
 		break;
 	}
 	return cursor.is_short ? tml_perf_short_record(tasks->header->content->path, record) : NULL;
-}
-
-void tml_perf_tasks_deinit(struct tml_perf_tasks *tasks)
-{
-	for (size_t i = 0; i < tasks->threads.capacity; i++)
-		free((void *)(uintptr_t)tasks->threads.entries[i].value);
-	tml_map_deinit(&tasks->threads);
-	tml_map_deinit(&tasks->thread_counts);
 }

@@ -2,23 +2,14 @@
 #pragma once
 
 #include "read/perf/header.h"
-#include "symbols/symbols.h"
-
-/** A thread is still sampled as it ends, so it is kept until so many others have ended. */
-enum {
-	TML_PERF_REMEMBERED_EXITS = 4096
-};
+#include "symbols/lineage.h"
 
 /** Set the first group and zero the rest. Lack of memory is noted in the profile. */
 struct tml_perf_tasks {
 	const struct tml_perf_header *header;
-	struct tml_profile *profile;
 	struct tml_symbols *symbols;
+	struct tml_lineage threads;
 
-	struct tml_map threads;	      /**< By tid. */
-	struct tml_map thread_counts; /**< By pid. */
-	uint64_t exit_count;
-	uint32_t exited_tids[TML_PERF_REMEMBERED_EXITS];
 	struct tml_kernel_facts kernel;
 	char anchor[32];
 };
@@ -29,8 +20,3 @@ struct tml_error *tml_perf_tasks_apply(struct tml_perf_tasks *tasks,
 
 /** Tells the symbols what is known of the kernel by now. */
 void tml_perf_tasks_describe_kernel(struct tml_perf_tasks *tasks);
-
-/** The profile's id for a thread, under the name that it has now. */
-uint32_t tml_perf_tasks_thread(struct tml_perf_tasks *tasks, uint32_t pid, uint32_t tid);
-
-void tml_perf_tasks_deinit(struct tml_perf_tasks *tasks);
