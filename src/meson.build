@@ -12,6 +12,7 @@ layers = {
   'read_oak': 'read/oak',
   'read_perf': 'read/perf',
   'read_pprof': 'read/pprof',
+  'read_recording': 'read/recording',
   'read_speedscope': 'read/speedscope',
   'read_v8': 'read/v8',
   'read_xctrace': 'read/xctrace',

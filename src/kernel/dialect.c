@@ -4,6 +4,7 @@ enum tracer {
 	ANY,
 	OLD_LTTNG, // known by its `exit_syscall`
 	PERF,	   // its names start with "subsystem:", which a pattern may leave out
+	OWN,	   // `tracemill record`
 };
 
 /** The first row that matches decides. A star stands for the name of the call or vector. */
@@ -45,6 +46,12 @@ static const struct spelling {
 	{ "cpu_frequency", TML_KOP_FREQUENCY, PERF },
 	{ "irq_vectors:*_entry", TML_KOP_VECTOR_ENTRY, PERF },
 	{ "irq_vectors:*_exit", TML_KOP_VECTOR_EXIT, PERF },
+	{ "sched_in", TML_KOP_ARRIVE, OWN },
+	{ "sched_running", TML_KOP_FOUND_RUNNING, OWN },
+	{ "sched_out", TML_KOP_LEAVE, OWN },
+	{ "sched_process_exit", TML_KOP_EXIT, OWN },
+	{ "thread_rename", TML_KOP_RENAME, OWN },
+	{ "thread_present", TML_KOP_DUMP, OWN },
 };
 
 enum field_flag {
@@ -88,7 +95,7 @@ static const struct wanted_field {
 	{ TML_OPS(FORK), TML_FORK_COMM, { "child_comm" }, OPTIONAL | TEXT },
 	{ TML_OPS(EXEC), TML_EXEC_TID, { "tid", "pid" }, 0 },
 	{ TML_OPS(EXEC), TML_EXEC_OLD_TID, { "old_tid", "old_pid" }, OPTIONAL },
-	{ TML_OPS(EXEC), TML_EXEC_FILE, { "filename" }, OPTIONAL | TEXT },
+	{ TML_OPS(EXEC), TML_EXEC_FILE, { "filename", "comm" }, OPTIONAL | TEXT },
 	{ TML_OPS(DUMP), TML_DUMP_TID, { "tid" }, 0 },
 	{ TML_OPS(DUMP), TML_DUMP_PID, { "pid" }, OPTIONAL },
 	{ TML_OPS(DUMP), TML_DUMP_PPID, { "ppid" }, OPTIONAL },
@@ -101,6 +108,10 @@ static const struct wanted_field {
 	{ SOFTIRQ_OPS, TML_INTERRUPT_NUMBER, { "vec" }, 0 },
 	{ TML_OPS(FREQUENCY), TML_FREQUENCY_KHZ, { "state" }, 0 },
 	{ TML_OPS(FREQUENCY), TML_FREQUENCY_CPU, { "cpu_id" }, 0 },
+	{ TML_FOLLOWED_OPS, TML_FOLLOWED_TID, { "tid" }, 0 },
+	{ TML_FOLLOWED_OPS, TML_FOLLOWED_PID, { "pid" }, 0 },
+	{ TML_OPS(LEAVE), TML_FOLLOWED_PREEMPTED, { "preempted" }, 0 },
+	{ TML_OPS(RENAME), TML_FOLLOWED_COMM, { "comm" }, TEXT },
 };
 
 enum {
@@ -114,6 +125,7 @@ struct binder {
 	struct tml_intern *names;
 	enum tracer tracer;
 	bool has_switch;
+	bool has_whole_system; // some recording of the source has sched_switch
 };
 
 static bool matches(const char *pattern, const char *name, struct tml_text *ret_star)
@@ -197,8 +209,12 @@ static struct tml_error *bind_class(struct binder *binder, const struct tml_even
 	struct tml_dialect *dialect = binder->dialect;
 	struct tml_text star;
 	struct tml_binding binding = { .op = op_of(binder->tracer, class->name, &star) };
-	if (!(binder->wants.ops >> binding.op & 1))
+	// A trace of the whole system tells of our own recording's threads too.
+	if (!(binder->wants.ops >> binding.op & 1) ||
+	    (binder->tracer == OWN && binder->has_whole_system))
 		return NULL;
+	if (binder->tracer == OWN)
+		TML_TRY(tml_recording_check_version(class->recording));
 	struct tml_pick picks[MAX_PICKS];
 	struct tml_selection selection = { .wanted = true, .picks = picks };
 	const char *missing = pick_fields(binder, class, &binding, &selection, picks);
@@ -224,6 +240,7 @@ static struct tml_error *bind_class(struct binder *binder, const struct tml_even
 	dialect->ops |= 1U << binding.op;
 	dialect->calls_name_thread |=
 		CALL_OPS >> binding.op & 1 && tml_binding_has(&binding, TML_CALL_TID);
+	dialect->is_partial = binder->tracer == OWN;
 	dialect->prio_offset = binder->tracer == PERF ? 0 : 100;
 	dialect->bindings[class_id] = binding;
 	dialect->selections[class_id] = selection;
@@ -238,6 +255,8 @@ static void meet_recording(struct binder *binder, const struct tml_event_class *
 	const struct tml_recording *recording = first->recording;
 	const char *tracer = tml_recording_property(recording, "tracer_name");
 	binder->tracer = tracer && strcmp(tracer, "perf") == 0 ? PERF : ANY;
+	if (tml_recording_is_own(recording))
+		binder->tracer = OWN;
 	binder->has_switch = false;
 	for (const struct tml_event_class *each = first; each < end && each->recording == recording;
 	     each++) {
@@ -260,6 +279,8 @@ struct tml_error *tml_dialect_bind(const struct tml_source *source, struct tml_d
 
 	struct binder binder = { ret, wants, .names = names };
 	const struct tml_event_class *classes = source->classes;
+	for (size_t i = 0; i < count; i++)
+		binder.has_whole_system |= tml_has_suffix(classes[i].name, "sched_switch");
 	for (size_t i = 0; i < count; i++) {
 		if (!i || classes[i].recording != classes[i - 1].recording)
 			meet_recording(&binder, &classes[i], classes + count);

@@ -26,12 +26,21 @@ enum tml_kernel_op {
 	TML_KOP_SOFTIRQ_ENTRY,
 	TML_KOP_SOFTIRQ_EXIT,
 	TML_KOP_FREQUENCY,
+	// A tracer that follows only some threads tells of each half of a switch by itself.
+	TML_KOP_ARRIVE,
+	TML_KOP_FOUND_RUNNING, /**< It has arrived, at some time that is not known. */
+	TML_KOP_LEAVE,
+	TML_KOP_EXIT,
+	TML_KOP_RENAME,
 	TML_KOP_COUNT,
 };
 
 /** Sets of ops have a bit for each. */
 #define TML_OPS(name) (UINT32_C(1) << TML_KOP_##name)
 #define TML_ALL_OPS (TML_OPS(COUNT) - 2)
+#define TML_FOLLOWED_OPS                                                             \
+	(TML_OPS(ARRIVE) | TML_OPS(FOUND_RUNNING) | TML_OPS(LEAVE) | TML_OPS(EXIT) | \
+	 TML_OPS(RENAME))
 
 // Where each op finds its values. Text takes two slots.
 // clang-format off
@@ -46,6 +55,7 @@ enum { TML_EXEC_TID, TML_EXEC_OLD_TID, TML_EXEC_FILE };
 enum { TML_DUMP_TID, TML_DUMP_PID, TML_DUMP_PPID, TML_DUMP_STATUS, TML_DUMP_CPU, TML_DUMP_COMM };
 enum { TML_INTERRUPT_NUMBER, TML_INTERRUPT_NAME };
 enum { TML_FREQUENCY_KHZ, TML_FREQUENCY_CPU };
+enum { TML_FOLLOWED_TID, TML_FOLLOWED_PID, TML_FOLLOWED_PREEMPTED, TML_FOLLOWED_COMM };
 // clang-format on
 
 /** What one class means. */
@@ -66,6 +76,8 @@ struct tml_dialect {
 	uint32_t ops;			       /**< Those that some class stands for. */
 	/** With no scheduler events, the calls still say which thread made them. */
 	bool calls_name_thread;
+	bool is_partial; /**< Only some threads are followed, so a CPU with none need not be idle.
+			  */
 	int prio_offset; /**< What to add to a traced priority to get the kernel's. */
 	/** The first class that has the name for an op but lacks a field, and that field. */
 	const char *unusable_class[TML_KOP_COUNT], *missing_field[TML_KOP_COUNT];

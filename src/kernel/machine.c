@@ -207,20 +207,35 @@ static TML_INLINE void dispatch(struct tml_machine *m, struct tml_kernel_event e
 	case TML_KOP_FREQUENCY:
 		on_frequency(m, event);
 		break;
+	case TML_KOP_ARRIVE:
+	case TML_KOP_FOUND_RUNNING:
+		tml_on_arrive(m, event);
+		break;
+	case TML_KOP_LEAVE:
+	case TML_KOP_EXIT:
+		tml_on_leave(m, event);
+		break;
+	case TML_KOP_RENAME:
+		tml_on_rename(m, event);
+		break;
 	case TML_KOP_NONE:
 	case TML_KOP_COUNT:
 		break;
 	}
 }
 
-/** Returns the CPU of an event that is the first there, or NULL if the machine cannot use it. */
+/** Returns the CPU of an event that is the first there, or NULL if no more is to be done with it.
+ */
 static TML_COLD struct tml_cpu *meet_cpu(struct tml_machine *m, const struct tml_event *event)
 {
-	if (!m->dialect.bindings[event->class_id].op)
+	const struct tml_binding *binding = &m->dialect.bindings[event->class_id];
+	if (!binding->op)
 		return NULL;
 	if (event->cpu != TML_NO_CPU && event->time_ns != TML_NO_TIME)
 		return tml_machine_cpu(m, event->cpu);
-	if (!m->error)
+	if (binding->op == TML_KOP_DUMP && event->time_ns != TML_NO_TIME) // it needs no CPU
+		tml_on_dump(m, (struct tml_kernel_event){ binding, .values = event->values });
+	else if (!m->error)
 		m->error = tml_error_new(
 			TML_ERROR_MISSING,
 			"%s: its kernel events have no %s; the tracer must write one",

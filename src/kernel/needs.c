@@ -31,7 +31,8 @@ static const struct advice *unmet(const struct tml_dialect *dialect, enum tml_ke
 		is_met = dialect->ops;
 		break;
 	case TML_NEED_SWITCHES:
-		is_met = has_all(dialect, TML_OPS(SWITCH));
+		is_met = has_all(dialect, TML_OPS(SWITCH)) ||
+			 has_all(dialect, TML_OPS(ARRIVE) | TML_OPS(LEAVE));
 		break;
 	case TML_NEED_WAKEUPS:
 		is_met = dialect->ops & (TML_OPS(WAKING) | TML_OPS(WAKEUP));

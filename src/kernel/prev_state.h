@@ -13,7 +13,7 @@ enum tml_departure {
 	TML_DEPARTURE_PARKED,
 	TML_DEPARTURE_STOPPED,
 	TML_DEPARTURE_TRACED,
-	TML_DEPARTURE_OTHER, /**< Bits that no kernel is known to use. */
+	TML_DEPARTURE_OTHER, /**< It waits, but not in a way that is known. */
 	TML_DEPARTURE_DEAD,
 	TML_DEPARTURE_ZOMBIE,
 };

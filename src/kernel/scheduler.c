@@ -116,9 +116,10 @@ static void begin_wait(struct tml_machine *m, struct tml_thread *thread, enum tm
 }
 
 /** The CPU's thread is not known until its next switch. */
-static void forget_current(struct tml_machine *m, struct tml_cpu *cpu, bool was_sound)
+static void forget_current(struct tml_machine *m, struct tml_cpu *cpu, enum tml_departure departure,
+			   bool was_sound)
 {
-	tml_end_slice(m, cpu, TML_DEPARTURE_UNKNOWN, was_sound);
+	tml_end_slice(m, cpu, departure, was_sound);
 	cpu->is_lost = true;
 	tml_record(m, cpu->current_track, TML_VALUE_UNKNOWN);
 	tml_settle(m, cpu);
@@ -127,7 +128,7 @@ static void forget_current(struct tml_machine *m, struct tml_cpu *cpu, bool was_
 static void lose_cpu(struct tml_machine *m, struct tml_cpu *cpu, bool was_sound)
 {
 	tml_lose_handlers(m, cpu);
-	forget_current(m, cpu, was_sound);
+	forget_current(m, cpu, TML_DEPARTURE_UNKNOWN, was_sound);
 }
 
 void tml_lose_thread(struct tml_machine *m, struct tml_thread *thread)
@@ -328,11 +329,50 @@ void tml_on_switch(struct tml_machine *m, struct tml_kernel_event event)
 	switch_in(m, event);
 }
 
+void tml_on_arrive(struct tml_machine *m, struct tml_kernel_event event)
+{
+	struct tml_cpu *cpu = event.cpu;
+	struct tml_thread *thread = tml_living_thread(m, tml_event_id(event, TML_FOLLOWED_TID));
+	if (!thread)
+		return;
+	if (tml_unlikely(cpu->current))
+		displace(m, cpu->current);
+	if (tml_unlikely(thread->cpu))
+		displace(m, thread);
+	tml_end_slice(m, cpu, TML_DEPARTURE_UNKNOWN, true);
+	if (tml_unlikely(thread->pid == TML_UNKNOWN_ID))
+		tml_set_pid(m, thread, tml_event_id(event, TML_FOLLOWED_PID));
+	bool is_switch = event.binding->op == TML_KOP_ARRIVE;
+	end_wait(m, thread, cpu->id, is_switch ? m->now_ns : TML_NO_TIME);
+	thread->totals.switches_in += is_switch && counts_switch(m, cpu);
+	cpu->slice.follows_switch = is_switch;
+	take_cpu(m, cpu, thread);
+}
+
+void tml_on_leave(struct tml_machine *m, struct tml_kernel_event event)
+{
+	struct tml_cpu *cpu = event.cpu;
+	int32_t tid = tml_event_id(event, TML_FOLLOWED_TID);
+	struct tml_thread *thread = cpu->current;
+	if (tml_unlikely(!thread || thread->handle != tid) &&
+	    !(thread = find_departing(m, cpu, tid)))
+		return;
+	// What it waits for is not told, nor what runs next.
+	enum tml_departure departure = event.binding->op == TML_KOP_EXIT ? TML_DEPARTURE_DEAD
+				       : event.values[TML_FOLLOWED_PREEMPTED].u
+					       ? TML_DEPARTURE_RUNNABLE
+					       : TML_DEPARTURE_OTHER;
+	forget_current(m, cpu, departure, true);
+	depart(m, cpu, thread, status_after(departure));
+	if (departure == TML_DEPARTURE_DEAD && !thread->is_idle)
+		tml_retire_thread(m, thread);
+}
+
 /** Takes the CPU's thread off it, at some time that no event told. It keeps its call. */
 static void vacate(struct tml_machine *m, struct tml_cpu *cpu)
 {
 	struct tml_thread *thread = cpu->current;
-	forget_current(m, cpu, false);
+	forget_current(m, cpu, TML_DEPARTURE_UNKNOWN, false);
 	if (thread) {
 		tml_leave_run_queue(m, thread);
 		tml_set_off_cpu_status(m, thread, TML_THREAD_UNKNOWN);

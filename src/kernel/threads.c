@@ -142,7 +142,7 @@ static void set_ppid(struct tml_machine *m, struct tml_thread *thread, int32_t p
 }
 
 /** The attribute is null for a process's first thread. */
-static void set_pid(struct tml_machine *m, struct tml_thread *thread, int32_t pid)
+void tml_set_pid(struct tml_machine *m, struct tml_thread *thread, int32_t pid)
 {
 	set_id(m, &thread->pid, pid == thread->tid ? NULL : thread->tracks[TML_ATTR_PID], pid);
 }
@@ -156,7 +156,7 @@ void tml_on_fork(struct tml_machine *m, struct tml_kernel_event event)
 	child->born_ns = child->process_born_ns = m->now_ns;
 	child->counted_ns = m->clock_ns;
 	set_ppid(m, child, parent_tid);
-	set_pid(m, child, tml_event_id(event, TML_FORK_PID));
+	tml_set_pid(m, child, tml_event_id(event, TML_FORK_PID));
 	tml_set_name(m, child, event, TML_FORK_COMM);
 
 	struct tml_thread *parent = tml_machine_thread(m, parent_tid);
@@ -252,6 +252,13 @@ void tml_on_exec(struct tml_machine *m, struct tml_kernel_event event)
 	rename_thread(m, thread, (struct tml_text){ base, TML_MIN(size, MAX_COMM_SIZE) });
 }
 
+void tml_on_rename(struct tml_machine *m, struct tml_kernel_event event)
+{
+	struct tml_thread *thread = tml_machine_thread(m, tml_event_id(event, TML_FOLLOWED_TID));
+	if (thread)
+		tml_set_name(m, thread, event, TML_FOLLOWED_COMM);
+}
+
 void tml_on_free(struct tml_machine *m, struct tml_kernel_event event)
 {
 	struct tml_thread *thread = tml_machine_thread(m, tml_event_id(event, TML_TASK_TID));
@@ -287,7 +294,7 @@ void tml_on_dump(struct tml_machine *m, struct tml_kernel_event event)
 	if (thread->ppid == TML_UNKNOWN_ID)
 		set_ppid(m, thread, tml_event_id(event, TML_DUMP_PPID));
 	if (thread->pid == TML_UNKNOWN_ID || thread->pid == pid)
-		set_pid(m, thread, pid);
+		tml_set_pid(m, thread, pid);
 
 	uint32_t status = (uint32_t)tml_event_id(event, TML_DUMP_STATUS);
 	if (thread->status || thread->died_ns != TML_NO_TIME || status >= TML_COUNT(statuses))

@@ -77,7 +77,8 @@ struct tml_thread *tml_living_thread(struct tml_machine *m, int32_t tid);
 struct tml_thread *tml_idle_thread(struct tml_machine *m, struct tml_cpu *cpu);
 void tml_set_name(struct tml_machine *m, struct tml_thread *thread, struct tml_kernel_event event,
 		  unsigned slot);
-/** These two do nothing with TML_UNKNOWN_ID. */
+/** These three do nothing with TML_UNKNOWN_ID. */
+void tml_set_pid(struct tml_machine *m, struct tml_thread *thread, int32_t pid);
 void tml_set_prio(struct tml_machine *m, struct tml_thread *thread, int32_t prio);
 void tml_set_run_queue(struct tml_machine *m, struct tml_thread *thread, int32_t cpu);
 void tml_leave_run_queue(struct tml_machine *m, struct tml_thread *thread);
@@ -87,6 +88,7 @@ bool tml_explain_by_exec(struct tml_machine *m, struct tml_cpu *cpu, int32_t tid
 void tml_retire_thread(struct tml_machine *m, struct tml_thread *thread);
 void tml_on_fork(struct tml_machine *m, struct tml_kernel_event event);
 void tml_on_exec(struct tml_machine *m, struct tml_kernel_event event);
+void tml_on_rename(struct tml_machine *m, struct tml_kernel_event event);
 void tml_on_free(struct tml_machine *m, struct tml_kernel_event event);
 void tml_on_dump(struct tml_machine *m, struct tml_kernel_event event);
 
@@ -105,6 +107,8 @@ void tml_lose_thread(struct tml_machine *m, struct tml_thread *thread);
 /** Puts the thread that a call's context names on the CPU, where no switch will. */
 void tml_follow_context(struct tml_machine *m, struct tml_kernel_event event);
 void tml_on_switch(struct tml_machine *m, struct tml_kernel_event event);
+void tml_on_arrive(struct tml_machine *m, struct tml_kernel_event event);
+void tml_on_leave(struct tml_machine *m, struct tml_kernel_event event);
 void tml_on_wake(struct tml_machine *m, struct tml_kernel_event event);
 void tml_on_migrate(struct tml_machine *m, struct tml_kernel_event event);
 void tml_on_hole(struct tml_machine *m, const struct tml_event *mark);

@@ -32,6 +32,7 @@ struct tml_lanes_spec {
 	 * this holds events back as babeltrace2 does, and so out of time order.
 	 */
 	bool marks_packet_ends;
+	const struct tml_recording *recording; /**< The only one to read. NULL: all. */
 };
 
 /** A zeroed batch is empty. The scan reuses it, so its memory is allocated once. */

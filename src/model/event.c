@@ -9,6 +9,27 @@ const char *tml_recording_property(const struct tml_recording *recording, const 
 	return NULL;
 }
 
+static const char *own_version(const struct tml_recording *recording)
+{
+	return tml_recording_property(recording, "tracemill_recording");
+}
+
+bool tml_recording_is_own(const struct tml_recording *recording)
+{
+	return own_version(recording);
+}
+
+struct tml_error *tml_recording_check_version(const struct tml_recording *recording)
+{
+	const char *version = own_version(recording);
+	if (!version || strcmp(version, "1") == 0)
+		return NULL;
+	return tml_error_new(TML_ERROR_FORMAT,
+			     "%s: it is a recording of version %s, and this tracemill knows only "
+			     "version 1; use a later release, or list it with 'tracemill events'",
+			     recording->path, version);
+}
+
 struct tml_field tml_class_field(const struct tml_event_class *class, enum tml_scope scope,
 				 const char *name)
 {

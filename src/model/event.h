@@ -1,6 +1,7 @@
 /** Events and their classes. */
 #pragma once
 
+#include "base/error.h"
 #include "model/time.h"
 #include "model/type.h"
 
@@ -25,6 +26,12 @@ struct tml_recording {
 
 /** Returns the value of a property, or NULL. */
 const char *tml_recording_property(const struct tml_recording *recording, const char *name);
+
+/** Whether `tracemill record` wrote it. It then has samples, and sees only the recorded threads. */
+bool tml_recording_is_own(const struct tml_recording *recording);
+
+/** Refuses one of our own whose events may mean something that this release does not know. */
+struct tml_error *tml_recording_check_version(const struct tml_recording *recording);
 
 /** The groups in which an event's fields come, in this order. */
 enum tml_scope {

@@ -15,6 +15,9 @@
 #define TML_SAMPLES_NAME "samples"
 #define TML_SAMPLES_SCALE INT64_C(1000000000000)
 
+/** The time for which threads wait, as opposed to "time". */
+#define TML_OFF_CPU_NAME "off_cpu"
+
 /** No total may exceed this, in its unit. */
 #define TML_MAX_TOTAL UINT64_MAX
 
@@ -29,12 +32,15 @@ struct tml_measure {
 	const char *unit;  /**< A TML_UNIT_*, or any other, such as "bytes". */
 	int64_t scale;	   /**< The amount that makes one unit. 0 stands for 1. */
 	const char *alias; /**< Another name for it, or NULL. */
+	/** A sample has it alone, and its amount is `after_ns`. A time range keeps its own part. */
+	bool is_divisible;
 
 	// The profile works out the rest.
 	__int128 total;
 	__int128 magnitude; /**< The sum without signs, which bounds every other sum. */
 	bool has_fractions;
-	bool has_stretches; /**< Some of its samples say what time they stand for. */
+	bool has_stretches;	       /**< Some of its samples say what time they stand for. */
+	TML_VEC(const char *) caveats; /**< Warnings for whoever weighs by it. */
 	/** A metered measure has these, by time and never overlapping, and no sample has it. */
 	TML_VEC(struct tml_reading) readings;
 };

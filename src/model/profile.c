@@ -53,6 +53,14 @@ struct tml_error *tml_profile_add_measure(struct tml_profile *profile, const cha
 	return NULL;
 }
 
+void tml_profile_add_caveat(struct tml_profile *profile, uint32_t measure, const char *path,
+			    const char *text)
+{
+	const char *caveat = text ? tml_arena_printf(&profile->arena, "%s: %s", path, text) : NULL;
+	profile->stacks.failed |=
+		!caveat || !tml_vec_push(&profile->measures.data[measure].caveats, caveat);
+}
+
 uint32_t tml_profile_add_thread(struct tml_profile *profile, int64_t pid, int64_t tid,
 				struct tml_text name)
 {
@@ -144,8 +152,10 @@ void tml_profile_deinit(struct tml_profile *profile)
 	tml_vec_deinit(&profile->open_run.measured);
 	tml_stacks_deinit(&profile->stacks);
 	tml_intern_deinit(&profile->threads);
-	tml_vec_each(measure, &profile->measures)
+	tml_vec_each(measure, &profile->measures) {
+		tml_vec_deinit(&measure->caveats);
 		tml_vec_deinit(&measure->readings);
+	}
 	tml_vec_deinit(&profile->measures);
 	tml_vec_deinit(&profile->samplers);
 	tml_ledger_deinit(&profile->ledger);
@@ -186,7 +196,7 @@ static int fit(const struct tml_measure *measure, const char *name)
 	    (measure->alias && strcasecmp(measure->alias, name) == 0))
 		return 2;
 	return strcasecmp(name, "time") == 0 && strcmp(measure->unit, TML_UNIT_NS) == 0 &&
-	       strcmp(measure->name, "off_cpu") != 0;
+	       strcmp(measure->name, TML_OFF_CPU_NAME) != 0;
 }
 
 static struct tml_error *no_such_measure(const struct tml_profile *profile, const char *path,

@@ -110,6 +110,13 @@ struct tml_profile {
 struct tml_error *tml_profile_add_measure(struct tml_profile *profile, const char *path,
 					  struct tml_measure measure, uint32_t *ret);
 
+/**
+ * Adds a warning about @p path that is given only if samples are weighed by @p measure.
+ * @param text Copied. NULL if memory ran short.
+ */
+void tml_profile_add_caveat(struct tml_profile *profile, uint32_t measure, const char *path,
+			    const char *text);
+
 uint32_t tml_profile_add_thread(struct tml_profile *profile, int64_t pid, int64_t tid,
 				struct tml_text name);
 

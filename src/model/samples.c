@@ -36,6 +36,8 @@ void tml_profile_add_reading(struct tml_profile *profile, uint32_t index,
 {
 	struct tml_measure *measure = &profile->measures.data[index];
 	count(measure, reading.amount);
+	if (tml_run_has_measure(&profile->open_run, index)) // though none of its samples has
+		profile->open_run.measured.data[index] = false;
 	tml_bounds_widen(&profile->logged, reading.range.begin_ns);
 	tml_bounds_widen(&profile->logged, reading.range.end_ns);
 	tml_profile_add_unattributed(profile);

@@ -69,6 +69,8 @@ struct tml_error *tml_weigher_init(struct tml_weigher *weigher, const struct tml
 	weigher->measure = &profile->measures.data[weigher->sampled_measure];
 	for (size_t i = 0; i < profile->run_count; i++)
 		TML_TRY(check_filters(&profile->runs[i], request));
+	tml_vec_each(caveat, &weigher->measure->caveats)
+		tml_warn(weigher->monitor, "%s", *caveat);
 	TML_TRY(choose_threads(weigher));
 	if (request->functions.count)
 		TML_TRY(choose_stacks(weigher, source));
@@ -96,11 +98,33 @@ static bool is_selected(const struct tml_weigher *weigher, const struct tml_samp
 	       (!request->cpus.count || tml_id_list_allows(&request->cpus, sample->cpu));
 }
 
+/** The part of @p sample that lies in the request's range, if it is divisible and has one. */
+static const struct tml_sample *cut(struct tml_weigher *weigher, const struct tml_sample *sample)
+{
+	if (sample->amount_count != 1 ||
+	    !weigher->profile->measures.data[sample->amounts->measure].is_divisible)
+		return sample;
+	struct tml_range range = weigher->request->range;
+	uint64_t part_ns = tml_range_overlap(
+		range, sample->time_ns, (int64_t)((uint64_t)sample->time_ns + sample->after_ns));
+	if (!part_ns)
+		return sample;
+	weigher->part_amount = (struct tml_amount){ sample->amounts->measure, part_ns };
+	weigher->part = *sample;
+	weigher->part.time_ns = TML_MAX(sample->time_ns, range.begin_ns);
+	weigher->part.after_ns = part_ns;
+	weigher->part.amounts = &weigher->part_amount;
+	return &weigher->part;
+}
+
 static struct tml_error *read_sample(struct tml_weigher *weigher, const struct tml_sample **ret)
 {
 	if (!weigher->samples.rest.size)
 		TML_TRY(tml_check_cancel(weigher->monitor));
-	return tml_sample_next(&weigher->samples, ret);
+	TML_TRY(tml_sample_next(&weigher->samples, ret));
+	if (*ret && !tml_range_is_all(weigher->request->range))
+		*ret = cut(weigher, *ret);
+	return NULL;
 }
 
 struct tml_error *tml_weigher_next_unweighed(struct tml_weigher *weigher,

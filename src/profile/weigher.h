@@ -18,6 +18,8 @@ struct tml_weigher {
 	bool *allows_thread, *allows_stack; /**< By id. The second is NULL if all pass. */
 	struct tml_meter meter;
 	struct tml_sample remainder;
+	struct tml_sample part; /**< Of a sample that the range cuts. */
+	struct tml_amount part_amount;
 };
 
 /**

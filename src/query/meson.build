@@ -28,6 +28,7 @@ uses = [
   read_oak,
   read_perf,
   read_pprof,
+  read_recording,
   read_speedscope,
   read_v8,
   read_xctrace,

@@ -5,6 +5,7 @@
 #include "base/workers.h"
 #include "query/profiles.h"
 #include "read/ctf/reader.h"
+#include "read/recording/reader.h"
 
 /** The only list of the formats of traces. */
 static const struct tml_reader *const readers[] = { &tml_ctf_reader };
@@ -92,6 +93,7 @@ struct tml_error *tml_source_open(const char *const *paths, size_t path_count,
 	source->path = name_of(paths[0]);
 	source->input = TML_TAKE(input);
 	source->options = settled;
+	tml_recording_offer_samples(source);
 	*ret = TML_TAKE(source);
 	return NULL;
 }

@@ -60,7 +60,8 @@ static void add_row(struct tml_pass *pass, size_t id)
 		tml_cell_if(ops & TML_OPS(SOFTIRQ_ENTRY), tml_cell_uint(time_in[TML_CPU_SOFTIRQ])),
 		tml_cell_if(ops & (TML_OPS(IRQ_ENTRY) | TML_OPS(VECTOR_ENTRY)),
 			    tml_cell_uint(time_in[TML_CPU_IRQ])),
-		tml_cell_uint(time_in[TML_CPU_IDLE]),
+		tml_cell_if(!pass->machine->dialect.is_partial,
+			    tml_cell_uint(time_in[TML_CPU_IDLE])),
 		tml_cell_uint(time_in[TML_CPU_NONE] + time_in[TML_CPU_UNKNOWN]),
 		tml_cell_uint(cpu->switches),
 	};

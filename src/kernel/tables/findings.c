@@ -271,6 +271,11 @@ static bool has(const struct findings *self, enum tml_kernel_need need, const ch
 static struct tml_error *conclude(struct tml_pass *pass, size_t *ret_count)
 {
 	const struct findings *self = (struct findings *)pass;
+	*ret_count = 0;
+	if (pass->machine->dialect.is_partial) {
+		tell_threads(self);
+		return NULL;
+	}
 	if (has(self, TML_NEED_SWITCHES, "Threads")) {
 		tell_cpus(self);
 		tell_threads(self);
@@ -290,7 +295,6 @@ static struct tml_error *conclude(struct tml_pass *pass, size_t *ret_count)
 		tml_finding_add(
 			pass->rows, longest_of(waits, "State", command),
 			"can be shown for any instant, such as the start of the longest wait");
-	*ret_count = 0;
 	return NULL;
 }
 

@@ -215,6 +215,21 @@ static void tell_energy(const struct findings *self)
 	}
 }
 
+/** Every wait ends in the scheduler, so it is `total` that tells them apart. */
+static void tell_waits(const struct findings *self)
+{
+	tml_vec_each(measure, &self->source->profile->measures) {
+		if (strcmp(measure->name, TML_OFF_CPU_NAME) == 0 && measure->total &&
+		    !self->request->measure)
+			tml_finding_add(
+				self->rows,
+				(struct tml_finding){
+					"Waits", .command = "top PATH --measure " TML_OFF_CPU_NAME
+							    " --sort total" },
+				"time off a CPU can be charged to the stacks that waited");
+	}
+}
+
 static void tell_views(const struct findings *self)
 {
 	const struct tml_profile *profile = self->source->profile;
@@ -263,10 +278,13 @@ struct tml_error *tml_profile_findings(struct tml_source *source, const struct t
 			    (struct tml_finding){ "Modules", .command = "top PATH --by module" }));
 	TML_TRY(tell_places(&self, TML_BY_FILE,
 			    (struct tml_finding){ "Files", .command = "top PATH --by file" }));
-	TML_TRY(tell_places(&self, TML_BY_THREAD,
-			    (struct tml_finding){ "Threads", .command = "top PATH --by thread" }));
+	if (!tml_source_has_events(source)) // which tell of threads more exactly
+		TML_TRY(tell_places(
+			&self, TML_BY_THREAD,
+			(struct tml_finding){ "Threads", .command = "top PATH --by thread" }));
 	TML_TRY(tell_measures(&self));
 	tell_energy(&self);
+	tell_waits(&self);
 	if (tree.sample_count && tree.measure->magnitude)
 		tell_views(&self);
 	return NULL;

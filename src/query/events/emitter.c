@@ -65,7 +65,7 @@ struct tml_error *tml_scheduler_follow(struct tml_source *source, const struct t
 
 	const struct tml_machine_spec spec = {
 		.wants.ops = TML_OPS(SWITCH) | TML_OPS(FORK) | TML_OPS(EXEC) | TML_OPS(FREE) |
-			     TML_OPS(DUMP),
+			     TML_OPS(DUMP) | TML_FOLLOWED_OPS,
 		.range = TML_ALL_TIME,
 	};
 	int64_t first_ns = bounds.first_ns, begin_ns = request->range.begin_ns;
@@ -101,8 +101,11 @@ int32_t tml_emitter_tid(const struct tml_machine *machine, const struct tml_thre
 	const struct tml_event *event = seen->event;
 	if (fields->tid.type)
 		return (int32_t)value_of(fields->tid, seen)->i;
-	if (machine && machine->dialect.bindings[event->class_id].op == TML_KOP_SWITCH)
+	unsigned op = machine ? machine->dialect.bindings[event->class_id].op : TML_KOP_NONE;
+	if (op == TML_KOP_SWITCH)
 		return (int32_t)event->values[TML_SWITCH_PREV_TID].i;
+	if (op == TML_KOP_ARRIVE || op == TML_KOP_FOUND_RUNNING)
+		return (int32_t)event->values[TML_FOLLOWED_TID].i;
 	// In a container, a `vtid` is not the TID that the kernel's events use.
 	const struct tml_thread *current =
 		machine ? tml_machine_current(machine, event->cpu) : NULL;

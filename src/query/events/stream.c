@@ -121,7 +121,8 @@ struct tml_error *tml_event_stream_open(struct tml_source *source,
 		return tml_error_nomem();
 	for (size_t i = 0; i < source->class_count; i++)
 		TML_TRY(plan_class(stream, i, wants.fields, &selections[i]));
-	const struct tml_lanes_spec spec = { selections, request->range, wants.babeltrace_order };
+	const struct tml_lanes_spec spec = { selections, request->range,
+					     .marks_packet_ends = wants.babeltrace_order };
 	TML_TRY(tml_scan_open(source, &spec, "reading", &stream->scan));
 	*ret = TML_TAKE(stream);
 	return NULL;
@@ -130,10 +131,13 @@ struct tml_error *tml_event_stream_open(struct tml_source *source,
 static struct tml_error *follow(struct tml_machine *machine, const struct tml_event *const *slot)
 {
 	const struct tml_event *event = *slot;
-	bool matters =
-		machine && event->cpu != TML_NO_CPU && event->class_id != TML_PACKET_END_MARK &&
-		(event->class_id < 0 ||
-		 (machine->dialect.bindings[event->class_id].op && event->time_ns != TML_NO_TIME));
+	if (!machine || event->class_id == TML_PACKET_END_MARK)
+		return NULL;
+	bool matters = event->cpu != TML_NO_CPU;
+	if (event->class_id >= 0) {
+		enum tml_kernel_op op = machine->dialect.bindings[event->class_id].op;
+		matters = op && (matters || op == TML_KOP_DUMP) && event->time_ns != TML_NO_TIME;
+	}
 	return matters ? tml_machine_apply(machine, (struct tml_event_run){ slot, 1 }) : NULL;
 }
 

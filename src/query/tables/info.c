@@ -23,7 +23,9 @@ static void tell_events(const struct tml_source *source, const struct tml_census
 	tml_fact_add_count(rows, "traces", source->recording_count);
 	tml_fact_add_count(rows, "bytes", source->size);
 
-	static const char *const properties[] = { "hostname", "kernel_release", "tracer_name" };
+	static const char *const properties[] = { "hostname", "kernel_release", "tracer_name",
+						  "command",  "trigger",	"rate_hz",
+						  "stacks" };
 	for (size_t i = 0; i < TML_COUNT(properties); i++) {
 		const char *value = tml_source_property(source, properties[i]);
 		if (value)

@@ -89,10 +89,14 @@ static struct tml_error *tell_trace(struct tml_source *source, const struct tml_
 	TML_AUTO(tml_error_drop)
 	struct tml_error *no_kernel = tml_kernel_findings_table.check(source);
 	tell_extent(source, &census, rows);
+	const char *command = tml_source_property(source, "command");
+	if (command)
+		tml_finding_add(rows, (struct tml_finding){ .topic = "Command" }, "%s", command);
 	tell_losses(&census.losses, rows);
 	if (!census.event_count && census.losses.places[TML_LOSS_DAMAGE])
 		return NULL;
-	tell_events(&census, no_kernel ? "report event-counts PATH" : NULL, rows);
+	if (!source->profile)
+		tell_events(&census, no_kernel ? "report event-counts PATH" : NULL, rows);
 	if (!no_kernel)
 		return add_findings(&tml_kernel_findings_table, source, request, rows);
 	if (tml_error_code(no_kernel) == TML_ERROR_NOMEM)

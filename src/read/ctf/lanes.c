@@ -44,6 +44,13 @@ static void destroy(struct tml_lanes *lanes)
 	free(self);
 }
 
+static bool is_wanted(const struct tml_ctf_source *ctf, const struct tml_ctf_stream *stream,
+		      const struct tml_lanes_spec *spec)
+{
+	return !spec->recording ||
+	       spec->recording == &ctf->source.recordings[stream->trace - ctf->traces.list.data];
+}
+
 static struct tml_error *start_walkers(struct ctf_lanes *self, const struct tml_ctf_source *ctf,
 				       const struct tml_lanes_spec *spec)
 {
@@ -56,10 +63,13 @@ static struct tml_error *start_walkers(struct ctf_lanes *self, const struct tml_
 		.window_size = TML_MAX(TML_MIN(share, TML_CTF_WINDOW_SIZE), MIN_WINDOW_SIZE),
 		.salvage = ctf->source.options.salvage,
 	};
-	for (size_t i = 0; i < self->lanes.count; i++) {
+	struct lane *lane = self->each;
+	tml_vec_each(stream, &ctf->streams.list) {
+		if (!is_wanted(ctf, stream, spec))
+			continue;
 		struct tml_ctf_span span;
-		TML_TRY(tml_ctf_stream_seek(&ctf->streams.list.data[i], spec->range, &span));
-		TML_TRY(tml_ctf_walker_init(&self->each[i].walker, span, &walk));
+		TML_TRY(tml_ctf_stream_seek(stream, spec->range, &span));
+		TML_TRY(tml_ctf_walker_init(&lane++->walker, span, &walk));
 		self->lanes.input_bytes += tml_ctf_span_size(span);
 	}
 	return NULL;
@@ -69,7 +79,9 @@ struct tml_error *tml_ctf_open_lanes(struct tml_source *source, const struct tml
 				     struct tml_lanes **ret)
 {
 	const struct tml_ctf_source *ctf = (const struct tml_ctf_source *)source;
-	size_t count = ctf->streams.list.count;
+	size_t count = 0;
+	tml_vec_each(stream, &ctf->streams.list)
+		count += is_wanted(ctf, stream, spec);
 	struct ctf_lanes *self = calloc(1, sizeof(*self) + count * sizeof(struct lane));
 	if (!self)
 		return tml_error_nomem();

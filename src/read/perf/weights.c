@@ -10,7 +10,7 @@ static struct tml_error *add_measure(struct tml_perf_weights *self, size_t index
 	bool is_off_cpu = tml_perf_header_is_off_cpu(header, index);
 	TML_AUTO(tml_buf_deinit) struct tml_buf name = { 0 };
 	if (given[0])
-		tml_buf_puts(&name, is_off_cpu ? "off_cpu" : given);
+		tml_buf_puts(&name, is_off_cpu ? TML_OFF_CPU_NAME : given);
 	else
 		tml_perf_event_put_name(event, &name);
 	// An event that was recorded twice must not count twice in one measure.

@@ -1,0 +1,2 @@
+sources = files('events.c', 'measures.c', 'reader.c', 'unwind.c', 'waits.c')
+uses = [model, symbols]

@@ -1,0 +1,81 @@
+#include "read/recording/unwind.h"
+
+#include "read/recording/events.h"
+
+/** There is room. The first address is where the thread stopped, and the others follow calls. */
+static void add_listed(struct tml_chain *chain, const union tml_value *list, enum tml_domain domain)
+{
+	for (uint64_t i = 0; i < list->u; i++) {
+		uint64_t value = list[1 + i].u;
+		chain->addresses.data[chain->addresses.count++] =
+			(struct tml_address){ value - (i && value), domain };
+	}
+}
+
+/** False unless there are registers, and of a machine whose code can be unwound. */
+static bool take_snapshot(const char *machine, const union tml_value *const *fields,
+			  struct tml_snapshot *ret)
+{
+	uint64_t mask = fields[TML_FIELD_REGISTER_MASK]->u;
+	const union tml_value *value = fields[TML_FIELD_REGISTERS];
+	const union tml_value *copy = fields[TML_FIELD_STACK_COPY];
+	if (!mask || (uint64_t)__builtin_popcountll(mask) != value->u || !machine)
+		return false;
+	bool is_x86 = strcmp(machine, "x86_64") == 0;
+	*ret = (struct tml_snapshot){
+		.registers = { is_x86 ? TML_ARCH_X86_64 : TML_ARCH_ARM64, (uint32_t)mask,
+			       .pc = fields[TML_FIELD_USER_STACK][1].u },
+		.stack = { (const char *)(copy + 1), copy->u * sizeof(*copy) },
+	};
+	for (uint32_t left = (uint32_t)mask; left; left &= left - 1)
+		ret->registers.values[__builtin_ctz(left)] = (++value)->u;
+	return is_x86 || strcmp(machine, "aarch64") == 0;
+}
+
+static void add_user(struct tml_recorded_unwinder *self, uint32_t pid,
+		     const union tml_value *const *fields)
+{
+	struct tml_snapshot snapshot;
+	bool has_registers = take_snapshot(self->machine, fields, &snapshot);
+	if (has_registers && self->has_copies) {
+		self->beyond_copy_count +=
+			!tml_symbols_unwind(self->symbols, pid, &snapshot, &self->chain);
+		return;
+	}
+	self->foreign_count += self->has_copies;
+	add_listed(&self->chain, fields[TML_FIELD_USER_STACK], TML_DOMAIN_USER);
+	if (has_registers)
+		tml_symbols_add_link(self->symbols, pid, &snapshot.registers, &self->chain);
+}
+
+bool tml_recorded_unwind(struct tml_recorded_unwinder *self, const union tml_value *const *fields,
+			 uint32_t *ret_stack)
+{
+	const union tml_value *kernel = fields[TML_FIELD_KERNEL_STACK];
+	uint64_t user_count = fields[TML_FIELD_USER_STACK]->u;
+	uint32_t pid = (uint32_t)fields[TML_FIELD_PID]->u, tid = (uint32_t)fields[TML_FIELD_TID]->u;
+	self->chain.addresses.count = 0;
+	if (!tml_vec_reserve(&self->chain.addresses, kernel->u + user_count))
+		return false;
+	add_listed(&self->chain, kernel, TML_DOMAIN_KERNEL);
+	if (user_count)
+		add_user(self, pid, fields);
+	*ret_stack = tml_symbols_stack(self->symbols, pid, tid, &self->chain);
+	return true;
+}
+
+void tml_recorded_unwinder_warn(const struct tml_recorded_unwinder *self, const char *path,
+				const struct tml_monitor *monitor)
+{
+	tml_warn_of_callers(
+		monitor, path, self->beyond_copy_count,
+		"too little of the stack was copied; record with '--call-graph dwarf,65528'");
+	tml_warn_of_callers(
+		monitor, path, self->foreign_count,
+		"only x86-64 and arm64 code can be unwound; record with '--call-graph fp'");
+}
+
+void tml_recorded_unwinder_deinit(struct tml_recorded_unwinder *self)
+{
+	tml_vec_deinit(&self->chain.addresses);
+}

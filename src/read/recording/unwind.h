@@ -1,0 +1,24 @@
+/** From the fields of a recorded stack to a stack of the profile. */
+#pragma once
+
+#include "symbols/symbols.h"
+
+/** Set the first group and zero the rest. */
+struct tml_recorded_unwinder {
+	struct tml_symbols *symbols;
+	const char *machine; /**< As `uname` gives it, or NULL. */
+	bool has_copies;     /**< The user's callers are in copies of the stack, and not listed. */
+
+	struct tml_chain chain;
+	uint64_t beyond_copy_count, foreign_count;
+};
+
+/** @param fields Those of a `sample` or a `sched_out`. False if memory is short. */
+bool tml_recorded_unwind(struct tml_recorded_unwinder *self, const union tml_value *const *fields,
+			 uint32_t *ret_stack);
+
+/** Warns of the stacks that lack callers. */
+void tml_recorded_unwinder_warn(const struct tml_recorded_unwinder *self, const char *path,
+				const struct tml_monitor *monitor);
+
+void tml_recorded_unwinder_deinit(struct tml_recorded_unwinder *self);

@@ -1,0 +1,1 @@
+cli_tests += ['recorded', 'recorded_threads']
