@@ -1,8 +1,6 @@
 #include "record/stat/groups.h"
 
-enum {
-	SLOTS_CONFIG = 0x400
-};
+#include "pmu/metrics/fit.h"
 
 /** An instance of an event, and what decides its group. */
 struct entry {
@@ -26,14 +24,9 @@ static void former_deinit(struct former *former)
 	tml_vec_deinit(&former->group);
 }
 
-static bool is_slots(const struct tml_pmu_instance *instance)
-{
-	return instance->attr.type == PERF_TYPE_RAW && instance->attr.config == SLOTS_CONFIG;
-}
-
 static bool is_top_down(const struct tml_pmu_instance *instance)
 {
-	return instance->constraint.needs_slots || is_slots(instance);
+	return instance->constraint.needs_slots || tml_is_slots(instance);
 }
 
 static bool belong_together(const struct entry *first, const struct entry *other)
@@ -77,14 +70,10 @@ static struct tml_error *place(struct former *former, struct entry *entry)
 /** It counts the same modes as @p follower. */
 static struct tml_error *add_slots(struct former *former, struct tml_bank_event follower)
 {
-	struct tml_pmu_instance *slots =
-		tml_arena_copy(former->arena, follower.instance, sizeof(*slots));
-	if (!slots)
-		return tml_error_nomem();
-	slots->attr.config = SLOTS_CONFIG;
 	follower.name = "slots";
-	follower.instance = slots;
-	return tml_vec_push(&former->group, follower) ? NULL : tml_error_nomem();
+	follower.instance = tml_slots_for(follower.instance, former->arena);
+	return follower.instance && tml_vec_push(&former->group, follower) ? NULL
+									   : tml_error_nomem();
 }
 
 static struct tml_error *choose_leader(struct former *former, struct entry *first)
@@ -96,7 +85,7 @@ static struct tml_error *choose_leader(struct former *former, struct entry *firs
 			continue;
 		if (entry->event.instance->constraint.needs_slots)
 			follower = entry;
-		else if (!slots && is_slots(entry->event.instance))
+		else if (!slots && tml_is_slots(entry->event.instance))
 			slots = entry;
 	}
 	if (!follower)

@@ -24,17 +24,16 @@ struct tml_stat_line {
 	bool has_socket;
 	uint32_t socket;
 
-	const char *gap; /**< Why there is no value, in a few words. */
 	long double value;
-	bool is_whole; /**< The value is a count, and so is rounded. */
+	const char *gap; /**< Why there is no value, in a few words. */
 	const char *note;
-
-	bool has_count;
 	struct tml_count count;
+	bool has_count;
+	bool is_whole; /**< The value is a count, and so is rounded. */
 
 	bool is_metric; /**< Its `count` is then that of its least counted event. */
-	unsigned level;
 	bool has_verdict, is_flagged;
+	unsigned level;
 
 	enum tml_stat_role role;
 	uint64_t scope; /**< Lines that have the same are of the same modes and cores. */

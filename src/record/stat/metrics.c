@@ -243,10 +243,7 @@ static struct tml_error *prepare_gauge(struct tml_stat_metrics *self, struct tml
 static struct tml_error *prepare(struct tml_stat_metrics *self, struct tml_stat *stat,
 				 const struct tml_planned_metric *planned, bool is_chosen)
 {
-	const struct tml_metric_term *lacking = tml_metric_lacking_term(planned, planned->forecast);
-	if (lacking && is_chosen)
-		tml_stat_gaps_add(&stat->gaps, lacking->name, lacking->input.problem);
-	bool needs_no_counter = is_chosen && !lacking;
+	bool needs_no_counter = is_chosen;
 	for (size_t i = 0; i < planned->term_count; i++) {
 		const struct tml_metric_term *term = &planned->terms[i];
 		bool is_ready = !term->is_needed || term->input.kind != TML_INPUT_EVENT;
@@ -254,7 +251,10 @@ static struct tml_error *prepare(struct tml_stat_metrics *self, struct tml_stat 
 			TML_TRY(prepare_gauge(self, stat, term, &is_ready));
 		needs_no_counter &= is_ready;
 	}
-	stat->needs_no_counter |= needs_no_counter;
+	const struct tml_metric_term *lacking = tml_metric_lacking_term(planned, planned->forecast);
+	if (lacking && is_chosen)
+		tml_stat_gaps_add(&stat->gaps, lacking->name, lacking->input.problem);
+	stat->needs_no_counter |= needs_no_counter && !lacking;
 	return NULL;
 }
 
