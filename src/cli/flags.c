@@ -34,7 +34,7 @@ const struct tml_flag tml_flags[TML_FLAG_COUNT] = {
 	[TML_FLAG_REPEAT] = { "--repeat", "N", TML_FLAGS_STAT, .alias = "-r",
 		.doc = "or -r: run the command N times, for means and their spread" },
 	[TML_FLAG_RATE] = { "--rate", "HZ", TML_FLAGS_RECORD, .alias = "-F",
-		.doc = "or -F: samples in each second that a thread runs, not 999" },
+		.doc = "or -F: samples for each second on a CPU; 999 by default" },
 	[TML_FLAG_CALL_GRAPH] = { "--call-graph", "METHOD", TML_FLAGS_RECORD,
 		.doc = "fp follows frame pointers; dwarf[,BYTES] copies the stack" },
 	[TML_FLAG_NO_OFF_CPU] = { "--no-off-cpu", NULL, TML_FLAGS_RECORD,

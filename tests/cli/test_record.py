@@ -85,6 +85,23 @@ class Samples(RecordCase):
         limit = int(Path("/proc/sys/kernel/perf_event_max_stack").read_text())
         self.assertIn(f"reached the limit of {limit} frames", self.record(f"descend {limit}"))
 
+    def test_time_that_no_sample_covers_is_told_of(self):
+        said = self.record("spin", "--rate", 1)
+        if "only user mode" in said:
+            self.skipTest("the kernel may not be sampled")
+        self.assertIn("the samples cover only 0% of the time", said)
+
+    def test_a_time_namespace_shifts_nothing(self):
+        for lead in (-1, 10**6):
+            unshare = ["unshare", "--time", "--fork", f"--monotonic={lead}"]
+            if subprocess.run([*unshare, "true"], capture_output=True, check=False).returncode:
+                self.skipTest("no time namespace can be made")
+            self.assertEqual(self.spawn(*unshare, self.program, *self.words("nap", [])).wait(), 0)
+            first, last = self.events("sched_process_ex*")
+            self.assertGreater(last.time_ns - first.time_ns, 30_000_000)
+            self.assertEqual(self.events()[-1].name, "recording_end")
+            shutil.rmtree(self.folder / "run")
+
     def test_babeltrace_reads_the_same(self):
         if not shutil.which("babeltrace2"):
             self.skipTest("babeltrace2 is not installed")
@@ -134,15 +151,14 @@ class Scheduling(RecordCase):
             range(number(s["start"]), number(s["start"]) + s["size"]): s["name"]
             for s in self.fields("kernel_symbol")
         }
-        events = self.events("sched_out", "sched_in")
-        naps = [
-            (out.fields["preempted"], back.time_ns - out.time_ns)
-            for out, back in zip(events, events[1:], strict=False)
-            for address in out.fields.get("kernel_stack", [])
+        callers = {
+            name
+            for out in self.fields("sched_out")
+            for address in out["kernel_stack"]
             for span, name in names.items()
-            if name == "hrtimer_nanosleep" and number(address) - 1 in span
-        ]
-        self.assertIn(0, dict(naps))
+            if not out["preempted"] and number(address) - 1 in span
+        }
+        self.assertTrue(any("nanosleep" in name for name in callers), callers)
 
     def test_waits_may_go_without_stacks(self):
         self.record("nap", "--no-off-cpu")

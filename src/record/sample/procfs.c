@@ -77,6 +77,18 @@ int64_t tml_unix_offset_ns(clockid_t clock)
 	return clock_ns(CLOCK_REALTIME) - clock_ns(clock);
 }
 
+int64_t tml_procfs_clock_lead_ns(void)
+{
+	TML_AUTO(lines_close)
+	struct lines lines = { .file = fopen("/proc/self/timens_offsets", "re") };
+	for (const char *line; (line = lines_next(&lines, '\n'));) {
+		if (tml_after_prefix(line, "monotonic "))
+			return strtoll(field(line, 1), NULL, 10) * TML_NS_PER_S +
+			       strtoll(field(line, 2), NULL, 10);
+	}
+	return 0;
+}
+
 struct tml_thread_facts tml_procfs_thread(struct tml_task task)
 {
 	struct tml_thread_facts facts = { .name = "" };

@@ -18,6 +18,9 @@ struct tml_thread_facts {
 /** What to add to a time on @p clock to get Unix time. */
 int64_t tml_unix_offset_ns(clockid_t clock);
 
+/** How far our time namespace puts CLOCK_MONOTONIC ahead of the kernel's own. Usually 0. */
+int64_t tml_procfs_clock_lead_ns(void);
+
 /** They are zero if they cannot be read. */
 struct tml_thread_facts tml_procfs_thread(struct tml_task task);
 

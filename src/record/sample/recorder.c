@@ -105,7 +105,8 @@ static struct tml_error *start(struct recorder *self)
 
 static struct tml_error *drain(struct recorder *self, uint64_t end_ns)
 {
-	return tml_rings_drain(&self->rings, end_ns, tml_scribe_take, &self->scribe);
+	return tml_rings_drain(&self->rings, end_ns - self->scribe.lead_ns, tml_scribe_take,
+			       &self->scribe);
 }
 
 static struct tml_error *follow(struct recorder *self)

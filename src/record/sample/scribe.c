@@ -21,6 +21,7 @@ static struct tml_error *malformed(void)
 struct tml_error *tml_scribe_begin(struct tml_scribe *self)
 {
 	self->jit_maps = (struct tml_jit_maps){ self->journal, .monitor = self->monitor };
+	self->lead_ns = (uint64_t)tml_procfs_clock_lead_ns();
 	self->cpus = calloc(self->plan->cpus.count, sizeof(*self->cpus));
 	return self->cpus ? NULL : tml_error_nomem();
 }
@@ -167,6 +168,7 @@ static struct tml_error *weigh(struct tml_scribe *self, const struct entry *entr
 		counts[__builtin_ctz(probe->counters)] = sample->period;
 	tml_journal_sample(self->journal, entry->at, entry->thread->task, cpu_ns, counts, sample);
 	self->sample_count++;
+	self->sampled_ns += cpu_ns;
 	self->cut_count += plan->max_depth &&
 			   sample->kernel_stack.count + sample->user_stack.count >= plan->max_depth;
 	return NULL;
@@ -284,7 +286,7 @@ struct tml_error *tml_scribe_take(void *context, size_t cpu, struct tml_words wo
 	struct entry entry = { .at.cpu = cpu };
 	if (!tml_record_parse(words, &entry.record))
 		return malformed();
-	entry.at.time_ns = entry.record.time_ns;
+	entry.at.time_ns = entry.record.time_ns + self->lead_ns;
 	uint32_t type = entry.record.type;
 	if (type == PERF_RECORD_LOST) {
 		uint64_t count;

@@ -23,6 +23,8 @@ struct tml_scribe {
 
 	uint64_t sample_count, cut_count, throttle_count;
 	uint64_t running_ns; /**< Of all threads, as far as their switches tell. */
+	uint64_t sampled_ns; /**< What the samples stand for. */
+	uint64_t lead_ns;    /**< To add to the time of a record, modulo 2^64. */
 	struct tml_scribe_cpu *cpus;
 	struct tml_tasks tasks;
 	struct tml_jit_maps jit_maps;

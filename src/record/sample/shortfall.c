@@ -5,10 +5,19 @@
 #include "record/refusal.h"
 
 enum {
-	/** A counter that was off the PMU for less than this is taken to have been on it. */
 	NEGLIGIBLE_NS = 10000000,
-	NEGLIGIBLE_PERCENT = 2,
+	// The least shares of the threads' time that pass without a word.
+	COUNTED_PERCENT = 98,
+	SAMPLED_PERCENT = 75,
 };
+
+/** The share that @p part_ns is of the time for which the threads ran. */
+static unsigned percent_of_running(const struct tml_scribe *scribe, uint64_t part_ns)
+{
+	if (part_ns + NEGLIGIBLE_NS >= scribe->running_ns)
+		return 100;
+	return (unsigned)(100.0 * (double)part_ns / (double)scribe->running_ns);
+}
 
 void tml_shortfall_foresee(const struct tml_scribe *scribe, const struct tml_record_spec *spec)
 {
@@ -42,6 +51,16 @@ static void review_losses(const struct tml_scribe *scribe)
 			tml_plural(scribe->throttle_count));
 }
 
+static void review_time(const struct tml_scribe *scribe)
+{
+	unsigned percent = percent_of_running(scribe, scribe->sampled_ns);
+	if (scribe->plan->has_kernel_mode && percent < SAMPLED_PERCENT)
+		tml_warn(scribe->monitor,
+			 "the samples cover only %u%% of the time that threads ran, so totals are "
+			 "too low; if many threads are short-lived, raise --rate",
+			 percent);
+}
+
 static void review_counter(const struct tml_scribe *scribe, const struct tml_pmu_event *counter,
 			   uint64_t running_ns, uint64_t end_ns)
 {
@@ -49,10 +68,8 @@ static void review_counter(const struct tml_scribe *scribe, const struct tml_pmu
 	if (counter->instance_count == 1 && counter->instances->pmu->cpus.count &&
 	    counter->instances->pmu->cpus.count < scribe->plan->cpus.count)
 		return;
-	if (running_ns + NEGLIGIBLE_NS >= scribe->running_ns)
-		return;
-	unsigned percent = (unsigned)(100.0 * (double)running_ns / (double)scribe->running_ns);
-	if (percent >= 100 - NEGLIGIBLE_PERCENT)
+	unsigned percent = percent_of_running(scribe, running_ns);
+	if (percent >= COUNTED_PERCENT)
 		return;
 	tml_journal_counter_gap(scribe->journal, end_ns, counter->text, running_ns,
 				scribe->running_ns - running_ns);
@@ -67,6 +84,7 @@ void tml_shortfall_review(const struct tml_scribe *scribe, const struct tml_cove
 {
 	const struct tml_sample_plan *plan = scribe->plan;
 	review_losses(scribe);
+	review_time(scribe);
 	for (size_t i = 0; i < plan->counters.count; i++)
 		review_counter(scribe, &plan->counters.data[i], coverage->running_ns[i], end_ns);
 	if (scribe->cut_count)
