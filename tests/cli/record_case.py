@@ -71,7 +71,10 @@ void *take(void *steps)
 		ON("exit") exit(atoi(*++step));
 		ON("exec") execv("/proc/self/exe", step);
 		// The new thread or process takes the remaining steps.
-		ON("thread") return pthread_create(&thread, 0, take, step + 1), pthread_join(thread, 0), NULL;
+		ON("thread") {
+			pthread_create(&thread, 0, take, step + 1);
+			return pthread_join(thread, 0), NULL;
+		}
 		ON("fork") { if (fork()) return wait(0), NULL; }
 		else abort();
 	}

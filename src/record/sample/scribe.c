@@ -83,24 +83,19 @@ static struct tml_error *forget(struct tml_scribe *self, struct tml_recorded_thr
 						      : NULL;
 }
 
-/** Takes the place of any thread with its id, whose exit must have been lost. */
-static struct tml_error *add_thread(struct tml_scribe *self, struct tml_task task,
-				    struct tml_recorded_thread **ret)
+/** Frees @p tid for a new thread. If one has it, its exit must have been lost. */
+static struct tml_error *vacate(struct tml_scribe *self, int32_t tid)
 {
-	struct tml_recorded_thread *old = tml_tasks_find(&self->tasks, task.tid);
-	if (old)
-		TML_TRY(forget(self, old));
-	*ret = tml_tasks_add(&self->tasks, task);
-	return *ret ? NULL : tml_error_nomem();
+	struct tml_recorded_thread *old = tml_tasks_find(&self->tasks, tid);
+	return old ? forget(self, old) : NULL;
 }
 
-static struct tml_error *find_thread(struct tml_scribe *self, struct tml_task task,
-				     struct tml_recorded_thread **ret)
+static struct tml_recorded_thread *find_thread(const struct tml_scribe *self, struct tml_task task)
 {
-	*ret = tml_tasks_find(&self->tasks, task.tid);
-	if (!*ret && task.tid == task.pid)
-		*ret = tml_tasks_heir(&self->tasks, task.pid);
-	return *ret && (*ret)->task.pid == task.pid ? NULL : add_thread(self, task, ret);
+	struct tml_recorded_thread *thread = tml_tasks_find(&self->tasks, task.tid);
+	if (!thread && task.tid == task.pid)
+		return tml_tasks_heir(&self->tasks, task.pid);
+	return thread && thread->task.pid == task.pid ? thread : NULL;
 }
 
 /** Any record shows that its thread runs on its CPU. Brings the thread's time up to it. */
@@ -207,8 +202,10 @@ static struct tml_error *on_fork(struct tml_scribe *self, const struct entry *en
 	struct tml_task task;
 	if (!tml_record_child(&entry->record, &task) || task.tid == parent->task.tid)
 		return malformed();
-	struct tml_recorded_thread *child = NULL;
-	TML_TRY(add_thread(self, task, &child));
+	TML_TRY(vacate(self, task.tid));
+	struct tml_recorded_thread *child = tml_tasks_add(&self->tasks, task);
+	if (!child)
+		return tml_error_nomem();
 	memcpy(child->name, parent->name, sizeof(child->name));
 	child->born_ns = entry->at.time_ns;
 	tml_journal_fork(self->journal, entry->at, parent->task, task, child->name);
@@ -227,27 +224,30 @@ static struct tml_error *on_exit_record(struct tml_scribe *self, const struct en
 	return forget(self, entry->thread);
 }
 
+static struct tml_error *on_exec(struct tml_scribe *self, const struct entry *entry,
+				 const char *name)
+{
+	struct tml_recorded_thread *thread = entry->thread;
+	snprintf(thread->name, sizeof(thread->name), "%s", name);
+	tml_journal_exec(self->journal, entry->at, entry->record.task, thread->task.tid, name);
+	if (!tml_tasks_make_leader(&self->tasks, thread))
+		return tml_error_nomem();
+	return tml_jit_maps_end(&self->jit_maps, thread->task.pid);
+}
+
 static struct tml_error *on_name(struct tml_scribe *self, const struct entry *entry)
 {
 	struct tml_task task;
 	const char *name;
 	if (!tml_record_name(&entry->record, &task, &name))
 		return malformed();
-	bool is_exec = entry->record.misc & PERF_RECORD_MISC_COMM_EXEC;
-	struct tml_recorded_thread *thread =
-		is_exec ? entry->thread : tml_tasks_find(&self->tasks, task.tid);
+	if (entry->record.misc & PERF_RECORD_MISC_COMM_EXEC)
+		return task.tid == task.pid ? on_exec(self, entry, name) : malformed();
+	struct tml_recorded_thread *thread = tml_tasks_find(&self->tasks, task.tid);
 	if (thread)
 		snprintf(thread->name, sizeof(thread->name), "%s", name);
-	if (!is_exec) {
-		tml_journal_rename(self->journal, entry->at, task, name);
-		return NULL;
-	}
-	if (entry->record.task.tid != entry->record.task.pid)
-		return malformed();
-	tml_journal_exec(self->journal, entry->at, entry->record.task, thread->task.tid, name);
-	if (!tml_tasks_make_leader(&self->tasks, thread))
-		return tml_error_nomem();
-	return tml_jit_maps_end(&self->jit_maps, thread->task.pid);
+	tml_journal_rename(self->journal, entry->at, task, name);
+	return NULL;
 }
 
 static struct tml_error *on_mapping(struct tml_scribe *self, const struct entry *entry)
@@ -296,7 +296,13 @@ struct tml_error *tml_scribe_take(void *context, size_t cpu, struct tml_words wo
 	}
 	if (type >= TML_COUNT(handlers) || !handlers[type])
 		return NULL;
-	TML_TRY(find_thread(self, entry.record.task, &entry.thread));
+	entry.thread = find_thread(self, entry.record.task);
+	if (!entry.thread) { // its fork was lost
+		TML_TRY(vacate(self, entry.record.task.tid));
+		entry.thread = tml_tasks_add(&self->tasks, entry.record.task);
+	}
+	if (!entry.thread)
+		return tml_error_nomem();
 	sight(self, &entry);
 	return handlers[type](self, &entry);
 }
