@@ -68,7 +68,9 @@ class Samples(RecordCase):
         self.record("touch spin thread touch spin", "-e", "page-faults,task-clock,PAGE-FAULTS")
         self.assertEqual(self.setting("counter_count"), 2)
         self.assertEqual([self.setting(f"counter{i}_unit") for i in (0, 1)], ["count", "ns"])
-        self.assertGreater(self.total("count0", "touch"), PAGES / 2)
+        # Faults are served in the kernel, so in user mode the next sample may come much later.
+        function = "touch" if self.setting("kernel_sampled") else ""
+        self.assertGreater(self.total("count0", function), PAGES / 2)
         self.assertLess(self.total("count0"), 2 * PAGES + 1000)
 
     def test_a_copy_of_the_stack_holds_the_return_address(self):
