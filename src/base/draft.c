@@ -31,11 +31,23 @@ static bool name_draft(struct tml_draft *draft)
 	return draft->temporary;
 }
 
+/** To replace that file would destroy a log, with our own messages in it. */
+static bool is_standard_error(const struct stat *file)
+{
+	struct stat ours;
+	return S_ISREG(file->st_mode) && fstat(STDERR_FILENO, &ours) == 0 &&
+	       ours.st_dev == file->st_dev && ours.st_ino == file->st_ino;
+}
+
 struct tml_error *tml_draft_open(struct tml_draft *draft, const char *path)
 {
 	*draft = (struct tml_draft){ .fd = -1, .path = path };
 	struct stat status;
 	bool exists = stat(path, &status) == 0;
+	if (exists && is_standard_error(&status)) {
+		draft->fd = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+		return draft->fd < 0 ? cannot_write(draft) : NULL;
+	}
 	if (exists && !S_ISREG(status.st_mode)) {
 		draft->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
 		return draft->fd < 0 ? cannot_write(draft) : NULL;

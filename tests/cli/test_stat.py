@@ -156,6 +156,14 @@ class Command(Stat, Case):
         stat.stdin.close()
         self.assertEqual(stat.wait(), 4)
 
+    def test_a_log_that_takes_a_stream_is_added_to(self):
+        for stream in ("stdout", "stderr"):
+            log = self.folder / stream
+            log.write_text("before\n")
+            with log.open("a") as file:
+                self.start("-o", f"/dev/{stream}", "--", "true", **{stream: file}).wait()
+            self.assertRegex(log.read_text(), "^before\nevent .*\ntask-clock ")
+
     def test_a_full_disk_is_our_failure(self):
         done = self.run_program("stat", *self.flags, "-o", "/dev/full", "--", "true", status=125)
         self.assertEqual(done.stderr.count("No space left"), 1)
