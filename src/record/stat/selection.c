@@ -134,7 +134,7 @@ static struct tml_error *add_list(struct selection *selection, const char *list)
 		if (!*item)
 			return tml_error_new(
 				TML_ERROR_USAGE,
-				"'%s' has a comma with no event beside it; leave it out", list);
+				"'%s' lacks an event; write one on each side of every comma", list);
 		TML_TRY(add_item(selection, item));
 		rest += size;
 	} while (*rest++);
