@@ -225,6 +225,12 @@ void tml_symbols_fork(struct tml_symbols *self, uint32_t pid, uint32_t parent)
 		to->space = tml_space_copy(&from->space);
 }
 
+bool tml_symbols_is_mapped(const struct tml_symbols *self, uint32_t pid, uint64_t address)
+{
+	const struct process *process = tml_map_get_pointer(&self->processes, pid);
+	return process && tml_space_find(&process->space, address);
+}
+
 static struct tml_site *locate(struct tml_symbols *self, struct process *process, uint64_t address)
 {
 	bool is_kernel = process == &self->kernel;

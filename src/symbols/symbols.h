@@ -65,6 +65,8 @@ void tml_symbols_fork(struct tml_symbols *self, uint32_t pid, uint32_t parent);
 /** Process @p pid has no mappings any more: it runs another program, or is gone. */
 void tml_symbols_clear(struct tml_symbols *self, uint32_t pid);
 
+bool tml_symbols_is_mapped(const struct tml_symbols *self, uint32_t pid, uint64_t address);
+
 enum tml_domain {
 	TML_DOMAIN_USER,
 	TML_DOMAIN_KERNEL,

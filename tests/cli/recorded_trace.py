@@ -32,6 +32,7 @@ CLASSES = {
     "jit_symbol": f"pid:i32 {AREA} name:text",
     "energy": "domain:text package:i32 duration_ns:u64 energy_uj:u64",
     "throttle": THREAD,
+    "counter_gap": "counter:text counted_ns:u64 missed_ns:u64",
 }
 ENVIRONMENT = {
     "tracemill_recording": 1,

@@ -38,6 +38,28 @@ class Samples(RecordingCase):
         self.assertEqual(self.weights(run, "--measure", "instructions", per=1), {"a": 700, "b": 50})
         self.assertEqual(self.weights(run, "--measure", "page-faults", per=1), {"a": 2, "c": 9})
 
+    def test_ratios_come_with_the_warning_of_a_counter_that_was_off(self):
+        recording = Recording(["cycles", "instructions"])
+        recording.sample(1, "a", count0=100, count1=250)
+        recording.add(2, "counter_gap", None, counter="cycles", counted_ns=30, missed_ns=10)
+        done = self.run_program("report", "ratios", self.saved(recording.end(2)))
+        self.assertIn("2.5", done.stdout)
+        self.assertIn("run: cycles was off the PMU for 25% of the time", done.stderr)
+
+    def test_time_without_the_kernel_says_so(self):
+        self.weights(simple(kernel_sampled=0).end(9))
+        self.assertIn("only user mode was sampled", self.warnings)
+
+    def test_the_kernel_has_no_caller_while_it_loads_a_program(self):
+        recording = Recording()
+        recording.add(0, "kernel_symbol", None, start=KERNEL, size=8, name="k")
+        recording.add(1, "sched_process_exec", old_tid=PID)
+        recording.add(2, "sample", cpu_ns=MS, kernel_stack=[KERNEL], user_stack=[7, 8])
+        recording.add(3, "mapping", start=JIT, size=4096, path="//anon")
+        recording.sample(4, "main", kernel_stack=[KERNEL])
+        self.assertEqual(self.weights(recording.end(5)), {"k": 1, "main;k": 1})
+        self.assertEqual(self.warnings, "")
+
     def test_kernel_functions_are_those_that_it_lists(self):
         recording = Recording()
         recording.add(0, "kernel_symbol", None, start=KERNEL, size=8, name="vfs_read")
@@ -111,6 +133,13 @@ class Waits(RecordingCase):
     def test_a_wait_lasts_until_its_thread_runs_or_the_recording_ends(self):
         waits = {"main;read": 20, "main;hot;[preempted]": 3, "main;poll": 5}
         self.assertEqual((self.waits(self.sleeper().end(40)), self.warnings), (waits, ""))
+
+    def test_attribution_counts_preemption_as_the_kernel_s(self):
+        rows = self.rows(
+            "report", "attribution", self.saved(self.sleeper().end(40)), "--measure", "off_cpu"
+        )
+        (hot,) = (row for row in rows if row["function"] == "hot")
+        self.assertEqual((hot["aggregated"], hot["lang_internal"]), (3 * MS, 3 * MS))
 
     def test_a_range_keeps_its_own_part(self):
         run = self.saved(self.sleeper().end(40))

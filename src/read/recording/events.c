@@ -41,6 +41,8 @@ static const struct outline {
 	{ "energy", TML_RECORDED_ENERGY, { FIELD("domain", NAME), FIELD("duration_ns", DURATION_NS),
 		FIELD("energy_uj", ENERGY_UJ) } },
 	{ "throttle", TML_RECORDED_THROTTLE, { THREAD } },
+	{ "counter_gap", TML_RECORDED_COUNTER_GAP, { FIELD("counter", NAME),
+		FIELD("counted_ns", DURATION_NS), FIELD("missed_ns", MISSED_NS) } },
 	{ "recording_end", .kind = TML_RECORDED_END },
 };
 

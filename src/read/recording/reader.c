@@ -20,7 +20,7 @@ struct reader {
 	struct tml_recorded_unwinder unwinder;
 	struct tml_recorded_waits waits;
 
-	struct tml_buf strings[2]; // two fields of the event at hand
+	struct tml_buf name, module; // of the event at hand
 	uint32_t preempted_frame;
 	bool has_time, has_end;
 	uint64_t throttle_count;
@@ -33,18 +33,18 @@ static void reader_deinit(struct reader *reader)
 	tml_recorded_measures_deinit(&reader->measures);
 	tml_recorded_unwinder_deinit(&reader->unwinder);
 	tml_recorded_waits_deinit(&reader->waits);
-	for (size_t i = 0; i < TML_COUNT(reader->strings); i++)
-		tml_buf_deinit(&reader->strings[i]);
+	tml_buf_deinit(&reader->name);
+	tml_buf_deinit(&reader->module);
 }
 
-static const char *property(const struct reader *reader, const char *name)
+static const char *property(const struct reader *reader, const char *key)
 {
-	return tml_recording_property(reader->recording, name);
+	return tml_recording_property(reader->recording, key);
 }
 
-static bool property_is(const struct reader *reader, const char *name, const char *value)
+static bool property_is(const struct reader *reader, const char *key, const char *value)
 {
-	const char *found = property(reader, name);
+	const char *found = property(reader, key);
 	return found && strcmp(found, value) == 0;
 }
 
@@ -67,16 +67,17 @@ static struct tml_text text(const struct reader *reader, enum tml_recorded_field
 static struct tml_build_id build_id_of(struct tml_text hex)
 {
 	static const char digits[16] = "0123456789abcdef";
-	struct tml_build_id id = { .size = (uint8_t)TML_MIN(hex.size / 2, TML_BUILD_ID_SIZE) };
-	for (size_t i = 0; i < (size_t)id.size * 2; i++) {
+	struct tml_build_id build = { .size = (uint8_t)TML_MIN(hex.size / 2, TML_BUILD_ID_SIZE) };
+	for (size_t i = 0; i < (size_t)build.size * 2; i++) {
 		const char *digit = memchr(digits, hex.data[i] | 0x20, sizeof(digits));
 		if (!digit)
 			return (struct tml_build_id){ 0 };
-		id.bytes[i / 2] = (uint8_t)(id.bytes[i / 2] << 4 | (digit - digits));
+		build.bytes[i / 2] = (uint8_t)(build.bytes[i / 2] << 4 | (digit - digits));
 	}
-	return id;
+	return build;
 }
 
+/** Ends the string in @p buf, which lives until the next is put there. */
 static const char *string_in(struct reader *reader, struct tml_buf *buf)
 {
 	const char *string = tml_buf_string(buf);
@@ -85,14 +86,18 @@ static const char *string_in(struct reader *reader, struct tml_buf *buf)
 	return string;
 }
 
-/** The addresses and the name that a mapping and a symbol both have. */
+static const char *name(struct reader *reader)
+{
+	struct tml_text bytes = text(reader, TML_FIELD_NAME);
+	tml_buf_put(&reader->name, bytes.data, bytes.size);
+	return string_in(reader, &reader->name);
+}
+
+/** What a mapping and a symbol both have. */
 static struct tml_mapping area(struct reader *reader)
 {
-	struct tml_text name = text(reader, TML_FIELD_NAME);
-	tml_buf_put(&reader->strings[0], name.data, name.size);
 	return (struct tml_mapping){ number(reader, TML_FIELD_START),
-				     number(reader, TML_FIELD_SIZE),
-				     .path = string_in(reader, &reader->strings[0]) };
+				     number(reader, TML_FIELD_SIZE), .path = name(reader) };
 }
 
 static void on_mapping(struct reader *reader)
@@ -108,10 +113,10 @@ static void on_kernel_symbol(struct reader *reader)
 	struct tml_mapping mapping = area(reader);
 	struct tml_text module = text(reader, TML_FIELD_MODULE);
 	if (module.size)
-		tml_buf_printf(&reader->strings[1], "[%.*s]", (int)TML_MIN(module.size, INT32_MAX),
+		tml_buf_printf(&reader->module, "[%.*s]", (int)TML_MIN(module.size, INT32_MAX),
 			       module.data);
 	tml_symbols_map_kernel_function(reader->symbols, &mapping,
-					module.size ? string_in(reader, &reader->strings[1])
+					module.size ? string_in(reader, &reader->module)
 						    : TML_KERNEL_MODULE);
 }
 
@@ -140,7 +145,8 @@ static void on_exec(struct reader *reader)
 	on_name(reader);
 	if (id(reader, TML_FIELD_OLD_TID) != id(reader, TML_FIELD_TID))
 		tml_lineage_end(&reader->lineage, id(reader, TML_FIELD_OLD_TID));
-	tml_symbols_clear(reader->symbols, id(reader, TML_FIELD_PID));
+	reader->profile->stacks.failed |=
+		!tml_recorded_unwinder_exec(&reader->unwinder, id(reader, TML_FIELD_PID));
 }
 
 /** Fills in all of @p sample but its weight. */
@@ -166,17 +172,24 @@ static void on_sample(struct reader *reader, const struct tml_event *event)
 	tml_profile_add_sample(reader->profile, &sample);
 }
 
+/** It counts as the kernel's, so that attribution charges it as it does any other wait. */
+static uint32_t add_preempted_frame(struct tml_stacks *stacks)
+{
+	struct tml_function function = { tml_stacks_add_name(stacks, tml_text_of("[preempted]")),
+					 tml_stacks_add_name(stacks,
+							     tml_text_of(TML_KERNEL_MODULE)),
+					 .kind = TML_CODE_RUNTIME };
+	return tml_stacks_add_frame(stacks, (struct tml_frame){ .function = tml_stacks_add_function(
+									stacks, function) });
+}
+
 static void on_sched_out(struct reader *reader, const struct tml_event *event)
 {
 	struct tml_sample sample = TML_BLANK_SAMPLE;
 	place(reader, event, &sample);
-	if (number(reader, TML_FIELD_PREEMPTED)) {
-		struct tml_stacks *stacks = &reader->profile->stacks;
-		if (!reader->preempted_frame)
-			reader->preempted_frame =
-				tml_stacks_add_named_frame(stacks, tml_text_of("[preempted]"));
-		sample.stack = tml_stacks_push(stacks, sample.stack, reader->preempted_frame);
-	}
+	if (number(reader, TML_FIELD_PREEMPTED))
+		sample.stack = tml_stacks_push(&reader->profile->stacks, sample.stack,
+					       reader->preempted_frame);
 	tml_recorded_waits_begin(&reader->waits, id(reader, TML_FIELD_TID), &sample);
 }
 
@@ -193,6 +206,19 @@ static struct tml_error *on_energy(struct reader *reader, int64_t end_ns)
 		&reader->measures, text(reader, TML_FIELD_NAME),
 		(struct tml_range){ end_ns - (int64_t)duration_ns, end_ns },
 		number(reader, TML_FIELD_ENERGY_UJ));
+}
+
+/** No caveat would do, since ratios rest on several measures. */
+static void on_counter_gap(struct reader *reader)
+{
+	double missed = (double)number(reader, TML_FIELD_MISSED_NS);
+	double whole = missed + (double)number(reader, TML_FIELD_DURATION_NS);
+	if (missed > 0)
+		tml_warn(
+			&reader->options->monitor,
+			"%s: %s was off the PMU for %.0f%% of the time, so its counts are too low; "
+			"record fewer events at once",
+			reader->recording->path, name(reader), 100 * missed / whole);
 }
 
 static struct tml_error *apply(struct reader *reader, const struct tml_event *event)
@@ -242,6 +268,9 @@ static struct tml_error *apply(struct reader *reader, const struct tml_event *ev
 		break;
 	case TML_RECORDED_ENERGY:
 		return on_energy(reader, event->time_ns);
+	case TML_RECORDED_COUNTER_GAP:
+		on_counter_gap(reader);
+		break;
 	case TML_RECORDED_THROTTLE:
 		reader->throttle_count++;
 		break;
@@ -306,6 +335,10 @@ static void add_caveats(const struct reader *reader)
 		tml_profile_add_caveat(profile, reader->measures.time, path,
 				       "it has no samples on a CPU; record for longer or at a "
 				       "higher --rate, or try --measure " TML_OFF_CPU_NAME);
+	if (property_is(reader, "kernel_sampled", "0"))
+		tml_profile_add_caveat(
+			profile, reader->measures.time, path,
+			"only user mode was sampled, so the kernel's functions and their time are not shown");
 	if (!property_is(reader, "wait_stacks", "1"))
 		tml_profile_add_caveat(
 			profile, off_cpu, path,
@@ -352,6 +385,7 @@ static struct tml_error *read_run(struct tml_source *source, const struct tml_re
 		.measures = { recording, .profile = profile },
 		.unwinder.symbols = symbols,
 		.waits.profile = profile,
+		.preempted_frame = add_preempted_frame(&profile->stacks),
 	};
 	describe_system(&reader);
 	TML_TRY(tml_recorded_measures_declare(&reader.measures));

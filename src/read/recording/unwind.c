@@ -48,6 +48,25 @@ static void add_user(struct tml_recorded_unwinder *self, uint32_t pid,
 		tml_symbols_add_link(self->symbols, pid, &snapshot.registers, &self->chain);
 }
 
+bool tml_recorded_unwinder_exec(struct tml_recorded_unwinder *self, uint32_t pid)
+{
+	tml_symbols_clear(self->symbols, pid);
+	return tml_map_set(&self->execs, pid, 1);
+}
+
+/** While the kernel loads a program, the user's registers still point into the one that is gone. */
+static bool is_stale(struct tml_recorded_unwinder *self, uint32_t pid,
+		     const union tml_value *const *fields)
+{
+	if (tml_likely(!tml_map_get(&self->execs, pid)))
+		return false;
+	if (fields[TML_FIELD_KERNEL_STACK]->u &&
+	    !tml_symbols_is_mapped(self->symbols, pid, fields[TML_FIELD_USER_STACK][1].u))
+		return true;
+	tml_map_remove(&self->execs, pid);
+	return false;
+}
+
 bool tml_recorded_unwind(struct tml_recorded_unwinder *self, const union tml_value *const *fields,
 			 uint32_t *ret_stack)
 {
@@ -58,7 +77,7 @@ bool tml_recorded_unwind(struct tml_recorded_unwinder *self, const union tml_val
 	if (!tml_vec_reserve(&self->chain.addresses, kernel->u + user_count))
 		return false;
 	add_listed(&self->chain, kernel, TML_DOMAIN_KERNEL);
-	if (user_count)
+	if (user_count && !is_stale(self, pid, fields))
 		add_user(self, pid, fields);
 	*ret_stack = tml_symbols_stack(self->symbols, pid, tid, &self->chain);
 	return true;
@@ -78,4 +97,5 @@ void tml_recorded_unwinder_warn(const struct tml_recorded_unwinder *self, const 
 void tml_recorded_unwinder_deinit(struct tml_recorded_unwinder *self)
 {
 	tml_vec_deinit(&self->chain.addresses);
+	tml_map_deinit(&self->execs);
 }

@@ -10,8 +10,12 @@ struct tml_recorded_unwinder {
 	bool has_copies;     /**< The user's callers are in copies of the stack, and not listed. */
 
 	struct tml_chain chain;
+	struct tml_map execs; /**< The PIDs that have not been seen in their new program yet. */
 	uint64_t beyond_copy_count, foreign_count;
 };
+
+/** Process @p pid begins to load another program. False if memory is short. */
+bool tml_recorded_unwinder_exec(struct tml_recorded_unwinder *self, uint32_t pid);
 
 /** @param fields Those of a `sample` or a `sched_out`. False if memory is short. */
 bool tml_recorded_unwind(struct tml_recorded_unwinder *self, const union tml_value *const *fields,

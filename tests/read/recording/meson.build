@@ -1,1 +1,2 @@
-cli_tests += ['recorded', 'recorded_threads']
+fuzz_targets += {'recording': query}
+cli_tests += ['recorded', 'recorded_real', 'recorded_threads']
