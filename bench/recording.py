@@ -6,7 +6,7 @@ import subprocess
 import time
 from typing import NamedTuple
 
-from measure import Bench, Command, run
+from measure import Bench, Command, heading, race, run
 
 ROUNDS = 7
 RATE = "999"
@@ -98,6 +98,20 @@ def compare(bench: Bench, recorders: dict[str, Command], command: Command) -> No
         )
 
 
+def read(bench: Bench, ours: Command, perf: Command, command: Command) -> None:
+    time_once(bench, [*ours, "--", *command])
+    recording = (bench.scratch / "out/run").rename(bench.scratch / "run")
+    time_once(bench, [*perf, *command])
+    heading("Reading a recording of those switches, beside perf report --stdio")
+    race(
+        ["perf", "report", "--stdio", "--input", bench.scratch / "out/perf.data"],
+        {
+            "top --measure off_cpu": [bench.program, "top", recording, "--measure", "off_cpu"],
+            "report threads": [bench.program, "report", "threads", recording],
+        },
+    )
+
+
 def measure(bench: Bench) -> None:
     perf = ["perf", "record", "-g", "-F", RATE, "--no-buildid-cache", "--no-bpf-event"]
     perf += ["--output", str(bench.scratch / "out/perf.data")]
@@ -122,3 +136,4 @@ def measure(bench: Bench) -> None:
             f"\n{title}\n{'under':<38}{'own ms':>8}{'slow-down':>11}{'whole ms':>10}{'CPU ms':>8}"
         )
         compare(bench, recorders, [workload, *map(str, sizes)])
+    read(bench, ours, [*perf, *waits], [workload, *map(str, max(WORKLOADS.values()))])

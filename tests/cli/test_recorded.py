@@ -1,6 +1,7 @@
 """The samples of a recording: their stacks, threads and measures."""
 
 import platform
+import shutil
 import unittest
 
 import ctf_trace as ct
@@ -198,11 +199,28 @@ class Energy(RecordingCase):
         rows = self.rows("report", "attribution", run, "--measure", "cpu_energy")
         self.assertEqual(sum(row["self"] for row in rows), 16)
 
-    def test_none_is_made_up(self):
-        done = self.run_program(
-            "top", self.saved(simple().end(9)), "--measure", "cpu_energy", status=1
+    def test_the_same_time_is_never_metered_twice(self):
+        recording = simple()
+        recording.add(9, "energy", None, domain="package", duration_ns=9 * MS, energy_uj=5)
+        self.saved(recording.end(9), "runs/a")
+        self.saved(recording, "runs/b")
+        self.assertIn("would count twice", self.run_program("top", "runs", status=1).stderr)
+
+    def test_none_is_made_up_from_no_meter_or_one_that_stands_still(self):
+        recording = simple()
+        recording.add(9, "energy", None, domain="dram", duration_ns=9 * MS)
+        run = self.saved(recording.end(9))
+        for measure in ("cpu_energy", "ram_energy"):
+            done = self.run_program("top", run, "--measure", measure, status=1)
+            self.assertIn(f"no {measure} was measured", done.stderr)
+
+    def test_a_log_can_stand_in(self):
+        (self.folder / "log").write_text("0.004|2.00|Joules|power/energy-pkg/|4000000|100.00||\n")
+        run = self.saved(simple().end(9))
+        rows = self.rows("top", run, "--energy", "log", "--measure", "cpu_energy")
+        self.assertEqual(
+            [(row["function"], row["self"]) for row in rows], [("hot", 1.5), ("main", 0.5)]
         )
-        self.assertIn("no cpu_energy was measured", done.stderr)
 
 
 class Contract(RecordingCase):
@@ -261,7 +279,9 @@ class Binaries(RecordingCase, BinaryCase):
     def mapped(self, build_id=BUILD_ID, **options):
         recording = Recording(**options)
         path = str(self.folder / "lib.so")
-        recording.add(0, "mapping", None, start=BASE, size=2**20, path=path, build_id=build_id.hex())
+        recording.add(
+            0, "mapping", None, start=BASE, size=2**20, path=path, build_id=build_id.hex()
+        )
         return recording
 
     def test_a_child_has_its_parent_s_mappings_until_it_runs_another_program(self):
@@ -299,3 +319,19 @@ class Binaries(RecordingCase, BinaryCase):
         recording.add(3, "sample", cpu_ns=4 * MS, **leaf)
         self.assertEqual(self.weights(recording.end(4)), {"start;leaf": 1, "leaf": 6})
         self.assertRegex(self.warnings, "1 stack, since too little.*\n.*1 stack, since only x86-64")
+
+    @unittest.skipUnless(shutil.which("ld.lld"), "ld.lld is not installed")
+    def test_on_aarch64_the_link_register_has_the_caller_of_a_function_with_no_frame(self):
+        source = assembly(
+            start="bl caller; in_start: nop",
+            caller="bl leaf; in_caller: ret",
+            leaf=".cfi_startproc; ret; .cfi_endproc",
+        )
+        flags = ("-g0", "--target=aarch64-linux-gnu", "-fuse-ld=lld", "-Wl,--no-rosegment")
+        self.build(*flags, source=source, name="lib.s", compiler="clang")
+        leaf, caller, start = (BASE + self.marks[at] for at in ("leaf", "in_caller", "in_start"))
+        classes = {"sample": f"{CLASSES['sample']} {COPY}"}
+        recording = self.mapped(classes=classes, machine="aarch64")
+        registers = {"register_mask": 1 << 30, "registers": [caller]}
+        recording.add(1, "sample", cpu_ns=MS, user_stack=[leaf, start], **registers)
+        self.assertEqual(self.weights(recording.end(2)), {"start;caller;leaf": 1})

@@ -5,8 +5,8 @@
 
 /** The readings of one kind of energy, summed over the sockets. */
 struct tml_recorded_meter {
-	uint32_t measure;
-	struct tml_reading reading; /**< The latest, which more sockets may add to; or zeroed. */
+	TML_VEC(struct tml_reading) readings;
+	bool has_moved;
 };
 
 /** Set the first group and zero the rest. */
@@ -27,12 +27,14 @@ struct tml_error *tml_recorded_measures_declare(struct tml_recorded_measures *se
 void tml_recorded_measures_weigh(struct tml_recorded_measures *self, uint64_t cpu_ns,
 				 const union tml_value *const *counts, struct tml_sample *sample);
 
-/** Passes over a domain that is a part or a sum of others. @p range is not empty. */
-struct tml_error *tml_recorded_measures_meter(struct tml_recorded_measures *self,
-					      struct tml_text domain, struct tml_range range,
-					      uint64_t energy_uj);
+/**
+ * Passes over a domain that is a part or a sum of others. @p range is not empty.
+ * @return False if memory is short.
+ */
+bool tml_recorded_measures_meter(struct tml_recorded_measures *self, struct tml_text domain,
+				 struct tml_range range, uint64_t energy_uj);
 
-/** Hands the last readings to the profile. */
-void tml_recorded_measures_finish(struct tml_recorded_measures *self);
+/** Adds the energies that were measured to the profile. */
+struct tml_error *tml_recorded_measures_finish(struct tml_recorded_measures *self);
 
 void tml_recorded_measures_deinit(struct tml_recorded_measures *self);

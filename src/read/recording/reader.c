@@ -202,10 +202,11 @@ static struct tml_error *on_energy(struct reader *reader, int64_t end_ns)
 			TML_ERROR_DAMAGED,
 			"%s: the energy event at %s has an impossible duration; " TML_RECORDING_REMEDY,
 			reader->recording->path, tml_time_label(end_ns).text);
-	return tml_recorded_measures_meter(
-		&reader->measures, text(reader, TML_FIELD_NAME),
-		(struct tml_range){ end_ns - (int64_t)duration_ns, end_ns },
-		number(reader, TML_FIELD_ENERGY_UJ));
+	struct tml_range range = { end_ns - (int64_t)duration_ns, end_ns };
+	reader->profile->stacks.failed |=
+		!tml_recorded_measures_meter(&reader->measures, text(reader, TML_FIELD_NAME), range,
+					     number(reader, TML_FIELD_ENERGY_UJ));
+	return NULL;
 }
 
 /** No caveat would do, since ratios rest on several measures. */
@@ -299,8 +300,7 @@ static struct tml_error *read_events(struct reader *reader, struct tml_source *s
 		}
 	}
 	tml_recorded_waits_end_all(&reader->waits, TML_NO_TIME);
-	tml_recorded_measures_finish(&reader->measures);
-	return NULL;
+	return tml_recorded_measures_finish(&reader->measures);
 }
 
 static void warn_of_gaps(const struct reader *reader)
