@@ -36,3 +36,20 @@ struct tml_label tml_measure_label(const struct tml_measure *measure, __int128 a
 		snprintf(label.text + size, sizeof(label.text) - size, " %s", measure->unit);
 	return label;
 }
+
+static int compare_readings(const void *left, const void *right)
+{
+	const struct tml_reading *a = left, *b = right;
+	return TML_COMPARE(a->range.begin_ns, b->range.begin_ns);
+}
+
+const struct tml_reading *tml_readings_sort(struct tml_reading *readings, size_t count)
+{
+	if (count)
+		qsort(readings, count, sizeof(*readings), compare_readings);
+	for (size_t i = 1; i < count; i++) {
+		if (readings[i].range.begin_ns < readings[i - 1].range.end_ns)
+			return &readings[i];
+	}
+	return NULL;
+}

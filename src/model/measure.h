@@ -27,6 +27,9 @@ struct tml_reading {
 	__int128 amount;
 };
 
+/** Sorts them by time. Returns the first that overlaps an earlier one, or NULL. */
+const struct tml_reading *tml_readings_sort(struct tml_reading *readings, size_t count);
+
 struct tml_measure {
 	const char *name;
 	const char *unit;  /**< A TML_UNIT_*, or any other, such as "bytes". */

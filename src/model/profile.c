@@ -96,12 +96,6 @@ struct tml_error *tml_profile_damage(struct tml_profile *profile, const struct t
 	return NULL;
 }
 
-static int compare_readings(const void *left, const void *right)
-{
-	const struct tml_reading *a = left, *b = right;
-	return TML_COMPARE(a->range.begin_ns, b->range.begin_ns);
-}
-
 static struct tml_error *check_measure(struct tml_measure *measure, const char *path)
 {
 	if (measure->magnitude / measure->scale >= TML_MAX_TOTAL)
@@ -110,16 +104,14 @@ static struct tml_error *check_measure(struct tml_measure *measure, const char *
 			"%s: the total of '%s' exceeds the limit of 2^64; check the file "
 			"for a spoilt number",
 			path, measure->name);
-	tml_vec_sort(&measure->readings, compare_readings);
-	for (size_t i = 1; i < measure->readings.count; i++) {
-		int64_t begin_ns = measure->readings.data[i].range.begin_ns;
-		if (begin_ns < measure->readings.data[i - 1].range.end_ns)
-			return tml_error_new(
-				TML_ERROR_FORMAT,
-				"%s: two readings of %s cover the time %s, which would "
-				"count twice; give one log for each stretch of time",
-				path, measure->name, tml_time_label(begin_ns).text);
-	}
+	const struct tml_reading *clash =
+		tml_readings_sort(measure->readings.data, measure->readings.count);
+	if (clash)
+		return tml_error_new(TML_ERROR_FORMAT,
+				     "%s: two readings of %s cover the time %s, which would "
+				     "count twice; give one log for each stretch of time",
+				     path, measure->name,
+				     tml_time_label(clash->range.begin_ns).text);
 	return NULL;
 }
 

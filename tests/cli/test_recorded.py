@@ -204,7 +204,20 @@ class Energy(RecordingCase):
         recording.add(9, "energy", None, domain="package", duration_ns=9 * MS, energy_uj=5)
         self.saved(recording.end(9), "runs/a")
         self.saved(recording, "runs/b")
-        self.assertIn("would count twice", self.run_program("top", "runs", status=1).stderr)
+        done = self.run_program("top", "runs", "--measure", "cpu_energy", status=1)
+        self.assertRegex(done.stderr, "cpu_energy is left out.*would count twice")
+        twice = {stack: 2 * ms for stack, ms in self.weights("runs/a").items()}
+        self.assertEqual(self.weights("runs"), twice)
+        self.assertEqual(self.weights("runs/a", "--with", "runs/b"), twice)
+
+    def test_the_energy_of_runs_adds_up_in_any_order(self):
+        for name, ms, joules in ("a", 30, 1), ("b", 10, 2), ("still", 10, 0):
+            recording = Recording()
+            recording.sample(ms, "a", cpu_ms=5)
+            energy = {"duration_ns": 5 * MS, "energy_uj": joules * 10**6}
+            recording.add(ms, "energy", None, domain="package", **energy)
+            self.saved(recording.end(ms), f"runs/{name}")
+        self.assertEqual(self.joules("runs", "cpu_energy"), {"a": 3})
 
     def test_none_is_made_up_from_no_meter_or_one_that_stands_still(self):
         recording = simple()

@@ -4,8 +4,6 @@
 
 #include "read/recording/events.h"
 
-#define PER_MICROJOULE (TML_ENERGY_SCALE / 1000000)
-
 static struct tml_error *bad_property(const struct tml_recording *recording, const char *name)
 {
 	return tml_error_new(TML_ERROR_FORMAT,
@@ -84,45 +82,8 @@ void tml_recorded_measures_weigh(struct tml_recorded_measures *self, uint64_t cp
 	sample->amount_count = count;
 }
 
-bool tml_recorded_measures_meter(struct tml_recorded_measures *self, struct tml_text domain,
-				 struct tml_range range, uint64_t energy_uj)
-{
-	bool is_cpu = tml_text_equal(domain, tml_text_of("package"));
-	if (!is_cpu && !tml_text_equal(domain, tml_text_of("dram")))
-		return true;
-	struct tml_recorded_meter *meter = is_cpu ? &self->cpu_energy : &self->ram_energy;
-	meter->has_moved |= energy_uj != 0;
-	struct tml_reading reading = { range, (__int128)energy_uj * PER_MICROJOULE };
-	size_t count = meter->readings.count;
-	if (!count || memcmp(&range, &meter->readings.data[count - 1].range, sizeof(range)) != 0)
-		return tml_vec_push(&meter->readings, reading);
-	meter->readings.data[count - 1].amount += reading.amount; // of another socket
-	return true;
-}
-
-/** A meter that stands still measures nothing, so that is no energy rather than 0 J. */
-static struct tml_error *add_energy(struct tml_recorded_measures *self, enum tml_ledger_slot slot,
-				    const struct tml_recorded_meter *meter)
-{
-	if (!meter->has_moved)
-		return NULL;
-	uint32_t measure;
-	TML_TRY(add(self, tml_slot_measure(slot), &measure));
-	tml_vec_each(reading, &meter->readings)
-		tml_profile_add_reading(self->profile, measure, *reading);
-	return NULL;
-}
-
-struct tml_error *tml_recorded_measures_finish(struct tml_recorded_measures *self)
-{
-	TML_TRY(add_energy(self, TML_SLOT_CPU_ENERGY, &self->cpu_energy));
-	return add_energy(self, TML_SLOT_RAM_ENERGY, &self->ram_energy);
-}
-
 void tml_recorded_measures_deinit(struct tml_recorded_measures *self)
 {
 	tml_vec_deinit(&self->counters);
 	tml_vec_deinit(&self->amounts);
-	tml_vec_deinit(&self->cpu_energy.readings);
-	tml_vec_deinit(&self->ram_energy.readings);
 }

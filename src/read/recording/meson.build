@@ -1,2 +1,2 @@
-sources = files('events.c', 'measures.c', 'reader.c', 'unwind.c', 'waits.c')
+sources = files('energy.c', 'events.c', 'measures.c', 'reader.c', 'unwind.c', 'waits.c')
 uses = [model, symbols]

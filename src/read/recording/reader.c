@@ -3,6 +3,7 @@
 
 #include "base/units.h"
 #include "model/scan.h"
+#include "read/recording/energy.h"
 #include "read/recording/events.h"
 #include "read/recording/measures.h"
 #include "read/recording/unwind.h"
@@ -14,6 +15,7 @@ struct reader {
 	const struct tml_options *options;
 	struct tml_profile *profile;
 	struct tml_symbols *symbols;
+	struct tml_recorded_energy *energy;
 	struct tml_lineage lineage;
 	struct tml_recorded_events events;
 	struct tml_recorded_measures measures;
@@ -204,8 +206,8 @@ static struct tml_error *on_energy(struct reader *reader, int64_t end_ns)
 			reader->recording->path, tml_time_label(end_ns).text);
 	struct tml_range range = { end_ns - (int64_t)duration_ns, end_ns };
 	reader->profile->stacks.failed |=
-		!tml_recorded_measures_meter(&reader->measures, text(reader, TML_FIELD_NAME), range,
-					     number(reader, TML_FIELD_ENERGY_UJ));
+		!tml_recorded_energy_add(reader->energy, text(reader, TML_FIELD_NAME), range,
+					 number(reader, TML_FIELD_ENERGY_UJ));
 	return NULL;
 }
 
@@ -300,7 +302,8 @@ static struct tml_error *read_events(struct reader *reader, struct tml_source *s
 		}
 	}
 	tml_recorded_waits_end_all(&reader->waits, TML_NO_TIME);
-	return tml_recorded_measures_finish(&reader->measures);
+	tml_recorded_energy_end_run(reader->energy);
+	return NULL;
 }
 
 static void warn_of_gaps(const struct reader *reader)
@@ -370,7 +373,7 @@ static void describe_system(struct reader *reader)
 }
 
 static struct tml_error *read_run(struct tml_source *source, const struct tml_recording *recording,
-				  struct tml_profile *profile)
+				  struct tml_profile *profile, struct tml_recorded_energy *energy)
 {
 	TML_AUTO(tml_symbols_drop) struct tml_symbols *symbols = NULL;
 	TML_TRY(tml_symbols_create(profile, &source->options, &symbols));
@@ -380,6 +383,7 @@ static struct tml_error *read_run(struct tml_source *source, const struct tml_re
 		&source->options,
 		profile,
 		symbols,
+		energy,
 		.lineage = { profile, .symbols = symbols },
 		.events = { source, .recording = recording },
 		.measures = { recording, .profile = profile },
@@ -401,11 +405,12 @@ static struct tml_error *read_run(struct tml_source *source, const struct tml_re
 
 static struct tml_error *read_runs(struct tml_source *source, struct tml_profile *profile)
 {
+	TML_AUTO(tml_recorded_energy_deinit) struct tml_recorded_energy energy = { 0 };
 	for (size_t i = 0; i < source->recording_count; i++) {
 		if (tml_recording_is_own(&source->recordings[i]))
-			TML_TRY(read_run(source, &source->recordings[i], profile));
+			TML_TRY(read_run(source, &source->recordings[i], profile, &energy));
 	}
-	return NULL;
+	return tml_recorded_energy_finish(&energy, source, profile);
 }
 
 static struct tml_error *check(const struct tml_source *source)
