@@ -15,3 +15,7 @@ bool tml_refusal_describe(const struct tml_counter_spec *spec, struct tml_buf *w
 /** How a user gets to measure kernel mode, to end a warning with. */
 #define TML_KERNEL_MODE_REMEDY \
 	"run 'sysctl kernel.perf_event_paranoid=1' as root, or grant CAP_PERFMON"
+
+/** Why the kernel takes the events off a program, to follow its name. */
+#define TML_HIDDEN_CAUSE \
+	"gains privileges, as sudo does, or its file is not readable; run tracemill as that user"

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -10,6 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("TRACEMILL", ROOT / "build" / "tracemill")).resolve()
 EXAMPLE = ROOT / "examples" / "small.tar.xz"
+NOBODY = 65534
 NO_JAVASCRIPT = "this build has no JavaScript grammar"
 
 
@@ -25,6 +27,25 @@ class Case(unittest.TestCase):
         self.folder = Path(scratch.name).resolve()
         self.env = {**os.environ, "XDG_CACHE_HOME": str(self.folder / ".cache"), "TZ": "UTC"}
         self.env.pop("DEBUGINFOD_URLS", None)
+
+    def spawn(self, *words, **options):
+        """Starts a process that has pipes, and ends with the test at the latest."""
+        pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+        options = {**pipes, "cwd": self.folder, "env": self.env, "text": True, **options}
+        process = self.enterContext(subprocess.Popen([*map(str, words)], **options))
+        self.addCleanup(process.kill)
+        return process
+
+    def spawn_unprivileged(self, *args):
+        """Starts the program as ourselves or, if we are root, as nobody."""
+        if os.getuid():
+            return self.spawn(self.program, *args)
+        copy = shutil.copy(self.program, self.folder)
+        try:
+            os.chown(self.folder, NOBODY, NOBODY)
+            return self.spawn(copy, *args, user=NOBODY, group=NOBODY, extra_groups=[])
+        except OSError as error:
+            return self.skipTest(f"cannot run as nobody: {error}")
 
     def run_program(self, *args, status=0, stdin=None):
         """Runs it, and checks its exit status. STDIN is bytes or text."""

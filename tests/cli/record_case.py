@@ -122,15 +122,6 @@ class RecordCase(Case):
         """Returns what it said."""
         return self.run_program(*self.words(steps, flags), status=status).stderr
 
-    def spawn(self, *words):
-        pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-        process = subprocess.Popen(
-            list(map(str, words)), cwd=self.folder, env=self.env, text=True, **pipes
-        )
-        self.enterContext(process)
-        self.addCleanup(process.kill)
-        return process
-
     def start(self, steps, *flags):
         return self.spawn(self.program, *self.words(steps, flags))
 

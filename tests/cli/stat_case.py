@@ -1,12 +1,8 @@
 """What the tests of `stat` share."""
 
 import json
-import os
-import shutil
-import subprocess
 import sys
 
-NOBODY = 65534
 TOUCH = """
 import mmap
 def touch(pages):
@@ -45,24 +41,8 @@ class Stat:
         self.assertEqual(done.stdout, "")
         self.assertFalse((self.folder / "ran").exists())
 
-    def spawn(self, *words, **options):
-        """Starts a process that has pipes, and ends with the test at the latest."""
-        pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-        options = {**pipes, "cwd": self.folder, "env": self.env, "text": True, **options}
-        process = self.enterContext(subprocess.Popen([*map(str, words)], **options))
-        self.addCleanup(process.kill)
-        return process
-
     def start(self, *args, **options):
         return self.spawn(self.program, "stat", *self.flags, *args, **options)
 
     def start_unprivileged(self, *args):
-        """As ourselves or, if we are root, as nobody."""
-        if os.getuid():
-            return self.start(*args)
-        self.folder.chmod(0o755)
-        self.program = shutil.copy(self.program, self.folder)
-        try:
-            return self.start(*args, user=NOBODY, group=NOBODY, extra_groups=[])
-        except OSError as error:
-            return self.skipTest(f"cannot run as nobody: {error}")
+        return self.spawn_unprivileged("stat", *self.flags, *args)

@@ -92,6 +92,22 @@ class Samples(RecordCase):
         if "only user mode" in said:
             self.skipTest("the kernel may not be sampled")
         self.assertIn("the samples cover only 0% of the time", said)
+        self.assertIn("no sample covers 100%", self.run_program("report", "run").stderr)
+
+    def test_a_program_that_the_kernel_hides_is_told_of(self):
+        """It treats one that its user cannot read like one that is set-user-ID."""
+        if Path("/proc/sys/fs/suid_dumpable").read_text() == "1\n":
+            self.skipTest("this kernel hides nothing")
+        os.chmod(shutil.copy(self.app, self.folder / "secret"), 0o111)
+        for command in ["./secret"], ["sh", "-c", f"{self.app}; ./secret; {self.app}"]:
+            words = ["record", "-o", "run", "--", *command]
+            said = self.spawn_unprivileged(*words).communicate()[1]
+            if "which forbids" in said and not (self.folder / "run").exists():
+                self.skipTest(said)
+            self.assertRegex(said, "hid 1 program.*secret gains privileges")
+            self.assertEqual([f["comm"] for f in self.fields("process_hidden")], ["secret"])
+            self.assertIn("hid 1 program", self.run_program("report", "run").stderr)
+            shutil.rmtree(self.folder / "run")
 
     def test_a_time_namespace_shifts_nothing(self):
         for lead in (-1, 10**6):

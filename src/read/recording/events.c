@@ -43,6 +43,9 @@ static const struct outline {
 	{ "throttle", TML_RECORDED_THROTTLE, { THREAD } },
 	{ "counter_gap", TML_RECORDED_COUNTER_GAP, { FIELD("counter", NAME),
 		FIELD("counted_ns", DURATION_NS), FIELD("missed_ns", MISSED_NS) } },
+	{ "sample_gap", TML_RECORDED_SAMPLE_GAP,
+		{ FIELD("sampled_ns", DURATION_NS), FIELD("missed_ns", MISSED_NS) } },
+	{ "process_hidden", TML_RECORDED_HIDDEN, { THREAD } },
 	{ "recording_end", .kind = TML_RECORDED_END },
 };
 

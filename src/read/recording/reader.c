@@ -25,7 +25,7 @@ struct reader {
 	struct tml_buf name, module; // of the event at hand
 	uint32_t preempted_frame;
 	bool has_time, has_end;
-	uint64_t throttle_count;
+	uint64_t throttle_count, hidden_count;
 };
 
 static void reader_deinit(struct reader *reader)
@@ -211,17 +211,31 @@ static struct tml_error *on_energy(struct reader *reader, int64_t end_ns)
 	return NULL;
 }
 
-/** No caveat would do, since ratios rest on several measures. */
-static void on_counter_gap(struct reader *reader)
+/** The share of a gap event's time that was missed. */
+static double missed_percent(const struct reader *reader)
 {
 	double missed = (double)number(reader, TML_FIELD_MISSED_NS);
 	double whole = missed + (double)number(reader, TML_FIELD_DURATION_NS);
-	if (missed > 0)
+	return missed > 0 ? 100 * missed / whole : 0;
+}
+
+/** No caveat would do, since ratios rest on several measures. */
+static void on_counter_gap(struct reader *reader)
+{
+	if (missed_percent(reader) > 0)
 		tml_warn(
 			&reader->options->monitor,
 			"%s: %s was off the PMU for %.0f%% of the time, so its counts are too low; "
 			"record fewer events at once",
-			reader->recording->path, name(reader), 100 * missed / whole);
+			reader->recording->path, name(reader), missed_percent(reader));
+}
+
+static void on_sample_gap(const struct reader *reader)
+{
+	tml_warn(&reader->options->monitor,
+		 "%s: no sample covers %.0f%% of the time that threads ran, so time and counts are "
+		 "too low; 'tracemill report threads' has the exact times",
+		 reader->recording->path, missed_percent(reader));
 }
 
 static struct tml_error *apply(struct reader *reader, const struct tml_event *event)
@@ -274,6 +288,12 @@ static struct tml_error *apply(struct reader *reader, const struct tml_event *ev
 	case TML_RECORDED_COUNTER_GAP:
 		on_counter_gap(reader);
 		break;
+	case TML_RECORDED_SAMPLE_GAP:
+		on_sample_gap(reader);
+		break;
+	case TML_RECORDED_HIDDEN:
+		reader->hidden_count++;
+		break;
 	case TML_RECORDED_THROTTLE:
 		reader->throttle_count++;
 		break;
@@ -319,6 +339,13 @@ static void warn_of_gaps(const struct reader *reader)
 			 "at a lower --rate",
 			 path, tml_count_label(reader->throttle_count).text,
 			 tml_plural(reader->throttle_count));
+	if (reader->hidden_count)
+		tml_warn(
+			monitor,
+			"%s: the kernel hid %s program%s from the recorder, so totals are too low; "
+			"'tracemill events --name process_hidden' says which",
+			path, tml_count_label(reader->hidden_count).text,
+			tml_plural(reader->hidden_count));
 	if (!reader->has_end)
 		tml_warn(monitor,
 			 "%s: the recorder did not finish it, so it lacks its last moments; end "

@@ -235,6 +235,12 @@ void tml_journal_rename(struct tml_journal *self, struct tml_moment at, struct t
 	put(self, at, TML_CLASS_RENAME, (union tml_value[]){ TASK(task), STRING(name) });
 }
 
+void tml_journal_hidden(struct tml_journal *self, struct tml_moment at, struct tml_task task,
+			const char *name)
+{
+	put(self, at, TML_CLASS_HIDDEN, (union tml_value[]){ TASK(task), STRING(name) });
+}
+
 static void put_mapping(struct tml_ctf_outlet *outlet, size_t class_id, uint64_t time_ns,
 			const struct tml_mapping_record *mapping)
 {
@@ -267,6 +273,13 @@ void tml_journal_counter_gap(struct tml_journal *self, uint64_t time_ns, const c
 {
 	tml_ctf_outlet_put(self->session, TML_CLASS_COUNTER_GAP, time_ns,
 			   (union tml_value[]){ STRING(counter), { counted_ns }, { missed_ns } });
+}
+
+void tml_journal_sample_gap(struct tml_journal *self, uint64_t time_ns, uint64_t sampled_ns,
+			    uint64_t missed_ns)
+{
+	tml_ctf_outlet_put(self->session, TML_CLASS_SAMPLE_GAP, time_ns,
+			   (union tml_value[]){ { sampled_ns }, { missed_ns } });
 }
 
 void tml_journal_present_thread(struct tml_journal *self, struct tml_task task, int32_t parent_pid,

@@ -76,6 +76,9 @@ void tml_journal_exec(struct tml_journal *self, struct tml_moment at, struct tml
 void tml_journal_rename(struct tml_journal *self, struct tml_moment at, struct tml_task task,
 			const char *name);
 
+void tml_journal_hidden(struct tml_journal *self, struct tml_moment at, struct tml_task task,
+			const char *name);
+
 void tml_journal_mapping(struct tml_journal *self, struct tml_moment at,
 			 const struct tml_mapping_record *mapping);
 
@@ -85,7 +88,10 @@ void tml_journal_energy(struct tml_journal *self, uint64_t time_ns,
 void tml_journal_counter_gap(struct tml_journal *self, uint64_t time_ns, const char *counter,
 			     uint64_t counted_ns, uint64_t missed_ns);
 
-// These bear the time of the beginning, so they must come before the two above.
+void tml_journal_sample_gap(struct tml_journal *self, uint64_t time_ns, uint64_t sampled_ns,
+			    uint64_t missed_ns);
+
+// These bear the time of the beginning, so they must come before the three above.
 
 void tml_journal_present_thread(struct tml_journal *self, struct tml_task task, int32_t parent_pid,
 				const char *name);

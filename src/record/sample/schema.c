@@ -40,6 +40,7 @@ static const struct outline {
 	[TML_CLASS_EXEC] = { "sched_process_exec", TML_CHANNEL_CPU,
 		{ TASK, { "old_tid", &id }, { "comm", &text } } },
 	[TML_CLASS_RENAME] = { "thread_rename", TML_CHANNEL_CPU, { TASK, { "comm", &text } } },
+	[TML_CLASS_HIDDEN] = { "process_hidden", TML_CHANNEL_CPU, { TASK, { "comm", &text } } },
 	[TML_CLASS_MAPPING] = { "mapping", TML_CHANNEL_CPU, { MAPPING } },
 
 	[TML_CLASS_BEGIN] = { "recording_begin", TML_CHANNEL_SESSION, { { "pid", &id } } },
@@ -56,6 +57,8 @@ static const struct outline {
 		  { "energy_uj", &amount } } },
 	[TML_CLASS_COUNTER_GAP] = { "counter_gap", TML_CHANNEL_SESSION,
 		{ { "counter", &text }, { "counted_ns", &amount }, { "missed_ns", &amount } } },
+	[TML_CLASS_SAMPLE_GAP] = { "sample_gap", TML_CHANNEL_SESSION,
+		{ { "sampled_ns", &amount }, { "missed_ns", &amount } } },
 };
 // clang-format on
 

@@ -218,8 +218,26 @@ static struct tml_error *on_fork(struct tml_scribe *self, const struct entry *en
 	return tml_jit_maps_follow(&self->jit_maps, task.pid, child->process->born_unix_ns);
 }
 
+/**
+ * The kernel takes the events off a program that gains privileges, or whose file is not readable.
+ * That reads like an exit, but comes between the exec and the first mapping.
+ */
+static bool is_hidden(const struct tml_scribe *self, const struct tml_recorded_thread *thread)
+{
+	bool is_unmapped = thread->exec_ns;
+	for (size_t i = 0; is_unmapped && i < self->plan->cpus.count; i++)
+		is_unmapped = self->cpus[i].loss_end_ns < thread->exec_ns;
+	return is_unmapped;
+}
+
 static struct tml_error *on_exit_record(struct tml_scribe *self, const struct entry *entry)
 {
+	const struct tml_recorded_thread *thread = entry->thread;
+	if (is_hidden(self, thread)) {
+		self->hidden_count++;
+		memcpy(self->hidden_name, thread->name, sizeof(thread->name));
+		tml_journal_hidden(self->journal, entry->at, thread->task, thread->name);
+	}
 	tml_journal_thread_event(self->journal, entry->at, TML_SCHED_EXIT, entry->thread->task);
 	return forget(self, entry->thread);
 }
@@ -229,6 +247,7 @@ static struct tml_error *on_exec(struct tml_scribe *self, const struct entry *en
 {
 	struct tml_recorded_thread *thread = entry->thread;
 	snprintf(thread->name, sizeof(thread->name), "%s", name);
+	thread->exec_ns = entry->at.time_ns;
 	tml_journal_exec(self->journal, entry->at, entry->record.task, thread->task.tid, name);
 	if (!tml_tasks_make_leader(&self->tasks, thread))
 		return tml_error_nomem();
@@ -255,6 +274,7 @@ static struct tml_error *on_mapping(struct tml_scribe *self, const struct entry 
 	struct tml_mapping_record mapping;
 	if (!tml_record_mapping(&entry->record, &mapping))
 		return malformed();
+	entry->thread->exec_ns = 0;
 	TML_TRY(prepare_mapping(self, entry->thread->process, &mapping));
 	tml_journal_mapping(self->journal, entry->at, &mapping);
 	return NULL;

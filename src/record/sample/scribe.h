@@ -22,6 +22,8 @@ struct tml_scribe {
 	int64_t clock_offset_ns;
 
 	uint64_t sample_count, cut_count, throttle_count;
+	uint64_t hidden_count;
+	char hidden_name[TML_THREAD_NAME_SIZE]; /**< Of the latest. */
 	uint64_t running_ns; /**< Of all threads, as far as their switches tell. */
 	uint64_t sampled_ns; /**< What the samples stand for. */
 	uint64_t lead_ns;    /**< To add to the time of a record, modulo 2^64. */

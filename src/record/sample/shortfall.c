@@ -51,14 +51,26 @@ static void review_losses(const struct tml_scribe *scribe)
 			tml_plural(scribe->throttle_count));
 }
 
-static void review_time(const struct tml_scribe *scribe)
+static void review_hidden(const struct tml_scribe *scribe)
+{
+	if (scribe->hidden_count)
+		tml_warn(scribe->monitor,
+			 "the kernel hid %s program%s, so totals are too low: %s " TML_HIDDEN_CAUSE,
+			 tml_count_label(scribe->hidden_count).text,
+			 tml_plural(scribe->hidden_count), scribe->hidden_name);
+}
+
+static void review_time(const struct tml_scribe *scribe, uint64_t end_ns)
 {
 	unsigned percent = percent_of_running(scribe, scribe->sampled_ns);
-	if (scribe->plan->has_kernel_mode && percent < SAMPLED_PERCENT)
-		tml_warn(scribe->monitor,
-			 "the samples cover only %u%% of the time that threads ran, so totals are "
-			 "too low; if many threads are short-lived, raise --rate",
-			 percent);
+	if (!scribe->plan->has_kernel_mode || percent >= SAMPLED_PERCENT)
+		return;
+	tml_journal_sample_gap(scribe->journal, end_ns, scribe->sampled_ns,
+			       scribe->running_ns - scribe->sampled_ns);
+	tml_warn(scribe->monitor,
+		 "the samples cover only %u%% of the time that threads ran, so totals are "
+		 "too low; if many threads are short-lived, raise --rate",
+		 percent);
 }
 
 static void review_counter(const struct tml_scribe *scribe, const struct tml_pmu_event *counter,
@@ -84,7 +96,8 @@ void tml_shortfall_review(const struct tml_scribe *scribe, const struct tml_cove
 {
 	const struct tml_sample_plan *plan = scribe->plan;
 	review_losses(scribe);
-	review_time(scribe);
+	review_hidden(scribe);
+	review_time(scribe, end_ns);
 	for (size_t i = 0; i < plan->counters.count; i++)
 		review_counter(scribe, &plan->counters.data[i], coverage->running_ns[i], end_ns);
 	if (scribe->cut_count)

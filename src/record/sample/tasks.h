@@ -16,6 +16,9 @@ struct tml_recorded_thread {
 	char name[TML_THREAD_NAME_SIZE];
 	uint64_t born_ns; /**< Or when the recording began. 0: unknown. */
 
+	/** Of its exec, until it maps the new program. Else 0. */
+	uint64_t exec_ns;
+
 	size_t cpu;	       /**< Where it was seen last. */
 	uint64_t counted_ns;   /**< While it runs: how far the next has been brought. */
 	uint64_t unsampled_ns; /**< Its time on CPUs since its last sample. */

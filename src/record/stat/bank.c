@@ -9,9 +9,6 @@
 #include "record/refusal.h"
 #include "record/socket.h"
 
-#define HIDDEN \
-	"gains privileges, as sudo does, or its file is not readable; run tracemill as that user"
-
 enum {
 	ATTACH_ATTEMPTS = 5,
 	/** For `precise_ip`, which needs a period: so long that it hardly ever ends. */
@@ -267,12 +264,13 @@ struct tml_error *tml_bank_check(struct tml_bank *bank, const struct tml_target 
 	struct tml_testimony testimony;
 	TML_TRY(tml_witness_ask(&bank->witness, target, &testimony));
 	if (testimony.missed_ns)
-		tml_warn(monitor,
-			 "the counts lack at least %s of CPU time: a child of the command " HIDDEN,
-			 tml_duration_label(testimony.missed_ns).text);
+		tml_warn(
+			monitor,
+			"the counts lack at least %s of CPU time: a child of the command " TML_HIDDEN_CAUSE,
+			tml_duration_label(testimony.missed_ns).text);
 	tml_vec_each(site, &bank->sites) {
 		if (testimony.is_hidden && !site->group->box)
-			give_up(bank, site, "not permitted", "the command " HIDDEN);
+			give_up(bank, site, "not permitted", "the command " TML_HIDDEN_CAUSE);
 	}
 	return NULL;
 }
