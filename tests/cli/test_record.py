@@ -56,7 +56,7 @@ class Samples(RecordCase):
         self.assertIn(
             f"recorded {len(samples)} samples by cpu-clock; next: tracemill top run", said
         )
-        self.assertEqual({sample["cpu_ns"] for sample in samples}, {10**9 // 999})
+        self.assertEqual({sample["cpu_ns"] % (10**9 // 999) for sample in samples}, {0})
         # A guest's timer is late while its host runs something else.
         self.assertGreater(
             self.total("cpu_ns", "main;take" + ";descend" * 3 + ";spin"), SPIN_NS / 4
@@ -320,6 +320,11 @@ class Losses(RecordCase):
 
     def test_what_overflows_is_a_loss(self):
         self.check_losses(self.record(f"{STOP} spin spin spin {CONTINUE} spin spin", *FLOOD))
+
+    def test_a_late_timer_is_no_loss(self):
+        """At this rate it is often late, and all the samples still fit in one ring."""
+        self.assertNotIn("dropped", self.record("exit 0", "--rate", 100000))
+        self.assertEqual(self.rows("report", "losses", "run"), [])
 
     def test_a_loss_that_no_record_follows_is_found_too(self):
         if tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) < (6, 0):

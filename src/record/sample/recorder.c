@@ -148,7 +148,8 @@ static struct tml_error *audit(struct recorder *self, uint64_t end_ns, struct tm
 	}
 	for (size_t i = 0; i < self->rings.count; i++) {
 		uint64_t told = self->scribe.cpus[i].lost;
-		if (lost[i] > told)
+		// Some kernels also count the periods that a late timer adds to its next sample.
+		if (lost[i] > told && self->rings.list[i].may_have_overflowed)
 			TML_TRY(tml_scribe_lose(&self->scribe, (struct tml_moment){ i, end_ns },
 						lost[i] - told));
 	}

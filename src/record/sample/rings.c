@@ -137,11 +137,22 @@ static size_t find_earliest(const struct tml_rings *rings, uint64_t *limit_ns)
 	return best;
 }
 
+static void find_head(const struct tml_rings *rings, struct tml_ring *ring)
+{
+	uint64_t head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE) / WORD;
+	// The kernel has had at least the room that the earlier tail left it.
+	if (head != ring->head)
+		ring->may_have_overflowed =
+			head - ring->earlier_tail + MAX_RECORD_SIZE / WORD >= rings->word_count;
+	ring->head = head;
+	ring->earlier_tail = ring->tail;
+}
+
 struct tml_error *tml_rings_drain(struct tml_rings *rings, uint64_t end_ns,
 				  tml_record_handler *handle, void *context)
 {
 	for (struct tml_ring *ring = rings->list; ring < rings->list + rings->count; ring++) {
-		ring->head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE) / WORD;
+		find_head(rings, ring);
 		peek(rings, ring);
 	}
 	for (;;) {

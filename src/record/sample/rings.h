@@ -10,8 +10,10 @@ struct tml_ring {
 	int fd; /**< Send the records of other events on its CPU here. */
 	struct perf_event_mmap_page *control;
 	const uint64_t *words;
-	uint64_t tail, head; /**< In words, from the start of time. */
-	uint64_t next_ns;    /**< Of the record at the tail. UINT64_MAX: there is none. */
+	uint64_t tail, head;	  /**< In words, from the start of time. */
+	uint64_t next_ns;	  /**< Of the record at the tail. UINT64_MAX: there is none. */
+	uint64_t earlier_tail;	  /**< As the latest drain began. */
+	bool may_have_overflowed; /**< After its last record. */
 };
 
 /** Start from a zeroed one. */
