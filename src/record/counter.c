@@ -23,7 +23,7 @@ static int try_user_mode(struct tml_counter_spec *spec)
 	struct perf_event_attr attr = spec->attr;
 	attr.exclude_kernel = attr.exclude_hv = 1;
 	int fd = try_open(spec, &attr);
-	if (fd >= 0)
+	if (fd >= 0 || fd == -EACCES) // kernel mode is then not what the refusal is about
 		spec->attr = attr;
 	// A PMU that cannot tell the modes apart says EINVAL, but privilege is what is lacking.
 	return fd == -EINVAL && spec->leader_fd < 0 ? -EACCES : fd;

@@ -214,7 +214,12 @@ class Refusals(Server):
 
     def test_debian_forbids_all(self):
         self.kernel.paranoia = 3
-        self.refuses("kernel.perf_event_paranoid is 3", "-e", "task-clock")
+        self.refuses("paranoid is 3, which forbids all measuring", "-e", "task-clock")
+
+    def test_another_users_process_is_not_blamed_on_kernel_mode(self):
+        self.kernel.paranoia = 2
+        self.kernel.open = lambda _: refuse(errno.EACCES)
+        self.refuses("the process is another user's", "-e", "task-clock")
 
 
 class Hybrid(Stat, MockedCase):
