@@ -1,6 +1,6 @@
 // Many events at once: lists with groups, and whole catalogues.
-#include "base/units.h"
 #include "pmu/lookup.h"
+#include "pmu/omissions.h"
 #include "pmu/tracepoints.h"
 
 struct list {
@@ -147,48 +147,15 @@ struct tml_error *tml_pmu_resolve_list(struct tml_platform *platform, const char
 	return NULL;
 }
 
-/** The events that were left out, by cause. */
-struct omissions {
-	struct tml_intern causes;
-	TML_VEC(struct omission {
-		const char *first;
-		size_t count;
-	}) by_cause;
-};
-
-static void omissions_deinit(struct omissions *omissions)
-{
-	tml_intern_deinit(&omissions->causes);
-	tml_vec_deinit(&omissions->by_cause);
-}
-
 /** Consumes @p cause, unless it is about a file and not about the event. */
-static struct tml_error *omit(struct omissions *omissions, const char *name,
+static struct tml_error *omit(struct tml_omissions *omissions, const char *name,
 			      struct tml_error *cause)
 {
 	if (tml_error_code(cause) != TML_ERROR_QUERY && tml_error_code(cause) != TML_ERROR_MISSING)
 		return cause;
-	uint32_t id = tml_intern_add(&omissions->causes, tml_text_of(tml_error_message(cause)));
+	struct tml_error *err = tml_omissions_add(omissions, name, tml_error_message(cause));
 	tml_error_destroy(cause);
-	if (!id || !tml_vec_cover(&omissions->by_cause, id - 1))
-		return tml_error_nomem();
-	struct omission *omission = &omissions->by_cause.data[id - 1];
-	if (!omission->count++)
-		omission->first = name;
-	return NULL;
-}
-
-static void warn_of(const struct omissions *omissions, const struct tml_monitor *monitor)
-{
-	for (uint32_t i = 0; i < omissions->by_cause.count; i++) {
-		const struct omission *omission = &omissions->by_cause.data[i];
-		const char *cause = tml_intern_text(&omissions->causes, i + 1).data;
-		if (omission->count == 1)
-			tml_warn(monitor, "%s is left out: %s", omission->first, cause);
-		else
-			tml_warn(monitor, "%s events are left out, such as %s: %s",
-				 tml_count_label(omission->count).text, omission->first, cause);
-	}
+	return err;
 }
 
 static bool is_asked_for(const struct tml_catalog_entry *entry, const struct tml_resolve_opts *opts)
@@ -224,13 +191,13 @@ struct tml_error *tml_pmu_resolve_all(struct tml_platform *platform,
 	const struct list list = { platform, opts, events, "" };
 	const struct tml_catalog *catalog;
 	TML_TRY(tml_platform_catalog(platform, opts->scope != TML_PMU_SCOPE_CORE, &catalog));
-	TML_AUTO(omissions_deinit) struct omissions omissions = { 0 };
+	TML_AUTO(tml_omissions_deinit) struct tml_omissions omissions = { 0 };
 	tml_vec_each(entry, &catalog->firsts) {
 		struct tml_error *err =
 			is_asked_for(*entry, opts) ? add_entry(&list, *entry) : NULL;
 		if (err)
 			TML_TRY(omit(&omissions, (*entry)->name, err));
 	}
-	warn_of(&omissions, platform->opts.monitor);
+	tml_omissions_warn(&omissions, platform->opts.monitor);
 	return NULL;
 }

@@ -11,6 +11,7 @@ sources = files(
   'mapfile.c',
   'names.c',
   'names_table.c',
+  'omissions.c',
   'perfmon.c',
   'platform.c',
   'qualifiers.c',

@@ -34,6 +34,13 @@ static inline bool tml_counter_is_clock(const struct perf_event_attr *attr)
 						    attr->config == PERF_COUNT_SW_TASK_CLOCK);
 }
 
+/** x86 refuses `precise_ip` without a period, even for a count. @p suggested may be 0. */
+static inline void tml_counter_fill_period(struct perf_event_attr *attr, uint64_t suggested)
+{
+	if (attr->precise_ip && !attr->sample_period)
+		attr->sample_period = suggested ? suggested : INT32_MAX;
+}
+
 /** Starts an event that was opened disabled, and with it the group that it leads. */
 struct tml_error *tml_counter_enable(int fd, const char *name);
 

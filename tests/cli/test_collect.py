@@ -76,11 +76,11 @@ class Core(CollectCase):
         self.assertEqual(done.stderr.count("UOPS_ISSUED.ANY:k makes a second series"), 1)
 
     def test_only_a_precise_event_has_a_period(self):
-        events = '["MEM_TRANS_RETIRED.GT_4:config1=0x20:pp", "UOPS_ISSUED.ANY"]'
+        events = '["MEM_TRANS_RETIRED.GT_4:config1=0x20:pp", "UOPS_ISSUED.ANY", "cycles:p"]'
         self.once(HEAD + CORE + f'events = {events}\ncores = ["0"]')
         self.assertEqual(
             [(e.config1, e.precise_ip, e.period) for e in self.kernel.events],
-            [(0x24, 2, 100003), (0, 0, 0)],
+            [(0x24, 2, 100003), (0, 0, 0), (0, 1, 2**31 - 1)],
         )
 
     def test_a_group_is_led_by_its_first_event_on_each_cpu(self):
@@ -164,6 +164,18 @@ class Uncore(CollectCase):
             [("UNC_UPI_TXL_FLITS.ALL_DATA", "upi", raw) for raw in (2000, 1000)],
         )
 
+    def test_a_die_that_cannot_be_placed_is_not_left_out_of_the_sum(self):
+        self.machine.write("devices/uncore_upi_0/cpumask", "0,99")
+        config = HEAD + UNCORE + 'events = ["UNC_UPI_TxL_FLITS.ALL_DATA"]'
+        self.assertIn("CPU 99, which is offline", self.refusal(config))
+
+    def test_all_events_gives_no_sum_that_lacks_a_box(self):
+        config = HEAD + UNCORE + 'sockets = ["0"]\naggregate_uncore_units = true'
+        whole = untimed(self.once(config))
+        first = self.kernel.events[0]
+        self.kernel.open = lambda event: event.attr == first.attr and refuse(errno.EINVAL)
+        self.assertEqual(untimed(self.once(config)), whole[1:])
+
     def test_all_events_skips_those_without_a_pmu(self):
         done = self.once(HEAD + UNCORE + 'sockets = ["0"]\naggregate_uncore_units = true')
         wanted = [event["EventName"].upper() for event in made_machine.SERVER_UNCORE[:-1]]
@@ -237,9 +249,19 @@ class Refusals(CollectCase):
         )
         self.assertFalse(any(event.was_enabled for event in self.kernel.events))
 
+    def test_all_events_goes_on_without_those_that_are_refused(self):
+        whole = points(self.once(HEAD + CORE))
+        self.kernel.open = lambda event: event.config == 0x1AE and refuse(errno.ENXIO)
+        done = self.once(HEAD + CORE)
+        wanted = [p.tags for p in whole if p.tags["event"] != "UOPS_ISSUED.ANY"]
+        self.assertEqual([point.tags for point in points(done)], wanted)
+        self.assertRegex(done.stderr, r"\A.*UOPS_ISSUED.ANY is left out: .*virtual machines.*\n\Z")
+        self.assertIn("cannot open UOPS", self.refusal(HEAD + CORE + "perf_group = true"))
+
     def test_a_lack_of_privilege_has_its_remedy(self):
         self.kernel.paranoia = 2
-        self.assertRegex(self.refusal(HEAD + ONE_EVENT), "is 2, .*paranoid=0.*CAP_PERFMON")
+        for table in (ONE_EVENT, CORE):
+            self.assertRegex(self.refusal(HEAD + table), "is 2, .*paranoid=0.*CAP_PERFMON")
 
     def test_without_a_pmu_software_events_still_count(self):
         (self.machine.sysfs / "bus/event_source/devices/cpu").unlink()

@@ -1,7 +1,9 @@
 #include "record/collect/gather.h"
 
 #include "base/file.h"
+#include "pmu/omissions.h"
 #include "record/collect/series.h"
+#include "record/refusal.h"
 
 enum field {
 	FIELD_RAW,
@@ -36,9 +38,17 @@ static struct tml_counter_spec spec_of(const struct tml_roster_counter *counter,
 	spec.attr.disabled = counter->group_size != 0;
 	spec.attr.read_format =
 		TML_COUNTER_FORMAT | (counter->group_size > 1 ? PERF_FORMAT_GROUP : 0);
-	if (spec.attr.precise_ip && !spec.attr.sample_period) // x86 refuses one without the other
-		spec.attr.sample_period = counter->instance->period;
+	tml_counter_fill_period(&spec.attr, counter->instance->period);
 	return spec;
+}
+
+static struct tml_error *omit(struct tml_omissions *omissions, const struct tml_counter_spec *spec)
+{
+	TML_AUTO(tml_buf_deinit) struct tml_buf why = { 0 };
+	tml_refusal_describe(spec, &why);
+	const char *cause = tml_buf_string(&why);
+	TML_TRY(tml_buf_check(&why));
+	return tml_omissions_add(omissions, spec->name, cause);
 }
 
 struct tml_error *tml_gatherer_open(struct tml_gatherer *gatherer)
@@ -48,24 +58,35 @@ struct tml_error *tml_gatherer_open(struct tml_gatherer *gatherer)
 	gatherer->is_read = calloc(count, sizeof(*gatherer->is_read));
 	if (!gatherer->counts || !gatherer->is_read || !tml_vec_reserve(&gatherer->fds, count))
 		return tml_error_nomem();
+	TML_AUTO(tml_omissions_deinit) struct tml_omissions omissions = { 0 };
 	int leader_fd = -1;
+	size_t omitted = 0;
 	tml_vec_each(counter, &gatherer->part->counters) {
 		struct tml_counter_spec spec = spec_of(counter, leader_fd);
 		int fd = -1;
-		TML_TRY(locate(gatherer, counter, tml_counter_open(&spec, &fd)));
+		struct tml_error *err = tml_counter_open(&spec, &fd);
+		if (err && counter->is_optional && ++omitted < count)
+			err = tml_unless_missing(err);
+		TML_TRY(locate(gatherer, counter, err));
+		if (spec.refusal)
+			TML_TRY(omit(&omissions, &spec));
 		gatherer->fds.data[gatherer->fds.count++] = fd;
 		if (counter->group_size)
 			leader_fd = fd;
 	}
+	tml_omissions_warn(&omissions, gatherer->monitor);
 	return NULL;
 }
 
 struct tml_error *tml_gatherer_start(struct tml_gatherer *gatherer)
 {
 	const struct tml_roster_counter *counters = gatherer->part->counters.data;
-	for (size_t i = 0; i < gatherer->fds.count; i += counters[i].group_size)
-		TML_TRY(locate(gatherer, &counters[i],
-			       tml_counter_enable(gatherer->fds.data[i], counters[i].event)));
+	for (size_t i = 0; i < gatherer->fds.count; i += counters[i].group_size) {
+		int fd = gatherer->fds.data[i];
+		if (fd >= 0)
+			TML_TRY(locate(gatherer, &counters[i],
+				       tml_counter_enable(fd, counters[i].event)));
+	}
 	return NULL;
 }
 
@@ -85,6 +106,8 @@ void tml_gatherer_read(struct tml_gatherer *gatherer)
 {
 	const struct tml_roster_counter *counters = gatherer->part->counters.data;
 	for (size_t i = 0; i < gatherer->fds.count; i += counters[i].group_size) {
+		if (gatherer->fds.data[i] < 0)
+			continue;
 		TML_AUTO(tml_error_drop) struct tml_error *err = read_group(gatherer, i);
 		if (err)
 			tml_warn(gatherer->monitor, "%s; its lines are left out while that lasts",
@@ -92,6 +115,15 @@ void tml_gatherer_read(struct tml_gatherer *gatherer)
 		for (size_t member = 0; member < counters[i].group_size; member++)
 			gatherer->is_read[i + member] = !err;
 	}
+}
+
+static bool is_open(const struct tml_gatherer *gatherer, const struct tml_roster_series *series)
+{
+	for (size_t i = 0; i < series->counter_count; i++) {
+		if (gatherer->fds.data[series->first_counter + i] < 0)
+			return false;
+	}
+	return true;
 }
 
 /** False if the series has no true value. */
@@ -153,7 +185,7 @@ struct tml_error *tml_gatherer_write(struct tml_gatherer *gatherer, int64_t time
 	tml_vec_each(series, &gatherer->part->series) {
 		uint64_t values[FIELD_COUNT];
 		if (!add_up(gatherer, series, values)) {
-			gatherer->lost_lines++;
+			gatherer->lost_lines += is_open(gatherer, series);
 			continue;
 		}
 		if (!values[FIELD_RUNNING])

@@ -13,13 +13,16 @@ struct tml_gatherer {
 	uint64_t lost_lines; /**< So far. A warning gave the cause of each. */
 
 	// The rest is private. There is an element for each counter.
-	TML_VEC(int) fds;
+	TML_VEC(int) fds; /**< -1: it was optional, and refused. */
 	struct tml_count *counts;
 	bool *is_read;
 	bool told_of_idle;
 };
 
-/** Opens every counter, stopped. Release @p gatherer, whatever the result. */
+/**
+ * Opens the counters, stopped. The refusal of an optional one is a warning, unless none opens.
+ * Release @p gatherer, whatever the result.
+ */
 struct tml_error *tml_gatherer_open(struct tml_gatherer *gatherer);
 
 struct tml_error *tml_gatherer_start(struct tml_gatherer *gatherer);

@@ -6,6 +6,7 @@
 #include "base/decimal.h"
 #include "base/file.h"
 #include "record/collect/series.h"
+#include "record/socket.h"
 
 struct event {
 	struct tml_pmu_event resolved;
@@ -142,7 +143,14 @@ static struct tml_error *add_counter(struct planner *planner, const struct event
 		return fail(planner, planner->table->line,
 			    "the counters exceed the limit of %s; name fewer events or CPUs",
 			    tml_count_label(TML_ROSTER_MAX_COUNTERS).text);
-	struct tml_roster_counter counter = { event->resolved.text, instance, cpu, 1, event->line };
+	struct tml_roster_counter counter = {
+		.event = event->resolved.text,
+		.instance = instance,
+		.cpu = cpu,
+		.group_size = 1,
+		.line = event->line,
+		.is_optional = !planner->table->events && !planner->table->is_group,
+	};
 	return tml_vec_push(&planner->part->counters, counter) ? NULL : tml_error_nomem();
 }
 
@@ -243,10 +251,10 @@ static struct tml_error *plan_box(struct planner *planner, const struct event *e
 {
 	size_t first = planner->part->counters.count;
 	for (size_t i = 0; i < box->pmu->cpus.count; i++) {
-		const struct tml_cpu_place *cpu =
-			tml_topology_cpu(planner->topology, box->pmu->cpus.ids[i]);
-		if (cpu && cpu->socket == socket)
-			TML_TRY(add_counter(planner, event, box, cpu->id));
+		uint32_t cpu = box->pmu->cpus.ids[i], its_socket = 0;
+		TML_TRY(tml_socket_of(planner->topology, box->pmu, cpu, &its_socket));
+		if (its_socket == socket)
+			TML_TRY(add_counter(planner, event, box, cpu));
 	}
 	return planner->table->is_aggregated
 		       ? NULL

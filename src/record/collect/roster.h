@@ -17,6 +17,7 @@ struct tml_roster_counter {
 	uint32_t cpu;
 	uint32_t group_size; /**< 1 if it stands alone; 0 if it is led by another. */
 	size_t line;
+	bool is_optional; /**< Nobody named it, and no group needs it. */
 };
 
 /** A line of each interval, which gives the sum of neighbouring counters. */

@@ -11,8 +11,6 @@
 
 enum {
 	ATTACH_ATTEMPTS = 5,
-	/** For `precise_ip`, which needs a period: so long that it hardly ever ends. */
-	LONG_PERIOD = INT32_MAX,
 };
 
 /** A range of counters. */
@@ -107,9 +105,7 @@ static struct tml_counter_spec spec_of(const struct tml_bank *bank,
 	attr.enable_on_exec = leads && is_on_thread && bank->is_on_command;
 	if (event->wants_max_precise) // a count gains nothing from it
 		attr.precise_ip = 0;
-	if (attr.precise_ip && !attr.sample_period)
-		attr.sample_period =
-			event->instance->period ? event->instance->period : LONG_PERIOD;
+	tml_counter_fill_period(&attr, event->instance->period);
 	return (struct tml_counter_spec){
 		.name = event->name,
 		.attr = attr,
