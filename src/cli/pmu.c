@@ -10,6 +10,8 @@
 #include "write/layout.h"
 #include "write/text.h"
 
+#define NOT_HERE " can be counted here; for another machine, name a copy of its /sys with --sysfs"
+
 enum {
 	INDENT = 4
 };
@@ -114,6 +116,7 @@ static struct tml_error *resolve_metrics(struct tml_session *session, struct tml
 	TML_AUTO(tml_metric_plan_deinit) struct tml_metric_plan plan = { 0 };
 	TML_TRY(tml_metric_plan_make(platform, args->values[TML_FLAG_METRICS].data,
 				     args->values[TML_FLAG_METRICS].count, &plan));
+	size_t lacking_count = 0;
 	for (size_t i = 0; i < plan.chosen_count; i++) {
 		const struct tml_planned_metric *planned = &plan.metrics.data[i];
 		const struct tml_metric_term *term =
@@ -121,7 +124,10 @@ static struct tml_error *resolve_metrics(struct tml_session *session, struct tml
 		if (term)
 			tml_warn(&session->options.monitor, "%s needs %s: %s",
 				 planned->metric->name, term->name, term->input.problem);
+		lacking_count += term != NULL;
 	}
+	if (lacking_count == plan.chosen_count)
+		return tml_error_new(TML_ERROR_MISSING, "none of these metrics" NOT_HERE);
 	TML_AUTO(tml_vec_deinit) struct tml_pmu_events events = { 0 };
 	tml_vec_each(member, &plan.schedule.members) {
 		struct tml_pmu_event event = { member->text, .instances = member->instance,
@@ -155,9 +161,7 @@ static struct tml_error *resolve(struct tml_session *session, struct tml_platfor
 	if (!count)
 		TML_TRY(tml_pmu_resolve_all(platform, &opts, &events));
 	if (!events.list.count)
-		return tml_error_new(TML_ERROR_MISSING,
-				     "no event of the catalogue can be counted here; for another "
-				     "machine, name a copy of its /sys with --sysfs");
+		return tml_error_new(TML_ERROR_MISSING, "no event of the catalogue" NOT_HERE);
 	session->query.request.subject = &events;
 	return tml_session_print(session, &tml_pmu_encodings_table);
 }

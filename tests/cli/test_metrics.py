@@ -341,6 +341,11 @@ class Choosing(Machine, Case):
             ],
         )
 
+    def test_no_group_at_all_is_a_failure(self):
+        (self.machine.sysfs / "bus/event_source/devices/cpu").unlink()
+        done = self.run_program("pmu", "resolve", "-M", "TopdownL1", *self.machine.flags, status=1)
+        self.assertIn("none of these metrics can be counted here", done.stderr)
+
     def test_a_file_of_ones_own_however_it_was_saved(self):
         text = document([metric("own", "1")])
         for name, data in {
