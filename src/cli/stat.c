@@ -119,10 +119,10 @@ const struct tml_command tml_stat_command = {
 	.flag_groups = TML_FLAGS_TARGET | TML_FLAGS_STAT | TML_FLAGS_OUTPUT | TML_FLAGS_PLATFORM |
 		       TML_FLAGS_DIALECT,
 	.summary = "count events and energy while a command runs",
-	.details = "Counts events in a command or a process, and in the threads and children that "
-		   "it starts. Besides those of 'tracemill pmu list', there are energy and "
-		   "duration_time. A value is scaled up if its event had to share a counter. One "
-		   "that was not counted is left empty, with the cause beside it.",
+	.details =
+		"Counts events in a command or a process, and in the threads and children that "
+		"it starts. 'tracemill pmu list' names them. A value is scaled up if its event had to share a counter. One "
+		"that was not counted is left empty, with the cause beside it.",
 	.examples = examples,
 	.run = run,
 };

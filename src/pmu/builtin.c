@@ -37,24 +37,48 @@ static const struct tml_builtin plain[] = {
 };
 // clang-format on
 
-/** Each index is the kernel's number. */
-static const struct {
-	const char *name, *doc;
-	const char *operations; /**< The initials of those that make sense. */
-} caches[] = {
-	{ "L1-dcache", "Of the level 1 data cache", "lsp" },
-	{ "L1-icache", "Of the level 1 instruction cache", "lp" },
-	{ "LLC", "Of the last level cache", "lsp" },
-	{ "dTLB", "Of the TLB for data", "lsp" },
-	{ "iTLB", "Of the TLB for instructions", "l" },
-	{ "branch", "Of the branch predictor", "l" },
-	{ "node", "Of the memory of the local NUMA node", "lsp" },
+const struct tml_stat_event_name tml_stat_event_names[TML_STAT_EVENT_KINDS] = {
+	[TML_STAT_DURATION] = { "duration_time", "Time on the wall clock" },
+	[TML_STAT_USER_TIME] = { "user_time", "CPU time of the command in user mode" },
+	[TML_STAT_SYSTEM_TIME] = { "system_time", "CPU time of the command in kernel mode" },
+	[TML_STAT_ENERGY] = { "energy", "Joules by RAPL, in all and for each package and domain" },
 };
 
-static const char *const operations[][2] = {
-	{ "loads", "load-misses" },
-	{ "stores", "store-misses" },
-	{ "prefetches", "prefetch-misses" },
+enum {
+	MAX_SPELLINGS = 4
+};
+
+/** The first is the one that is listed. */
+struct spellings {
+	const char *words[MAX_SPELLINGS];
+};
+
+/** Each index is the kernel's number. perf also calls the LLC "L2", which it seldom is. */
+static const struct {
+	struct spellings name;
+	const char *doc;
+	const char *operations; /**< The initials of those that make sense. */
+} caches[] = {
+	{ { { "L1-dcache", "l1-d", "l1d", "L1-data" } }, "Of the level 1 data cache", "lsp" },
+	{ { { "L1-icache", "l1-i", "l1i", "L1-instruction" } },
+	  "Of the level 1 instruction cache",
+	  "lp" },
+	{ { { "LLC" } }, "Of the last level cache", "lsp" },
+	{ { { "dTLB", "d-tlb", "Data-TLB" } }, "Of the TLB for data", "lsp" },
+	{ { { "iTLB", "i-tlb", "Instruction-TLB" } }, "Of the TLB for instructions", "l" },
+	{ { { "branch", "bpu", "btb", "bpc" } }, "Of the branch predictor", "l" },
+	{ { { "node" } }, "Of the memory of the local NUMA node", "lsp" },
+};
+
+static const struct spellings operations[] = {
+	{ { "loads", "load", "read" } },
+	{ { "stores", "store", "write" } },
+	{ { "prefetches", "prefetch", "speculative-read", "speculative-load" } },
+};
+
+static const struct spellings results[] = {
+	{ { "refs", "reference", "ops", "access" } },
+	{ { "misses", "miss" } },
 };
 
 static const struct {
@@ -78,9 +102,14 @@ static struct tml_builtin cache_event(size_t cache, size_t operation, size_t is_
 		.unit = "",
 		.doc = caches[cache].doc,
 	};
-	snprintf(event.name, sizeof(event.name), "%s-%s", caches[cache].name,
-		 operations[operation][is_miss]);
+	snprintf(event.name, sizeof(event.name), "%s-%s%s", caches[cache].name.words[0],
+		 operations[operation].words[is_miss], is_miss ? "-misses" : "");
 	return event;
+}
+
+static bool makes_sense(size_t cache, size_t operation)
+{
+	return strchr(caches[cache].operations, *operations[operation].words[0]);
 }
 
 bool tml_builtin_at(size_t index, struct tml_builtin *ret)
@@ -92,7 +121,7 @@ bool tml_builtin_at(size_t index, struct tml_builtin *ret)
 	index -= TML_COUNT(plain);
 	for (size_t cache = 0; cache < TML_COUNT(caches); cache++) {
 		for (size_t operation = 0; operation < TML_COUNT(operations); operation++) {
-			if (!strchr(caches[cache].operations, *operations[operation][0]))
+			if (!makes_sense(cache, operation))
 				continue;
 			if (index < 2) {
 				*ret = cache_event(cache, operation, index);
@@ -100,6 +129,47 @@ bool tml_builtin_at(size_t index, struct tml_builtin *ret)
 			}
 			index -= 2;
 		}
+	}
+	return false;
+}
+
+/** Moves @p pos past one of the words, and past a hyphen that has more after it. */
+static bool take_word(const char **pos, const struct spellings *spellings)
+{
+	for (size_t i = 0; i < MAX_SPELLINGS && spellings->words[i]; i++) {
+		size_t size = strlen(spellings->words[i]);
+		if (strncasecmp(*pos, spellings->words[i], size) != 0)
+			continue;
+		const char *end = *pos + size;
+		if (!*end || (*end == '-' && end[1])) {
+			*pos = *end ? end + 1 : end;
+			return true;
+		}
+	}
+	return false;
+}
+
+/** The index of the choice that it took, or 0 if it took none. */
+static size_t take_choice(const char **pos, const struct spellings *choices, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (take_word(pos, &choices[i]))
+			return i;
+	}
+	return 0;
+}
+
+/** "CACHE-OPERATION-RESULT". As in perf, the last two are loads and accesses by default. */
+static bool find_cache(const char *name, struct tml_builtin *ret)
+{
+	for (size_t cache = 0; cache < TML_COUNT(caches); cache++) {
+		const char *rest = name;
+		if (!take_word(&rest, &caches[cache].name) || !*rest)
+			continue;
+		size_t operation = take_choice(&rest, operations, TML_COUNT(operations));
+		*ret = cache_event(cache, operation,
+				   take_choice(&rest, results, TML_COUNT(results)));
+		return !*rest && makes_sense(cache, operation);
 	}
 	return false;
 }
@@ -124,7 +194,16 @@ bool tml_builtin_find(const char *name, struct tml_builtin *ret)
 		    (ret->synonym && strcasecmp(ret->synonym, name) == 0))
 			return true;
 	}
-	return find_raw(name, ret);
+	return find_cache(name, ret) || find_raw(name, ret);
+}
+
+enum tml_stat_event_kind tml_stat_event_kind_of(const char *name)
+{
+	enum tml_stat_event_kind kind = 0;
+	while (kind < TML_STAT_EVENT_KINDS &&
+	       strcasecmp(tml_stat_event_names[kind].name, name) != 0)
+		kind++;
+	return kind;
 }
 
 const char *tml_topdown_alias(const char *name)

@@ -28,6 +28,15 @@ static size_t item_size(const char *text)
 	return size;
 }
 
+size_t tml_pmu_list_item_size(const char *text)
+{
+	size_t size = item_size(text);
+	for (bool is_in_group = false; text[size] && (is_in_group || text[size] != ',');
+	     size += 1 + item_size(text + size + 1))
+		is_in_group = text[size] != '}';
+	return size;
+}
+
 static struct tml_error *add_event(const struct list *list, const char *text)
 {
 	struct tml_pmu_event event;

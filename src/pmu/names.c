@@ -39,6 +39,12 @@ static struct tml_error *add_builtins(struct tml_arena *arena, struct tml_pmu_na
 			name.details = tml_arena_printf(arena, "Also called %s", builtin.synonym);
 		TML_TRY(add_name(names, name));
 	}
+	for (size_t i = 0; i < TML_STAT_EVENT_KINDS; i++) {
+		struct tml_stat_event_name own = tml_stat_event_names[i];
+		TML_TRY(add_name(names,
+				 (struct tml_pmu_name){ own.name, "tool", "tool", .brief = own.doc,
+							.details = "Only stat takes it" }));
+	}
 	return NULL;
 }
 

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "pmu/builtin.h"
 #include "pmu/lookup.h"
 #include "pmu/names.h"
 #include "pmu/qualifiers.h"
@@ -96,6 +97,10 @@ static struct tml_error *find_name(struct job *job, const char *text, size_t *re
 		return tml_error_nomem();
 	if (!*name)
 		return tml_error_new(TML_ERROR_QUERY, "it has no name; see 'tracemill pmu list'");
+	if (!job->lookup.only.count && tml_stat_event_kind_of(name) < TML_STAT_EVENT_KINDS)
+		return tml_error_new(TML_ERROR_QUERY,
+				     "it is no perf event, so it cannot be in a group and takes no "
+				     "qualifier; write it alone, after 'tracemill stat -e'");
 	// On a PMU that was named, its own alias comes before the generic event of that name.
 	if (job->lookup.only.count)
 		TML_TRY(tml_lookup_alias(&job->lookup, name));
@@ -208,6 +213,9 @@ static struct tml_error *find_on_pmu(struct job *job)
 static struct tml_error *find_head(struct job *job, char *head)
 {
 	struct tml_devices *devices = &job->lookup.platform->devices;
+	char *glob = strstr(head, "_*"); // perf's way to name every box of a unit
+	if (glob && !glob[2])
+		*glob = '\0';
 	TML_TRY(tml_devices_find(devices, head, &job->lookup.only));
 	if (job->lookup.only.count)
 		return find_on_pmu(job);

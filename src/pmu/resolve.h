@@ -88,6 +88,9 @@ struct tml_error *tml_pmu_resolve_list(struct tml_platform *platform, const char
 				       const struct tml_resolve_opts *opts,
 				       struct tml_pmu_events *events);
 
+/** The size of the first event or group of such a list. */
+size_t tml_pmu_list_item_size(const char *text);
+
 /**
  * Appends every event of the catalogues that is in scope, in their order. Those that cannot be
  * resolved are left out, with a warning for each cause.

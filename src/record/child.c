@@ -68,7 +68,7 @@ void tml_child_reap(struct tml_child *child)
 {
 	tml_close(&child->gate);
 	int status;
-	if (child->pid && TEMP_FAILURE_RETRY(waitpid(child->pid, &status, 0)) > 0)
+	if (child->pid && TEMP_FAILURE_RETRY(wait4(child->pid, &status, 0, &child->usage)) > 0)
 		child->status = WIFEXITED(status) ? WEXITSTATUS(status)
 						  : STATUS_SIGNALLED + WTERMSIG(status);
 	child->pid = 0;

@@ -15,9 +15,10 @@ struct tml_heritage {
 
 /** Start from TML_NO_CHILD. */
 struct tml_child {
-	pid_t pid;  /**< 0: there is none, or it was reaped. */
-	int gate;   /**< Open while it is held. */
-	int status; /**< Once it is reaped; as a shell gives it. */
+	pid_t pid;	     /**< 0: there is none, or it was reaped. */
+	int gate;	     /**< Open while it is held. */
+	int status;	     /**< Once it is reaped; as a shell gives it. */
+	struct rusage usage; /**< Once it is reaped; with the children that it waited for. */
 };
 
 #define TML_NO_CHILD ((struct tml_child){ .gate = -1 })

@@ -144,6 +144,7 @@ struct tml_error *tml_target_prepare(struct tml_target *target)
 {
 	struct target *self = TML_CONTAINER(target, struct target, target);
 	target->has_ended = false;
+	target->user_ns = target->system_ns = 0;
 	if (!target->spec.command)
 		return list_threads(self, target);
 	if (self->child.pid)
@@ -195,6 +196,11 @@ static void take_signal(struct target *self)
 		kill(self->child.pid, self->target.interruption);
 }
 
+static uint64_t ns_of(struct timeval time)
+{
+	return (uint64_t)(time.tv_sec * TML_NS_PER_S + time.tv_usec * 1000);
+}
+
 /** @p polled has an entry for each process. */
 static void drop_ended(struct target *self, const struct pollfd *polled)
 {
@@ -210,6 +216,8 @@ static void drop_ended(struct target *self, const struct pollfd *polled)
 		return;
 	tml_child_reap(&self->child);
 	self->target.status = self->child.status;
+	self->target.user_ns = ns_of(self->child.usage.ru_utime);
+	self->target.system_ns = ns_of(self->child.usage.ru_stime);
 	self->target.has_ended = true;
 }
 

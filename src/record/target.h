@@ -40,6 +40,8 @@ struct tml_target {
 	/** As a shell gives it: 128 + N after signal N; 126 or 127 if the command could not start.
 	 */
 	int status;
+	/** CPU time of a command and the children that it waited for. 0 until it has ended. */
+	uint64_t user_ns, system_ns;
 };
 
 /** CLOCK_MONOTONIC, which is the clock of every time in this folder. */

@@ -22,6 +22,10 @@ class KernelEvents(PmuCase):
             "sched:sched_switch": ("tracepoint", 2, 321),
             "L1-dcache-load-misses": ("cpu", 3, 0x10000),
             "LLC-stores": ("cpu", 3, 0x102),
+            "L1-icache-misses": ("cpu", 3, 0x10001),
+            "l1d-write-miss": ("cpu", 3, 0x10100),
+            "Data-TLB-speculative-read": ("cpu", 3, 0x203),
+            "bpu-access": ("cpu", 3, 5),
             "node-prefetch-misses": ("cpu", 3, 0x10206),
             "r1ae": ("cpu", 4, 0x1AE),
             "cpu/r0x1ae/": ("cpu", 4, 0x1AE),
@@ -34,6 +38,18 @@ class KernelEvents(PmuCase):
         rows = self.resolve(*expected)
         got = {row["event"]: (row["pmu"], row["type"], int(row["config"], 16)) for row in rows}
         self.assertEqual(got, expected)
+
+    def test_what_only_looks_like_a_cache_event(self):
+        for name in ("iTLB-store", "l1d-", "l1d-load-", "l1d-loadx", "l1d-miss-miss", "L2-loads"):
+            self.assert_refused([name], "there is no such event")
+
+    def test_those_of_stat_are_listed_and_suggested_but_have_no_encoding(self):
+        rows = self.rows("pmu", "list", "--where=kind=tool", *self.machine.flags)
+        names = [row["event"] for row in rows]
+        self.assertEqual(names, ["duration_time", "user_time", "system_time", "energy"])
+        for name in names:
+            self.assert_refused([name], "it is no perf event")
+        self.assert_refused(["enrgy"], "did you mean 'energy'")
 
     def test_an_alias_has_its_scale_and_unit(self):
         rows = self.resolve("energy-pkg,imc/cas_count_read/,task-clock")
@@ -96,6 +112,10 @@ class Boxes(PmuCase):
             [(row["pmu"], row["type"], row["cpus"]) for row in rows],
             [(f"uncore_cha_{box}", 103 + i, "0,2") for i, box in enumerate([0, 2, 10])],
         )
+
+    def test_perfs_glob_names_every_box(self):
+        boxes = self.configs("uncore_imc_*/event=5/")
+        self.assertEqual(boxes, {"uncore_imc_0": 5, "uncore_imc_1": 5})
 
     def test_one_box_can_be_chosen(self):
         self.assertEqual(self.configs("uncore_cha_2/UNC_CHA_CLOCKTICKS/"), {"uncore_cha_2": 1})
@@ -176,7 +196,9 @@ class Names(PmuCase):
 
     def test_every_name_that_is_listed_resolves(self):
         self.machine.write("kernel/tracing/events/sched/sched_switch/id", 321)
-        rows = self.rows("pmu", "list", "--where=pmu!=uncore_ubox", *self.machine.flags)
+        rows = self.rows(
+            "pmu", "list", "--where=pmu!=uncore_ubox", "--where=kind!=tool", *self.machine.flags
+        )
         kinds = {"hardware", "cache", "software", "sysfs", "tracepoint", "core", "uncore"}
         self.assertEqual({row["kind"] for row in rows}, kinds)
         pmus = {row["event"]: row["pmu"] for row in self.resolve(*(row["event"] for row in rows))}

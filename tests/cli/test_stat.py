@@ -48,6 +48,20 @@ class Counting(Stat, Case):
         self.assertEqual(column(rows, "rate_unit"), ["CPUs", "per second", ""])
         self.assertEqual(rows[2]["value"], rows[0]["duration_ns"])
 
+    def test_user_and_system_time_are_those_of_each_run(self):
+        code = (
+            "import resource\n"
+            "while (used := resource.getrusage(0)).ru_utime < 0.05: sum(range(10000))\n"
+            "print(used.ru_utime, used.ru_stime, file=open('log', 'a'))"
+        )
+        user, system = self.stat("-e", "user_time,system_time", "-r", 2, command=python(code))
+        seen = [line.split() for line in (self.folder / "log").read_text().splitlines()]
+        for row, seconds in zip((user, system), zip(*seen, strict=True), strict=True):
+            self.assertEqual(row["unit"], "ns")
+            self.assertGreaterEqual(row["min"], min(map(float, seconds)) * 1e9 - 1000)
+        # One thread cannot use more than the wall clock shows, as it would with the runs summed.
+        self.assertLess(user["value"], user["duration_ns"] * 1.2)
+
     def test_a_refused_member_is_named_and_the_rest_count(self):
         self.flags = made_machine.soft(self.folder).flags
         for members in ("SOFT.PAGE_FAULTS,SOFT.UNSUPPORTED", "SOFT.UNSUPPORTED,SOFT.PAGE_FAULTS"):
@@ -200,6 +214,8 @@ class Usage(Stat, Case):
             ("brace", "-e", "{page-faults"),
             ("cannot be in a group", "-e", "{page-faults,energy}"),
             ("takes no qualifier", "-e", "duration_time:u"),
+            ("only when a command has ended", "-e", "user_time", "-I", "1s"),
+            ("inside a group", "-e", "{cs,{faults,cs},cs}"),
             ("no column 'vlaue'", "--columns", "vlaue"),
             ("holds numbers", "--where", "value>many"),
             ("cannot be grouped by 'cpu'", "--by", "cpu"),

@@ -1,15 +1,12 @@
 // The items of an event list are resolved one by one, so that those that the machine lacks do not
 // keep the others from being counted.
-#include <strings.h>
-
+#include "pmu/builtin.h"
 #include "pmu/terms.h"
 #include "record/stat/counts.h"
 #include "record/stat/energy.h"
 
-#define DURATION "duration_time"
-
-static const char usual_events[] = DURATION
-	",task-clock,context-switches,cpu-migrations,page-faults,cycles,instructions,branches,branch-misses,energy";
+static const char usual_events[] =
+	"duration_time,task-clock,context-switches,cpu-migrations,page-faults,cycles,instructions,branches,branch-misses,energy";
 
 struct selection {
 	struct tml_stat *stat;
@@ -23,35 +20,48 @@ static void selection_deinit(struct selection *selection)
 	tml_vec_deinit(&selection->events);
 }
 
-/** A line that takes no counter: the length of the period, or else one with no value. */
+/** A line that takes no counter: a length of time, or else one with no value. */
 struct plain_source {
 	struct tml_stat_source source;
-	const char *name, *gap;
+	const char *name;
+	const uint64_t *time_ns;
 };
 
 static struct tml_error *add_plain_line(struct tml_stat_source *source, struct tml_stat *stat,
 					struct tml_stat_lines *lines)
 {
+	(void)stat;
 	const struct plain_source *self = TML_CONTAINER(source, struct plain_source, source);
 	struct tml_stat_line line = {
 		.name = self->name,
-		.unit = self->gap ? NULL : "ns",
-		.gap = self->gap,
-		.value = stat->duration_ns,
+		.unit = self->time_ns ? "ns" : NULL,
+		.gap = self->time_ns ? NULL : "not supported",
+		.value = self->time_ns ? *self->time_ns : 0,
 		.is_whole = true,
 	};
 	tml_stat_lines_add(lines, line);
 	return NULL;
 }
 
-static struct tml_error *add_plain(struct tml_stat *stat, const char *name, const char *gap)
+static struct tml_error *add_plain(struct tml_stat *stat, const char *name, const uint64_t *time_ns)
 {
 	struct plain_source *self = tml_arena_alloc(&stat->arena, sizeof(*self));
 	if (!self)
 		return tml_error_nomem();
-	*self = (struct plain_source){ { add_plain_line }, name, gap };
-	stat->needs_no_counter |= !gap;
+	*self = (struct plain_source){ { add_plain_line }, name, time_ns };
+	stat->needs_no_counter |= time_ns != NULL;
 	return tml_stat_add_source(stat, &self->source);
+}
+
+static struct tml_error *add_cpu_time(struct tml_stat *stat, const char *name, bool is_user)
+{
+	const struct tml_target *target = stat->opts.target;
+	if (!target->spec.command || stat->opts.interval_ns)
+		return tml_error_new(TML_ERROR_USAGE,
+				     "%s is known only when a command has ended; with --pid or -I, "
+				     "count task-clock",
+				     name);
+	return add_plain(stat, name, is_user ? &target->user_ns : &target->system_ns);
 }
 
 static struct tml_error *add_event(struct selection *selection, struct tml_pmu_event *event)
@@ -68,40 +78,25 @@ static struct tml_error *add_event(struct selection *selection, struct tml_pmu_e
 	return tml_vec_push(&selection->events.list, added) ? NULL : tml_error_nomem();
 }
 
-/** Consumes @p err. The resolver knows nothing of our own events, so its message would mislead. */
-static struct tml_error *check_own_names(const char *item, struct tml_error *err)
-{
-	TML_AUTO_FREE char *copy = strdup(item);
-	for (char *rest = copy; rest;) {
-		const char *word = strsep(&rest, "{},: ");
-		if (strcasecmp(word, DURATION) != 0 && strcasecmp(word, "energy") != 0)
-			continue;
-		tml_error_destroy(err);
-		return tml_error_new(
-			TML_ERROR_QUERY,
-			"%s cannot be in a group, and takes no qualifier; write it alone", word);
-	}
-	return err;
-}
-
 static struct tml_error *add_item(struct selection *selection, const char *item)
 {
 	struct tml_stat *stat = selection->stat;
 	selection->item_count++;
-	if (strcasecmp(item, DURATION) == 0)
-		return add_plain(stat, item, NULL);
+	enum tml_stat_event_kind kind = tml_stat_event_kind_of(item);
+	if (kind == TML_STAT_DURATION)
+		return add_plain(stat, item, &stat->duration_ns);
+	if (kind == TML_STAT_USER_TIME || kind == TML_STAT_SYSTEM_TIME)
+		return add_cpu_time(stat, item, kind == TML_STAT_USER_TIME);
 	if (tml_stat_is_energy(item))
 		return tml_stat_add_energy(stat, item);
 
 	TML_AUTO(tml_vec_deinit) struct tml_pmu_events events = { 0 };
 	struct tml_error *err =
 		tml_pmu_resolve_list(stat->opts.platform, item, selection->opts, &events);
-	if (err)
-		err = check_own_names(item, err);
 	if (err && tml_error_code(err) == TML_ERROR_MISSING) {
 		tml_stat_gaps_add(&stat->gaps, NULL, tml_error_message(err));
 		tml_error_destroy(err);
-		return add_plain(stat, item, "not supported");
+		return add_plain(stat, item, NULL);
 	}
 	TML_TRY(err);
 	tml_vec_each(event, &events.list)
@@ -109,24 +104,11 @@ static struct tml_error *add_item(struct selection *selection, const char *item)
 	return NULL;
 }
 
-/** Up to the first comma that is outside braces and outside a PMU's slashes. */
-static size_t item_size(const char *text)
-{
-	size_t size = 0, depth = 0;
-	for (bool is_in_terms = false; text[size] && (text[size] != ',' || depth || is_in_terms);
-	     size++) {
-		is_in_terms ^= text[size] == '/';
-		depth += text[size] == '{';
-		depth -= text[size] == '}' && depth;
-	}
-	return size;
-}
-
 static struct tml_error *add_list(struct selection *selection, const char *list)
 {
 	const char *rest = list;
 	do {
-		size_t size = item_size(rest);
+		size_t size = tml_pmu_list_item_size(rest);
 		char *copy = tml_arena_copy(&selection->stat->arena, rest, size);
 		if (!copy)
 			return tml_error_nomem();

@@ -1,10 +1,8 @@
 #include "record/stat/witness.h"
 
-#include <sys/resource.h>
 #include <time.h>
 
 #include "base/file.h"
-#include "base/units.h"
 #include "pmu/sysfs.h"
 #include "record/counter.h"
 
@@ -17,14 +15,6 @@ enum {
 	SLACK_NS = 20000000,
 	SLACK_DIVISOR = 10,
 };
-
-/** System time would include the end of a process, when its events are already gone. */
-static uint64_t user_ns_of_children(void)
-{
-	struct rusage usage;
-	getrusage(RUSAGE_CHILDREN, &usage);
-	return (uint64_t)(usage.ru_utime.tv_sec * TML_NS_PER_S + usage.ru_utime.tv_usec * 1000);
-}
 
 struct tml_error *tml_witness_open(struct tml_witness *witness, const struct tml_target *target)
 {
@@ -41,7 +31,6 @@ struct tml_error *tml_witness_open(struct tml_witness *witness, const struct tml
 		.cpu = -1,
 		.leader_fd = -1,
 	};
-	witness->user_ns = user_ns_of_children();
 	return tml_unless_missing(tml_counter_open(&spec, &witness->fd));
 }
 
@@ -58,7 +47,8 @@ struct tml_error *tml_witness_ask(struct tml_witness *witness, const struct tml_
 		TML_TRY(tml_counter_read(witness->fd, NAME, &count));
 	}
 	ret->is_hidden = !count.raw;
-	uint64_t user_ns = user_ns_of_children() - witness->user_ns;
+	// System time would include the end of a process, when its events are already gone.
+	uint64_t user_ns = target->user_ns;
 	if (ret->is_hidden)
 		tml_witness_close(witness);
 	else if (user_ns - user_ns / SLACK_DIVISOR > count.enabled_ns + SLACK_NS)

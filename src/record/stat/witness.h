@@ -12,7 +12,6 @@
 /** Start from TML_NO_WITNESS, which finds no fault. */
 struct tml_witness {
 	int fd;
-	uint64_t user_ns; /**< Of the commands before this one. */
 };
 
 #define TML_NO_WITNESS ((struct tml_witness){ .fd = -1 })
