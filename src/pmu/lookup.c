@@ -6,7 +6,6 @@
 
 /** The kernel's pseudo-encodings for top-down: event 0, with these umasks. */
 enum {
-	SLOTS_CONFIG = 0x400,
 	SLOTS_COUNTER = 3,
 	FIRST_TOPDOWN_CONFIG = 0x8000,
 	TOPDOWN_CONFIG_MASK = 0xf8ff,
@@ -299,7 +298,7 @@ static struct tml_error *mark_topdown(struct tml_pmu_instance *instance)
 	uint64_t config = instance->attr.config;
 	bool is_metric = (config & TOPDOWN_CONFIG_MASK) == FIRST_TOPDOWN_CONFIG, is_able = false;
 	if (instance->pmu->kind == TML_PMU_CORE && instance->attr.type == instance->pmu->type &&
-	    (is_metric || config == SLOTS_CONFIG))
+	    (is_metric || tml_is_slots(instance)))
 		TML_TRY(has_slots(instance->pmu, &is_able));
 	if (is_able && is_metric)
 		instance->constraint = (struct tml_pmu_constraint){ .needs_slots = true };

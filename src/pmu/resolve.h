@@ -99,6 +99,14 @@ struct tml_error *tml_pmu_resolve_all(struct tml_platform *platform,
 				      const struct tml_resolve_opts *opts,
 				      struct tml_pmu_events *events);
 
+#define TML_PMU_SLOTS_CONFIG 0x400
+
+/** Whether it is the event that must lead the `topdown-*` events. */
+static inline bool tml_is_slots(const struct tml_pmu_instance *instance)
+{
+	return instance->pmu->kind == TML_PMU_CORE && instance->attr.config == TML_PMU_SLOTS_CONFIG;
+}
+
 /** Whether @p instance can be opened on that CPU. */
 static inline bool tml_pmu_runs_on(const struct tml_pmu_instance *instance, uint32_t cpu)
 {

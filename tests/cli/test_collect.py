@@ -241,6 +241,16 @@ class Refusals(CollectCase):
                 self.assertRegex(message, f"^tracemill: t.conf: line 6: .*{words}")
                 self.assertEqual(self.kernel.events, [])
 
+    def test_top_down_events_need_a_group_that_slots_leads(self):
+        def config(events, group):
+            return f"{HEAD}{CORE}events = {json.dumps(events)}\nperf_group = {group}"
+
+        events = ["TOPDOWN.SLOTS", "PERF_METRICS.RETIRING"]
+        for wrong in (config(events, "false"), config(events[::-1], "true")):
+            self.assertIn("line 5: PERF_METRICS.RETIRING counts only in a", self.refusal(wrong))
+        self.assertEqual(self.kernel.events, [])
+        self.assertTrue(points(self.once(config(events, "true"))))
+
     def test_a_refused_member_is_named(self):
         self.kernel.open = lambda event: event.leader and event.cpu and refuse(errno.EINVAL)
         self.assertRegex(

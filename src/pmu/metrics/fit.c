@@ -5,7 +5,6 @@ enum {
 	FIXED_BITS = 16,
 	FIXED_CYCLES = 1 << 1,
 	FIXED_SLOTS = 1 << 3,
-	CONFIG_OF_SLOTS = 0x400,
 	// The general counters that every core and every box has.
 	LEAST_OF_CORE = 0xf,
 	LEAST_OF_BOX = 0x3,
@@ -13,16 +12,11 @@ enum {
 	MSR_OFFCORE_1 = 0x1a7,
 };
 
-bool tml_is_slots(const struct tml_pmu_instance *instance)
-{
-	return instance->pmu->kind == TML_PMU_CORE && instance->attr.config == CONFIG_OF_SLOTS;
-}
-
 const struct tml_pmu_instance *tml_slots_for(const struct tml_pmu_instance *follower,
 					     struct tml_arena *arena)
 {
 	struct tml_pmu_instance slots = *follower;
-	slots.attr.config = CONFIG_OF_SLOTS;
+	slots.attr.config = TML_PMU_SLOTS_CONFIG;
 	slots.constraint = (struct tml_pmu_constraint){ .fixed = FIXED_SLOTS };
 	return tml_arena_copy(arena, &slots, sizeof(slots));
 }

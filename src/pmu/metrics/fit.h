@@ -16,9 +16,7 @@ struct tml_event_set {
 /** One event always fits. */
 bool tml_events_fit(const struct tml_event_set *set, struct tml_schedule_opts opts);
 
-/** Whether it is the event that must lead the `topdown-*` events. */
-bool tml_is_slots(const struct tml_pmu_instance *instance);
-
-/** That event, in the same modes as @p follower. NULL if memory is short. */
+/** The leader of the `topdown-*` events, in the same modes as @p follower. NULL if memory is short.
+ */
 const struct tml_pmu_instance *tml_slots_for(const struct tml_pmu_instance *follower,
 					     struct tml_arena *arena);

@@ -228,6 +228,21 @@ static struct tml_error *form_group(struct planner *planner, size_t first)
 	return NULL;
 }
 
+/** The kernel would refuse these with no hint of the cause. */
+static struct tml_error *check_top_down(const struct planner *planner, size_t first)
+{
+	const struct tml_roster_counter *counters = planner->part->counters.data;
+	for (size_t i = first; i < planner->part->counters.count; i++) {
+		if (counters[i].instance->constraint.needs_slots &&
+		    !(planner->table->is_group && tml_is_slots(counters[first].instance)))
+			return fail(planner, counters[i].line,
+				    "%s counts only in a group; set perf_group = true, and make "
+				    "TOPDOWN.SLOTS the first event",
+				    counters[i].event);
+	}
+	return NULL;
+}
+
 /** On a hybrid machine, a CPU counts the events that its type of core has. */
 static struct tml_error *plan_cpu(struct planner *planner, uint32_t cpu)
 {
@@ -242,6 +257,8 @@ static struct tml_error *plan_cpu(struct planner *planner, uint32_t cpu)
 		event->place_count += planner->part->counters.count > start;
 		TML_TRY(add_series(planner, event, cpu, "", start));
 	}
+	if (planner->table->events)
+		TML_TRY(check_top_down(planner, first));
 	return planner->table->is_group ? form_group(planner, first) : NULL;
 }
 
