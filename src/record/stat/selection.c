@@ -49,7 +49,8 @@ static struct tml_error *add_plain(struct tml_stat *stat, const char *name, cons
 	if (!self)
 		return tml_error_nomem();
 	*self = (struct plain_source){ { add_plain_line }, name, time_ns };
-	stat->needs_no_counter |= time_ns != NULL;
+	if (time_ns)
+		stat->needs_no_counter = true;
 	return tml_stat_add_source(stat, &self->source);
 }
 
