@@ -170,6 +170,13 @@ struct tml_observer {
 	/** The thread is gone, or the trace has ended, so its totals are final. Not for idle ones.
 	 */
 	void (*on_thread)(void *context, const struct tml_thread *thread);
+	/** It took a CPU, or its status off one, its name or its TID may have changed. */
+	void (*on_change)(void *context, const struct tml_thread *thread);
+	/** What it was last taken to be doing proves wrong. */
+	void (*on_doubt)(void *context, const struct tml_thread *thread);
+	/** A wake-up begins on @p cpu. The thread has its `waker`, and still its old status. */
+	void (*on_wake)(void *context, const struct tml_thread *thread, const struct tml_cpu *cpu,
+			bool is_birth);
 };
 
 struct tml_machine_spec {

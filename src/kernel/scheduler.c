@@ -39,6 +39,7 @@ void tml_set_off_cpu_status(struct tml_machine *m, struct tml_thread *thread,
 	thread->status = status;
 	set_certain(m, thread, status && !thread->is_idle);
 	tml_record_activity(m, thread);
+	tml_tell_change(m, thread);
 }
 
 void tml_settle(struct tml_machine *m, struct tml_cpu *cpu)
@@ -145,6 +146,7 @@ void tml_lose_thread(struct tml_machine *m, struct tml_thread *thread)
 	thread->call = 0;
 	tml_record_activity(m, thread);
 	tml_leave_run_queue(m, thread);
+	tml_tell_change(m, thread);
 }
 
 /** With no switches, a thread's CPU is only where it was seen last. It may be in the hole now. */
@@ -194,10 +196,17 @@ static struct tml_thread *thread_on(struct tml_machine *m, struct tml_cpu *cpu, 
 	return tid ? tml_living_thread(m, tid) : tml_idle_thread(m, cpu);
 }
 
+static void doubt(const struct tml_machine *m, const struct tml_thread *thread)
+{
+	if (m->spec.observer.on_doubt)
+		m->spec.observer.on_doubt(m->spec.observer.context, thread);
+}
+
 /** Believes the newer event: whoever we took to be on the CPU was not, or not all the time. */
 static void displace(struct tml_machine *m, struct tml_thread *thread)
 {
 	tml_machine_contradict(m);
+	doubt(m, thread);
 	tml_lose_thread(m, thread);
 }
 
@@ -270,6 +279,7 @@ static struct tml_thread *find_departing(struct tml_machine *m, struct tml_cpu *
 	tml_drop_call(m, thread);
 	thread->call = 0;
 	thread->status = TML_THREAD_UNKNOWN;
+	doubt(m, thread);
 	return thread;
 }
 
@@ -302,6 +312,7 @@ static void take_cpu(struct tml_machine *m, struct tml_cpu *cpu, struct tml_thre
 	tml_set_run_queue(m, thread, cpu->id);
 	tml_record_id(m, cpu->current_track, thread->handle);
 	tml_settle(m, cpu);
+	tml_tell_change(m, thread);
 }
 
 static void switch_in(struct tml_machine *m, struct tml_kernel_event event)
@@ -422,6 +433,9 @@ static void begin_wake(struct tml_machine *m, struct tml_kernel_event event,
 		begin_wait(m, thread, TML_WAIT_WOKEN);
 	else if (event.binding->op == TML_KOP_WAKING)
 		begin_wait(m, thread, TML_WAIT_HELD);
+	if (m->spec.observer.on_wake)
+		m->spec.observer.on_wake(m->spec.observer.context, thread, event.cpu,
+					 event.binding->op == TML_KOP_WAKEUP_NEW);
 }
 
 void tml_on_wake(struct tml_machine *m, struct tml_kernel_event event)

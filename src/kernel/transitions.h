@@ -61,6 +61,12 @@ static TML_INLINE void tml_record_activity(struct tml_machine *m, struct tml_thr
 		   tml_activity_value(thread->status, thread->call));
 }
 
+static inline void tml_tell_change(const struct tml_machine *m, const struct tml_thread *thread)
+{
+	if (m->spec.observer.on_change)
+		m->spec.observer.on_change(m->spec.observer.context, thread);
+}
+
 static TML_INLINE void tml_set_cpu_status(struct tml_machine *m, struct tml_cpu *cpu,
 					  enum tml_cpu_status status)
 {
