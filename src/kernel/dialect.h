@@ -32,6 +32,7 @@ enum tml_kernel_op {
 	TML_KOP_LEAVE,
 	TML_KOP_EXIT,
 	TML_KOP_RENAME,
+	TML_KOP_TAP, /**< Stands in for the op of a class that has taps. See tap.h. */
 	TML_KOP_COUNT,
 };
 

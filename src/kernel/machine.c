@@ -1,5 +1,6 @@
 #include "base/units.h"
 #include "kernel/calls.h"
+#include "kernel/tap.h"
 
 uint32_t tml_machine_intern(struct tml_machine *m, struct tml_text text)
 {
@@ -148,6 +149,8 @@ static void on_frequency(struct tml_machine *m, struct tml_kernel_event event)
 		tml_record(m, cpu->frequency_track, tml_number_value(khz * 1000));
 }
 
+static void on_tapped(struct tml_machine *m, struct tml_kernel_event event);
+
 static TML_INLINE void dispatch(struct tml_machine *m, struct tml_kernel_event event)
 {
 	switch ((enum tml_kernel_op)event.binding->op) {
@@ -218,18 +221,29 @@ static TML_INLINE void dispatch(struct tml_machine *m, struct tml_kernel_event e
 	case TML_KOP_RENAME:
 		tml_on_rename(m, event);
 		break;
+	case TML_KOP_TAP:
+		on_tapped(m, event);
+		break;
 	case TML_KOP_NONE:
 	case TML_KOP_COUNT:
 		break;
 	}
 }
 
+static void on_tapped(struct tml_machine *m, struct tml_kernel_event event)
+{
+	size_t class_id = (size_t)(event.binding - m->dialect.bindings);
+	event.binding = tml_machine_binding(m, class_id);
+	dispatch(m, event);
+	tml_tell_taps(m, class_id, event);
+}
+
 /** Returns the CPU of an event that is the first there, or NULL if no more is to be done with it.
  */
 static TML_COLD struct tml_cpu *meet_cpu(struct tml_machine *m, const struct tml_event *event)
 {
-	const struct tml_binding *binding = &m->dialect.bindings[event->class_id];
-	if (!binding->op)
+	const struct tml_binding *binding = tml_machine_binding(m, (size_t)event->class_id);
+	if (!m->dialect.bindings[event->class_id].op)
 		return NULL;
 	if (event->cpu != TML_NO_CPU && event->time_ns != TML_NO_TIME)
 		return tml_machine_cpu(m, event->cpu);

@@ -8,6 +8,7 @@
 
 #include "history/writer.h"
 #include "kernel/attribute.h"
+#include "kernel/call_shapes.h"
 #include "kernel/dialect.h"
 #include "kernel/prev_state.h"
 #include "model/request.h"
@@ -68,6 +69,7 @@ struct tml_thread {
 
 	int64_t counted_ns; /**< Time off CPU is in the totals up to here. */
 	struct tml_thread_totals totals;
+	struct tml_object object; /**< See tml_thread_object(). */
 	TAILQ_ENTRY(tml_thread) all_link;
 	LIST_ENTRY(tml_thread) certain_link;
 };
@@ -177,6 +179,8 @@ struct tml_observer {
 	/** A wake-up begins on @p cpu. The thread has its `waker`, and still its old status. */
 	void (*on_wake)(void *context, const struct tml_thread *thread, const struct tml_cpu *cpu,
 			bool is_birth);
+	/** A hole opens or closes on @p cpu, which may be TML_NO_CPU. */
+	void (*on_hole)(void *context, int32_t cpu);
 };
 
 struct tml_machine_spec {
@@ -196,6 +200,7 @@ struct tml_machine {
 	struct tml_machine_spec spec;
 	TML_VEC(struct tml_cpu *) cpus; /**< By id. NULL if never seen. */
 	struct tml_dialect dialect;
+	struct tml_tapped_class *tapped; /**< By class. NULL if there are no taps. */
 	struct tml_state_encoding encoding;
 	struct tml_intern names;
 

@@ -164,6 +164,8 @@ void tml_on_hole(struct tml_machine *m, const struct tml_event *mark)
 	if (!m->dialect.has_kernel_events[tml_mark_channel(mark)])
 		return;
 	m->hole_edges++;
+	if (m->spec.observer.on_hole)
+		m->spec.observer.on_hole(m->spec.observer.context, mark->cpu);
 	if (m->dialect.calls_name_thread)
 		drop_current_calls(m);
 	if (!tml_mark_opens(mark)) {
