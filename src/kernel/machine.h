@@ -84,7 +84,7 @@ enum tml_line_kind {
 /** A source of interrupts. Handlers that share an IRQ are lines of their own. */
 struct tml_line {
 	enum tml_line_kind kind;
-	int32_t number;
+	int32_t number; /**< -1 in a waker of which only the kind is known. */
 	uint32_t name;
 	uint32_t index; /**< From 0, in order of appearance. */
 	uint32_t path;	/**< The interned end of its attributes' paths. */
@@ -203,6 +203,8 @@ struct tml_machine {
 	struct tml_tapped_class *tapped; /**< By class. NULL if there are no taps. */
 	struct tml_state_encoding encoding;
 	struct tml_intern names;
+	struct tml_map call_names; /**< By number, for a tracer that gives no more. */
+	bool lacks_call_names;
 
 	struct tml_map threads; /**< By handle. */
 	TAILQ_HEAD(, tml_thread) all_threads;

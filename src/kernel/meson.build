@@ -2,6 +2,7 @@ sources = files(
   'attribute.c',
   'call_shapes.c',
   'descriptors.c',
+  'call_names.c',
   'dialect.c',
   'index.c',
   'interrupts.c',

@@ -294,6 +294,7 @@ static void switch_out(struct tml_machine *m, struct tml_kernel_event event)
 	    !(thread = find_departing(m, cpu, tid)))
 		return;
 	tml_set_name(m, thread, event, TML_SWITCH_PREV_COMM);
+	tml_learn_pid(m, thread, event, TML_SWITCH_PREV_PID);
 	tml_set_prio(m, thread, tml_event_id(event, TML_SWITCH_PREV_PRIO));
 	enum tml_departure departure =
 		tml_event_has(event, TML_SWITCH_PREV_STATE)
@@ -370,6 +371,8 @@ void tml_on_leave(struct tml_machine *m, struct tml_kernel_event event)
 	if (tml_unlikely(!thread || thread->handle != tid) &&
 	    !(thread = find_departing(m, cpu, tid)))
 		return;
+	tml_set_name(m, thread, event, TML_FOLLOWED_COMM);
+	tml_learn_pid(m, thread, event, TML_FOLLOWED_PID);
 	// What it waits for is not told, nor what runs next.
 	enum tml_departure departure = event.binding->op == TML_KOP_EXIT ? TML_DEPARTURE_DEAD
 				       : event.values[TML_FOLLOWED_PREEMPTED].u
@@ -398,6 +401,7 @@ void tml_follow_context(struct tml_machine *m, struct tml_kernel_event event)
 	if (!thread)
 		return;
 	tml_set_name(m, thread, event, TML_CALL_COMM);
+	tml_learn_pid(m, thread, event, TML_CALL_PID);
 	if (tml_unlikely(m->open_holes.count))
 		tml_drop_call(m, thread);
 	if (thread->cpu == event.cpu)
@@ -408,12 +412,31 @@ void tml_follow_context(struct tml_machine *m, struct tml_kernel_event event)
 	take_cpu(m, event.cpu, thread);
 }
 
-/** Never the thread that an interrupt happened to land on. */
-static struct tml_waker waker_on(const struct tml_cpu *cpu)
+/** The interrupt in which @p event came, or NULL. Its flags tell of one that was not traced. */
+static const struct tml_line *line_around(struct tml_kernel_event event)
 {
-	const struct tml_thread *thread = cpu->current;
-	if (cpu->open_count || !thread || thread->is_idle)
-		return (struct tml_waker){ TML_UNKNOWN_ID, 0, tml_open_line(cpu) };
+	enum {
+		IN_HARD_IRQ = 0x08,
+		IN_SOFTIRQ = 0x10
+	};
+	static const struct tml_line some_irq = { TML_LINE_IRQ, .number = -1 };
+	static const struct tml_line some_softirq = { TML_LINE_SOFTIRQ, .number = -1 };
+	const struct tml_line *line = tml_open_line(event.cpu);
+	uint64_t flags = tml_event_has(event, TML_TASK_FLAGS) ? event.values[TML_TASK_FLAGS].u : 0;
+	if (flags & IN_HARD_IRQ && (!line || line->kind == TML_LINE_SOFTIRQ))
+		return &some_irq;
+	return flags & IN_SOFTIRQ && !line ? &some_softirq : line;
+}
+
+/** Never the thread that an interrupt happened to land on. */
+static struct tml_waker waker_of(struct tml_machine *m, struct tml_kernel_event event)
+{
+	const struct tml_line *line = line_around(event);
+	const struct tml_thread *thread = event.cpu->current;
+	if (!line && !thread && tml_event_id(event, TML_TASK_EMITTER) > 0)
+		thread = tml_living_thread(m, tml_event_id(event, TML_TASK_EMITTER));
+	if (line || !thread || thread->is_idle)
+		return (struct tml_waker){ TML_UNKNOWN_ID, 0, line };
 	return (struct tml_waker){ thread->tid, thread->name, NULL };
 }
 
@@ -430,7 +453,7 @@ static void begin_wake(struct tml_machine *m, struct tml_kernel_event event,
 	// A runnable thread cannot be woken, so an earlier wake-up came to nothing.
 	end_wait(m, thread, thread->run_queue,
 		 thread->wait == TML_WAIT_PREEMPTED ? m->now_ns : TML_NO_TIME);
-	thread->waker = waker_on(event.cpu);
+	thread->waker = waker_of(m, event);
 	if (!thread->cpu)
 		begin_wait(m, thread, TML_WAIT_WOKEN);
 	else if (event.binding->op == TML_KOP_WAKING)
