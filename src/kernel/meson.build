@@ -1,15 +1,11 @@
 sources = files(
   'attribute.c',
-  'call_shapes.c',
-  'descriptors.c',
-  'call_names.c',
   'dialect.c',
   'index.c',
   'interrupts.c',
   'latency.c',
   'machine.c',
   'needs.c',
-  'objects.c',
   'pass.c',
   'prev_state.c',
   'scheduler.c',
@@ -27,7 +23,6 @@ sources = files(
   'tables/threads.c',
   'tables/usage.c',
   'tables/wakeups.c',
-  'tap.c',
   'threads.c',
 )
 uses = [history, model]
