@@ -11,5 +11,7 @@ sources = files(
   'toml_tokens.c',
   'toml_variables.c',
   'toml_words.c',
+  'tracepoint.c',
+  'tracepoint_format.c',
 )
 uses = [base, model, yajl, cc.find_library('protobuf-nanopb')]

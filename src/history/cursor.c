@@ -25,6 +25,7 @@ struct tml_history_cursor {
 	int64_t time_ns;
 	uint8_t block[TML_MAX_BLOCK_SIZE + 2 * TML_PVARINT_ROOM];
 
+	size_t next_segment, end_segment; // those that have had no lane yet
 	size_t lane_count;
 	struct tml_lane lanes[]; // a heap, with the least key and segment first
 };
@@ -59,6 +60,24 @@ static struct tml_error *seek_key(struct tml_history_cursor *cursor, struct tml_
 			     (struct tml_place){ key, cursor->range.begin_ns });
 }
 
+/** A query for one key needs one segment at a time, so it costs only what is read of it. */
+static size_t lanes_needed(const struct tml_key_filter *filter, size_t segment_count)
+{
+	return filter->first_key == filter->last_key ? 1 : segment_count;
+}
+
+static struct tml_error *add_lanes(struct tml_history_cursor *cursor)
+{
+	while (cursor->next_segment < cursor->end_segment &&
+	       cursor->lane_count < lanes_needed(&cursor->filter, cursor->end_segment)) {
+		struct tml_lane *lane = &cursor->lanes[cursor->lane_count];
+		TML_TRY(tml_lane_init(cursor->history, lane, cursor->next_segment++));
+		TML_TRY(seek_key(cursor, lane, cursor->filter.first_key));
+		cursor->lane_count += is_wanted(cursor, lane);
+	}
+	return NULL;
+}
+
 struct tml_error *tml_history_query(struct tml_history *history,
 				    const struct tml_key_filter *filter, struct tml_range range,
 				    struct tml_history_cursor **ret)
@@ -67,18 +86,15 @@ struct tml_error *tml_history_query(struct tml_history *history,
 	if (range.begin_ns < range.end_ns)
 		count = tml_segment_at(history, range.end_ns - 1) + 1 - first;
 	TML_AUTO_FREE struct tml_history_cursor *cursor =
-		calloc(1, sizeof(*cursor) + count * sizeof(struct tml_lane));
+		calloc(1, sizeof(*cursor) + lanes_needed(filter, count) * sizeof(struct tml_lane));
 	if (!cursor)
 		return tml_error_nomem();
 	cursor->history = history;
 	cursor->filter = *filter;
 	cursor->range = range;
-	for (size_t i = 0; i < count; i++) {
-		struct tml_lane *lane = &cursor->lanes[cursor->lane_count];
-		TML_TRY(tml_lane_init(history, lane, first + i));
-		TML_TRY(seek_key(cursor, lane, filter->first_key));
-		cursor->lane_count += is_wanted(cursor, lane);
-	}
+	cursor->next_segment = first;
+	cursor->end_segment = first + count;
+	TML_TRY(add_lanes(cursor));
 	for (size_t i = cursor->lane_count / 2; i--;)
 		sift_down(cursor, i);
 	*ret = TML_TAKE(cursor);
@@ -102,7 +118,7 @@ static struct tml_error *leave_lane(struct tml_history_cursor *cursor)
 		*lane = cursor->lanes[--cursor->lane_count];
 	sift_down(cursor, 0);
 	cursor->is_in_lane = false;
-	return NULL;
+	return add_lanes(cursor);
 }
 
 /** Starts on the next key that the filter accepts, if there is one. */

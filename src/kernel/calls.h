@@ -30,10 +30,18 @@ static inline void tml_supersede_call(struct tml_machine *m, struct tml_thread *
 
 /** Returns the thread that enters or leaves a call, or NULL if it is not known. */
 static TML_INLINE struct tml_thread *tml_caller(struct tml_machine *m,
-						struct tml_kernel_event event)
+						struct tml_kernel_event event, uint32_t *ret_call)
 {
-	if (tml_unlikely(tml_event_has(event, TML_CALL_TID)))
-		tml_follow_context(m, event);
+	*ret_call = event.binding->name;
+	if (tml_unlikely(event.binding->slots & (1 << TML_CALL_TID | 1 << TML_CALL_NUMBER))) {
+		if (tml_event_has(event, TML_CALL_TID))
+			tml_follow_context(m, event);
+		// A return from a signal handler has forgotten its number by its exit.
+		if (tml_event_has(event, TML_CALL_NUMBER) &&
+		    (event.values[TML_CALL_NUMBER].i >= 0 ||
+		     event.binding->op == TML_KOP_CALL_ENTRY))
+			*ret_call = tml_machine_call_name(m, event.values[TML_CALL_NUMBER].i);
+	}
 	struct tml_thread *thread = event.cpu->current;
 	return thread && !thread->is_idle ? thread : NULL;
 }
@@ -55,11 +63,12 @@ static TML_INLINE void tml_cross_into(struct tml_machine *m, struct tml_cpu *cpu
 
 static TML_INLINE void tml_on_call_entry(struct tml_machine *m, struct tml_kernel_event event)
 {
-	struct tml_thread *thread = tml_caller(m, event);
+	uint32_t call;
+	struct tml_thread *thread = tml_caller(m, event, &call);
 	if (tml_likely(thread)) {
 		if (tml_unlikely(thread->call_start_ns != TML_NO_TIME))
 			tml_supersede_call(m, thread);
-		thread->call = event.binding->name;
+		thread->call = call;
 		thread->call_cpu = event.cpu->id;
 		thread->call_start_ns = m->now_ns;
 		thread->is_call_dropped = false;
@@ -78,12 +87,11 @@ static inline bool tml_exit_stands_for(const struct tml_machine *m, uint32_t nam
 }
 
 static inline void tml_tell_call(struct tml_machine *m, struct tml_kernel_event event,
-				 struct tml_thread *thread)
+				 struct tml_thread *thread, uint32_t name)
 {
 	struct tml_call call = {
-		thread,	       event.binding->name,
-		event.cpu->id, TML_NO_TIME,
-		m->now_ns,     tml_event_has(event, TML_CALL_RETURN) ? event.values : NULL
+		thread,	     name,	event.cpu->id,
+		TML_NO_TIME, m->now_ns, tml_event_has(event, TML_CALL_RETURN) ? event.values : NULL
 	};
 	if (thread) {
 		if (thread->is_call_dropped)
@@ -101,9 +109,10 @@ static inline void tml_tell_call(struct tml_machine *m, struct tml_kernel_event 
 
 static TML_INLINE void tml_on_call_exit(struct tml_machine *m, struct tml_kernel_event event)
 {
-	struct tml_thread *thread = tml_caller(m, event);
+	uint32_t call;
+	struct tml_thread *thread = tml_caller(m, event, &call);
 	if (m->spec.observer.on_call)
-		tml_tell_call(m, event, thread);
+		tml_tell_call(m, event, thread, call);
 	if (tml_likely(thread)) {
 		thread->call = 0;
 		thread->call_start_ns = TML_NO_TIME;

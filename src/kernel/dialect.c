@@ -1,17 +1,20 @@
 #include "kernel/dialect.h"
 
-enum tracer {
-	ANY,
-	OLD_LTTNG, // known by its `exit_syscall`
-	PERF,	   // its names start with "subsystem:", which a pattern may leave out
-	OWN,	   // `tracemill record`
+/** Sets of tracers. */
+enum {
+	OLD_LTTNG = 1 << TML_TRACER_OLD_LTTNG,
+	PERF = 1 << TML_TRACER_PERF,
+	// The kernel's own names, perhaps after "subsystem:", which patterns leave out.
+	TRACEPOINTS = PERF | 1 << TML_TRACER_FTRACE,
+	OWN = 1 << TML_TRACER_OWN,
+	ANY = 1 << TML_TRACER_LTTNG | OLD_LTTNG | TRACEPOINTS | OWN,
 };
 
 /** The first row that matches decides. A star stands for the name of the call or vector. */
 static const struct spelling {
 	const char *pattern;
 	enum tml_kernel_op op;
-	enum tracer tracer;
+	unsigned tracers;
 } spellings[] = {
 	{ "syscall_entry_*", TML_KOP_CALL_ENTRY, ANY },
 	{ "syscall_exit_*", TML_KOP_CALL_EXIT, ANY },
@@ -20,8 +23,10 @@ static const struct spelling {
 	{ "sys_*", TML_KOP_CALL_ENTRY, OLD_LTTNG },
 	{ "compat_sys_*", TML_KOP_CALL_ENTRY, OLD_LTTNG },
 	{ "exit_syscall", TML_KOP_CALL_EXIT, OLD_LTTNG },
-	{ "sys_enter_*", TML_KOP_CALL_ENTRY, PERF },
-	{ "sys_exit_*", TML_KOP_CALL_EXIT, PERF },
+	{ "sys_enter_*", TML_KOP_CALL_ENTRY, TRACEPOINTS },
+	{ "sys_exit_*", TML_KOP_CALL_EXIT, TRACEPOINTS },
+	{ "sys_enter", TML_KOP_CALL_ENTRY, TRACEPOINTS },
+	{ "sys_exit", TML_KOP_CALL_EXIT, TRACEPOINTS },
 	{ "sched_switch", TML_KOP_SWITCH, ANY },
 	{ "sched_waking", TML_KOP_WAKING, ANY },
 	{ "sched_wakeup", TML_KOP_WAKEUP, ANY },
@@ -43,28 +48,44 @@ static const struct spelling {
 	{ "x86_irq_vectors_*_entry", TML_KOP_VECTOR_ENTRY, ANY },
 	{ "x86_irq_vectors_*_exit", TML_KOP_VECTOR_EXIT, ANY },
 	{ "power_cpu_frequency", TML_KOP_FREQUENCY, ANY },
-	{ "cpu_frequency", TML_KOP_FREQUENCY, PERF },
-	{ "irq_vectors:*_entry", TML_KOP_VECTOR_ENTRY, PERF },
-	{ "irq_vectors:*_exit", TML_KOP_VECTOR_EXIT, PERF },
+	{ "cpu_frequency", TML_KOP_FREQUENCY, TRACEPOINTS },
+	{ "perf_switch_in", TML_KOP_ARRIVE, PERF },
+	{ "perf_switch_out", TML_KOP_LEAVE, PERF },
+	{ "perf_exit", TML_KOP_EXIT, PERF },
 	{ "sched_in", TML_KOP_ARRIVE, OWN },
 	{ "sched_running", TML_KOP_FOUND_RUNNING, OWN },
 	{ "sched_out", TML_KOP_LEAVE, OWN },
 	{ "sched_process_exit", TML_KOP_EXIT, OWN },
 	{ "thread_rename", TML_KOP_RENAME, OWN },
 	{ "thread_present", TML_KOP_DUMP, OWN },
+	// These come last, since many events end so. Only the field `vector` tells a vector.
+	{ "*_entry", TML_KOP_VECTOR_ENTRY, TRACEPOINTS },
+	{ "*_exit", TML_KOP_VECTOR_EXIT, TRACEPOINTS },
 };
 
 enum field_flag {
 	OPTIONAL = 1 << 0,
 	TEXT = 1 << 1,
-	RETURN = 1 << 2,  // only if returns are wanted
-	CONTEXT = 1 << 3, // not in the payload, and only if there are no scheduler events
+	RETURN = 1 << 2,     // only if returns are wanted
+	CONTEXT = 1 << 3,    // not in the payload
+	NO_SWITCH = 1 << 4,  // only if there are no scheduler events
+	TRACEPOINT = 1 << 5, // only from perf and ftrace
+	RAW = 1 << 6,	     // only from their two events that stand for all calls
 };
 
 #define WAKE_OPS (TML_OPS(WAKING) | TML_OPS(WAKEUP) | TML_OPS(WAKEUP_NEW))
 #define TASK_OPS (WAKE_OPS | TML_OPS(MIGRATE) | TML_OPS(SET_PRIO) | TML_OPS(FREE))
 #define CALL_OPS (TML_OPS(CALL_ENTRY) | TML_OPS(CALL_EXIT))
+#define VECTOR_OPS (TML_OPS(VECTOR_ENTRY) | TML_OPS(VECTOR_EXIT))
 #define SOFTIRQ_OPS (TML_OPS(SOFTIRQ_RAISE) | TML_OPS(SOFTIRQ_ENTRY) | TML_OPS(SOFTIRQ_EXIT))
+
+/**
+ * What holds if perf follows only some threads. It sees them leave a CPU but not come back, and
+ * misses what others do to them.
+ */
+#define PARTIAL_OPS                                                                                \
+	(CALL_OPS | TML_OPS(IRQ_ENTRY) | TML_OPS(IRQ_EXIT) | VECTOR_OPS | TML_OPS(SOFTIRQ_ENTRY) | \
+	 TML_OPS(SOFTIRQ_EXIT) | TML_FOLLOWED_OPS)
 
 /** A field serves only the first row that names it: where `child_pid` is the TID, it is no PID. */
 static const struct wanted_field {
@@ -74,8 +95,10 @@ static const struct wanted_field {
 	unsigned flags;
 } wanted_fields[] = {
 	{ TML_OPS(CALL_EXIT), TML_CALL_RETURN, { "ret" }, OPTIONAL | RETURN },
-	{ CALL_OPS, TML_CALL_TID, { "tid" }, OPTIONAL | CONTEXT },
-	{ CALL_OPS, TML_CALL_COMM, { "procname" }, OPTIONAL | CONTEXT | TEXT },
+	{ CALL_OPS, TML_CALL_NUMBER, { "id" }, RAW },
+	{ CALL_OPS, TML_CALL_TID, { "tid" }, OPTIONAL | CONTEXT | NO_SWITCH },
+	{ CALL_OPS, TML_CALL_PID, { "pid" }, OPTIONAL | CONTEXT | NO_SWITCH },
+	{ CALL_OPS, TML_CALL_COMM, { "procname" }, OPTIONAL | CONTEXT | NO_SWITCH | TEXT },
 	{ TML_OPS(SWITCH), TML_SWITCH_PREV_TID, { "prev_tid", "prev_pid" }, 0 },
 	{ TML_OPS(SWITCH), TML_SWITCH_NEXT_TID, { "next_tid", "next_pid" }, 0 },
 	{ TML_OPS(SWITCH), TML_SWITCH_PREV_STATE, { "prev_state" }, OPTIONAL },
@@ -83,9 +106,12 @@ static const struct wanted_field {
 	{ TML_OPS(SWITCH), TML_SWITCH_NEXT_PRIO, { "next_prio" }, OPTIONAL },
 	{ TML_OPS(SWITCH), TML_SWITCH_PREV_COMM, { "prev_comm" }, OPTIONAL | TEXT },
 	{ TML_OPS(SWITCH), TML_SWITCH_NEXT_COMM, { "next_comm" }, OPTIONAL | TEXT },
+	{ TML_OPS(SWITCH), TML_SWITCH_PREV_PID, { "pid" }, OPTIONAL | CONTEXT | TRACEPOINT },
 	{ TASK_OPS, TML_TASK_TID, { "tid", "pid" }, 0 },
 	{ WAKE_OPS, TML_TASK_PRIO, { "prio" }, OPTIONAL },
 	{ WAKE_OPS, TML_TASK_CPU, { "target_cpu" }, OPTIONAL },
+	{ WAKE_OPS, TML_TASK_EMITTER, { "tid" }, OPTIONAL | CONTEXT | TRACEPOINT },
+	{ WAKE_OPS, TML_TASK_FLAGS, { "common_flags" }, OPTIONAL | CONTEXT | TRACEPOINT },
 	{ TML_OPS(MIGRATE), TML_TASK_CPU, { "dest_cpu" }, 0 },
 	{ TML_OPS(SET_PRIO), TML_TASK_PRIO, { "newprio" }, 0 },
 	{ TML_OPS(FORK), TML_FORK_PARENT_TID, { "parent_tid", "parent_pid" }, 0 },
@@ -104,7 +130,7 @@ static const struct wanted_field {
 	{ TML_OPS(DUMP), TML_DUMP_COMM, { "name" }, OPTIONAL | TEXT },
 	{ TML_OPS(IRQ_ENTRY) | TML_OPS(IRQ_EXIT), TML_INTERRUPT_NUMBER, { "irq" }, 0 },
 	{ TML_OPS(IRQ_ENTRY), TML_INTERRUPT_NAME, { "name" }, OPTIONAL | TEXT },
-	{ TML_OPS(VECTOR_ENTRY) | TML_OPS(VECTOR_EXIT), TML_INTERRUPT_NUMBER, { "vector" }, 0 },
+	{ VECTOR_OPS, TML_INTERRUPT_NUMBER, { "vector" }, 0 },
 	{ SOFTIRQ_OPS, TML_INTERRUPT_NUMBER, { "vec" }, 0 },
 	{ TML_OPS(FREQUENCY), TML_FREQUENCY_KHZ, { "state" }, 0 },
 	{ TML_OPS(FREQUENCY), TML_FREQUENCY_CPU, { "cpu_id" }, 0 },
@@ -112,6 +138,10 @@ static const struct wanted_field {
 	{ TML_FOLLOWED_OPS, TML_FOLLOWED_PID, { "pid" }, 0 },
 	{ TML_OPS(LEAVE), TML_FOLLOWED_PREEMPTED, { "preempted" }, 0 },
 	{ TML_OPS(RENAME), TML_FOLLOWED_COMM, { "comm" }, TEXT },
+	{ TML_OPS(LEAVE) | TML_OPS(EXIT),
+	  TML_FOLLOWED_COMM,
+	  { "procname" },
+	  OPTIONAL | CONTEXT | TEXT | TRACEPOINT },
 };
 
 enum {
@@ -123,8 +153,8 @@ struct binder {
 	struct tml_dialect *dialect;
 	struct tml_dialect_wants wants;
 	struct tml_intern *names;
-	enum tracer tracer;
-	bool has_switch;
+	enum tml_tracer tracer;
+	bool has_switch, has_raw_calls, is_partial;
 	bool has_whole_system; // some recording of the source has sched_switch
 };
 
@@ -141,13 +171,22 @@ static bool matches(const char *pattern, const char *name, struct tml_text *ret_
 	return true;
 }
 
-static enum tml_kernel_op op_of(enum tracer tracer, const char *name, struct tml_text *ret_star)
+static bool uses_tracepoints(const struct binder *binder)
 {
-	const char *colon = tracer == PERF ? strchr(name, ':') : NULL;
+	return TRACEPOINTS >> binder->tracer & 1;
+}
+
+static const char *bare_name(const struct binder *binder, const struct tml_event_class *class)
+{
+	const char *colon = uses_tracepoints(binder) ? strchr(class->name, ':') : NULL;
+	return colon ? colon + 1 : class->name;
+}
+
+static enum tml_kernel_op op_of(enum tml_tracer tracer, const char *name, struct tml_text *ret_star)
+{
 	for (size_t i = 0; i < TML_COUNT(spellings); i++) {
-		const char *pattern = spellings[i].pattern;
-		if ((spellings[i].tracer == ANY || spellings[i].tracer == tracer) &&
-		    matches(pattern, colon && !strchr(pattern, ':') ? colon + 1 : name, ret_star))
+		if (spellings[i].tracers >> tracer & 1 &&
+		    matches(spellings[i].pattern, name, ret_star))
 			return spellings[i].op;
 	}
 	return TML_KOP_NONE;
@@ -186,7 +225,8 @@ static const char *pick_fields(const struct binder *binder, const struct tml_eve
 			       struct tml_pick *picks)
 {
 	unsigned unwanted =
-		(binder->wants.returns ? 0 : RETURN) | (binder->has_switch ? CONTEXT : 0);
+		(binder->wants.returns ? 0 : RETURN) | (binder->has_switch ? NO_SWITCH : 0) |
+		(uses_tracepoints(binder) ? 0 : TRACEPOINT) | (binder->has_raw_calls ? 0 : RAW);
 	for (size_t i = 0; i < TML_COUNT(wanted_fields); i++) {
 		const struct wanted_field *wanted = &wanted_fields[i];
 		if (!(wanted->ops >> binding->op & 1) || wanted->flags & unwanted)
@@ -203,22 +243,32 @@ static const char *pick_fields(const struct binder *binder, const struct tml_eve
 	return NULL;
 }
 
+/** Whether the class tells what others tell better, or would mislead. */
+static bool is_passed_over(const struct binder *binder, enum tml_kernel_op op, struct tml_text star)
+{
+	// A trace of the whole system tells of our own recording's threads too.
+	if (binder->tracer == TML_TRACER_OWN)
+		return binder->has_whole_system;
+	return (binder->is_partial && !(PARTIAL_OPS >> op & 1)) ||
+	       (binder->has_raw_calls && CALL_OPS >> op & 1 && star.size);
+}
+
 static struct tml_error *bind_class(struct binder *binder, const struct tml_event_class *class,
 				    size_t class_id)
 {
 	struct tml_dialect *dialect = binder->dialect;
 	struct tml_text star;
-	struct tml_binding binding = { .op = op_of(binder->tracer, class->name, &star) };
-	// A trace of the whole system tells of our own recording's threads too.
-	if (!(binder->wants.ops >> binding.op & 1) ||
-	    (binder->tracer == OWN && binder->has_whole_system))
+	struct tml_binding binding = { .op = op_of(binder->tracer, bare_name(binder, class),
+						   &star) };
+	if (!(binder->wants.ops >> binding.op & 1) || is_passed_over(binder, binding.op, star))
 		return NULL;
-	if (binder->tracer == OWN)
+	if (binder->tracer == TML_TRACER_OWN)
 		TML_TRY(tml_recording_check_version(class->recording));
 	struct tml_pick picks[MAX_PICKS];
 	struct tml_selection selection = { .wanted = true, .picks = picks };
 	const char *missing = pick_fields(binder, class, &binding, &selection, picks);
-	if (missing && !dialect->unusable_class[binding.op]) {
+	bool is_other_event = uses_tracepoints(binder) && VECTOR_OPS >> binding.op & 1;
+	if (missing && !is_other_event && !dialect->unusable_class[binding.op]) {
 		dialect->unusable_class[binding.op] = class->name;
 		dialect->missing_field[binding.op] = missing;
 	}
@@ -240,12 +290,18 @@ static struct tml_error *bind_class(struct binder *binder, const struct tml_even
 	dialect->ops |= 1U << binding.op;
 	dialect->calls_name_thread |=
 		CALL_OPS >> binding.op & 1 && tml_binding_has(&binding, TML_CALL_TID);
-	dialect->is_partial = binder->tracer == OWN;
-	dialect->prio_offset = binder->tracer == PERF ? 0 : 100;
+	if (binding.op == TML_KOP_SWITCH)
+		dialect->prev_state = tml_class_field(class, TML_SCOPE_PAYLOAD, "prev_state").type;
 	dialect->bindings[class_id] = binding;
 	dialect->selections[class_id] = selection;
 	dialect->has_kernel_events[class->channel] = true;
 	return NULL;
+}
+
+static bool has_property(const struct tml_recording *recording, const char *name, const char *value)
+{
+	const char *found = tml_recording_property(recording, name);
+	return found && strcmp(found, value) == 0;
 }
 
 /** Looks ahead over the classes of one recording, which start at @p first. */
@@ -253,16 +309,26 @@ static void meet_recording(struct binder *binder, const struct tml_event_class *
 			   const struct tml_event_class *end)
 {
 	const struct tml_recording *recording = first->recording;
-	const char *tracer = tml_recording_property(recording, "tracer_name");
-	binder->tracer = tracer && strcmp(tracer, "perf") == 0 ? PERF : ANY;
-	if (tml_recording_is_own(recording))
-		binder->tracer = OWN;
-	binder->has_switch = false;
+	binder->tracer = tml_recording_is_own(recording)		    ? TML_TRACER_OWN
+			 : has_property(recording, "tracer_name", "perf")   ? TML_TRACER_PERF
+			 : has_property(recording, "tracer_name", "ftrace") ? TML_TRACER_FTRACE
+									    : TML_TRACER_LTTNG;
+	binder->is_partial =
+		binder->tracer == TML_TRACER_OWN || has_property(recording, "scope", "threads");
+	binder->has_switch = binder->has_raw_calls = false;
 	for (const struct tml_event_class *each = first; each < end && each->recording == recording;
 	     each++) {
-		if (strcmp(each->name, "exit_syscall") == 0)
-			binder->tracer = OLD_LTTNG;
-		binder->has_switch |= tml_has_suffix(each->name, "sched_switch");
+		const char *name = bare_name(binder, each);
+		if (strcmp(name, "exit_syscall") == 0)
+			binder->tracer = TML_TRACER_OLD_LTTNG;
+		binder->has_switch |= !binder->is_partial && strcmp(name, "sched_switch") == 0;
+		binder->has_raw_calls |= uses_tracepoints(binder) && strcmp(name, "sys_enter") == 0;
+	}
+	struct tml_dialect *dialect = binder->dialect;
+	if (!dialect->recording) {
+		dialect->tracer = binder->tracer;
+		dialect->is_partial = binder->is_partial;
+		dialect->prio_offset = uses_tracepoints(binder) ? 0 : 100;
 	}
 }
 

@@ -32,6 +32,7 @@ enum tml_kernel_op {
 	TML_KOP_LEAVE,
 	TML_KOP_EXIT,
 	TML_KOP_RENAME,
+	TML_KOP_TAP, /**< Stands in for the op of a class that has taps. See tap.h. */
 	TML_KOP_COUNT,
 };
 
@@ -44,12 +45,14 @@ enum tml_kernel_op {
 
 // Where each op finds its values. Text takes two slots.
 // clang-format off
-enum { TML_CALL_RETURN, TML_CALL_TID, TML_CALL_COMM };
+enum { TML_CALL_RETURN, TML_CALL_NUMBER, TML_CALL_TID, TML_CALL_PID, TML_CALL_COMM };
 enum {
 	TML_SWITCH_PREV_TID, TML_SWITCH_NEXT_TID, TML_SWITCH_PREV_STATE, TML_SWITCH_PREV_PRIO,
 	TML_SWITCH_NEXT_PRIO, TML_SWITCH_PREV_COMM, TML_SWITCH_NEXT_COMM = TML_SWITCH_PREV_COMM + 2,
+	TML_SWITCH_PREV_PID = TML_SWITCH_NEXT_COMM + 2,
 };
-enum { TML_TASK_TID, TML_TASK_PRIO, TML_TASK_CPU }; // wake-ups, MIGRATE, SET_PRIO and FREE
+// Wake-ups, MIGRATE, SET_PRIO and FREE.
+enum { TML_TASK_TID, TML_TASK_PRIO, TML_TASK_CPU, TML_TASK_EMITTER, TML_TASK_FLAGS };
 enum { TML_FORK_PARENT_TID, TML_FORK_TID, TML_FORK_PARENT_PID, TML_FORK_PID, TML_FORK_COMM };
 enum { TML_EXEC_TID, TML_EXEC_OLD_TID, TML_EXEC_FILE };
 enum { TML_DUMP_TID, TML_DUMP_PID, TML_DUMP_PPID, TML_DUMP_STATUS, TML_DUMP_CPU, TML_DUMP_COMM };
@@ -61,8 +64,8 @@ enum { TML_FOLLOWED_TID, TML_FOLLOWED_PID, TML_FOLLOWED_PREEMPTED, TML_FOLLOWED_
 /** What one class means. */
 struct tml_binding {
 	uint8_t op;
-	uint8_t slots; /**< A bit for each slot that the class fills. */
-	uint32_t name; /**< Of the call or vector, if the class's name tells it. Interned. */
+	uint16_t slots; /**< A bit for each slot that the class fills. */
+	uint32_t name;	/**< Of the call or vector, if the class's name tells it. Interned. */
 };
 
 static inline bool tml_binding_has(const struct tml_binding *binding, unsigned slot)
@@ -70,10 +73,20 @@ static inline bool tml_binding_has(const struct tml_binding *binding, unsigned s
 	return binding->slots >> slot & 1;
 }
 
+enum tml_tracer {
+	TML_TRACER_LTTNG, /**< Or one that is not known, and may use LTTng's names. */
+	TML_TRACER_OLD_LTTNG,
+	TML_TRACER_PERF,
+	TML_TRACER_FTRACE,
+	TML_TRACER_OWN, /**< `tracemill record` */
+};
+
 /** A source's classes, bound once so that no event needs a lookup by name. */
 struct tml_dialect {
 	const struct tml_recording *recording; /**< The one with kernel events, or NULL. */
 	uint32_t ops;			       /**< Those that some class stands for. */
+	enum tml_tracer tracer;		       /**< Of that, or else of the source's last. */
+	const struct tml_type *prev_state;     /**< The type of that field of a switch, or NULL. */
 	/** With no scheduler events, the calls still say which thread made them. */
 	bool calls_name_thread;
 	bool is_partial; /**< Only some threads are followed, so a CPU with none need not be idle.

@@ -29,8 +29,8 @@ static void relay_progress(void *context, const char *task, uint64_t done, uint6
 		monitor->progress(monitor->context, task, done, total);
 }
 
-static struct tml_error *record(struct tml_source *source, struct tml_history_writer *writer,
-				const struct tml_buf *warnings)
+static struct tml_error *record_state(struct tml_source *source, struct tml_history_writer *writer,
+				      struct tml_intern *ret_names)
 {
 	const struct tml_machine_spec spec = { .wants.ops = TML_ALL_OPS,
 					       .range = TML_ALL_TIME,
@@ -39,9 +39,20 @@ static struct tml_error *record(struct tml_source *source, struct tml_history_wr
 	TML_TRY(tml_machine_create(source, &spec, &machine));
 	TML_TRY(tml_machine_run(machine, source, TML_ALL_TIME, "indexing"));
 	tml_machine_warn(machine, &source->options.monitor);
+	*ret_names = machine->names;
+	machine->names = (struct tml_intern){ 0 };
+	return NULL;
+}
 
+const struct tml_index_part tml_state_part = { 0, TML_STATE_VERSION, record_state };
+
+static struct tml_error *record(const struct tml_state_index *index,
+				struct tml_history_writer *writer, const struct tml_buf *warnings)
+{
+	TML_AUTO(tml_intern_deinit) struct tml_intern names = { 0 };
+	TML_TRY(index->part->record(index->source, writer, &names));
 	TML_AUTO(tml_buf_deinit) struct tml_buf appendix = { 0 };
-	tml_vec_each(name, &machine->names.texts)
+	tml_vec_each(name, &names.texts)
 		put_string(&appendix, name->data);
 	put_string(&appendix, "");
 	tml_buf_put(&appendix, warnings->data, warnings->size);
@@ -52,11 +63,12 @@ static struct tml_error *record(struct tml_source *source, struct tml_history_wr
 
 static struct tml_error *build(void *context, struct tml_history_writer *writer)
 {
-	struct tml_source *source = context;
+	const struct tml_state_index *index = context;
+	struct tml_source *source = index->source;
 	struct recorder recorder = { .monitor = source->options.monitor };
 	source->options.monitor = (struct tml_monitor){ record_warning, relay_progress,
 							recorder.monitor.cancel, &recorder };
-	struct tml_error *err = record(source, writer, &recorder.warnings);
+	struct tml_error *err = record(index, writer, &recorder.warnings);
 	source->options.monitor = recorder.monitor;
 	tml_buf_deinit(&recorder.warnings);
 	return err;
@@ -79,20 +91,23 @@ static struct tml_error *read_appendix(struct tml_state_index *index)
 	return NULL;
 }
 
-struct tml_error *tml_state_index_open(struct tml_state_index *index, struct tml_source *source)
+struct tml_error *tml_state_index_open(struct tml_state_index *index, struct tml_source *source,
+				       const struct tml_index_part *part)
 {
 	const struct tml_options *options = &source->options;
 	// What is salvaged must not pass for the state of a sound trace.
-	const uint64_t identity[] = { source->identity, options->salvage, TML_STATE_VERSION };
+	const uint64_t identity[] = { source->identity, options->salvage, part->version };
+	index->source = source;
+	index->part = part;
 	index->monitor = options->monitor;
 	index->spec = (struct tml_history_spec){
-		.location = source->input->location + options->salvage,
+		.location = source->input->location + 2 * part->number + options->salvage,
 		.identity = XXH3_64bits(identity, sizeof(identity)),
 		.cache_dir = options->cache_dir,
 		.no_cache = options->no_cache,
 		.monitor = &index->monitor,
 		.build = build,
-		.context = source,
+		.context = index,
 	};
 	TML_TRY(tml_history_open(&index->spec, &index->history));
 	return read_appendix(index);

@@ -1,5 +1,10 @@
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "base/units.h"
+#include "kernel/call_names.h"
 #include "kernel/calls.h"
+#include "kernel/tap.h"
 
 uint32_t tml_machine_intern(struct tml_machine *m, struct tml_text text)
 {
@@ -13,6 +18,27 @@ uint32_t tml_machine_intern(struct tml_machine *m, struct tml_text text)
 				 "interrupts; record a shorter trace",
 				 m->dialect.recording->path, tml_count_label(TML_MAX_DETAIL).text);
 	return 0;
+}
+
+static uint32_t name_call(struct tml_machine *m, int64_t number)
+{
+	const struct tml_recording *recording = m->dialect.recording;
+	const char *arch = tml_recording_property(recording, "arch");
+	const char *names =
+		tml_call_names_of(arch ? arch : tml_recording_property(recording, "machine"));
+	m->lacks_call_names = !names;
+	struct tml_text name = tml_call_name(names, number);
+	char text[32];
+	snprintf(text, sizeof(text), "syscall_%" PRId64, number);
+	uint32_t id = tml_machine_intern(m, name.size ? name : tml_text_of(text));
+	tml_machine_ensure(m, id && tml_map_set(&m->call_names, (uint64_t)number, id));
+	return id;
+}
+
+uint32_t tml_machine_call_name(struct tml_machine *m, int64_t number)
+{
+	uint32_t id = (uint32_t)tml_map_get(&m->call_names, (uint64_t)number);
+	return tml_likely(id) ? id : name_call(m, number);
 }
 
 void tml_machine_contradict(struct tml_machine *m)
@@ -94,7 +120,8 @@ struct tml_error *tml_machine_create(struct tml_source *source, const struct tml
 	TML_TRY(tml_dialect_bind(source, spec->wants, &m->names, &m->dialect));
 	if (spec->wants.ops & TML_OPS(WAKING))
 		TML_TRY(confirm_ops(source, &m->dialect));
-	m->encoding = tml_state_encoding_of(m->dialect.recording);
+	if (!tml_state_encoding_from_letters(m->dialect.prev_state, &m->encoding))
+		m->encoding = tml_state_encoding_of(m->dialect.recording);
 
 	TML_TRY(tml_source_bounds(source, &m->bounds));
 	m->counted.begin_ns = clamp(spec->range.begin_ns, m->bounds.first_ns, m->bounds.last_ns);
@@ -117,6 +144,7 @@ void tml_machine_destroy(struct tml_machine *machine)
 	tml_vec_deinit(&machine->cpus);
 	tml_dialect_deinit(&machine->dialect);
 	tml_intern_deinit(&machine->names);
+	tml_map_deinit(&machine->call_names);
 	tml_map_deinit(&machine->threads);
 	tml_map_deinit(&machine->lines);
 	tml_map_deinit(&machine->latest_lines);
@@ -147,6 +175,8 @@ static void on_frequency(struct tml_machine *m, struct tml_kernel_event event)
 	if (cpu)
 		tml_record(m, cpu->frequency_track, tml_number_value(khz * 1000));
 }
+
+static void on_tapped(struct tml_machine *m, struct tml_kernel_event event);
 
 static TML_INLINE void dispatch(struct tml_machine *m, struct tml_kernel_event event)
 {
@@ -218,18 +248,29 @@ static TML_INLINE void dispatch(struct tml_machine *m, struct tml_kernel_event e
 	case TML_KOP_RENAME:
 		tml_on_rename(m, event);
 		break;
+	case TML_KOP_TAP:
+		on_tapped(m, event);
+		break;
 	case TML_KOP_NONE:
 	case TML_KOP_COUNT:
 		break;
 	}
 }
 
+static void on_tapped(struct tml_machine *m, struct tml_kernel_event event)
+{
+	size_t class_id = (size_t)(event.binding - m->dialect.bindings);
+	event.binding = tml_machine_binding(m, class_id);
+	dispatch(m, event);
+	tml_tell_taps(m, class_id, event);
+}
+
 /** Returns the CPU of an event that is the first there, or NULL if no more is to be done with it.
  */
 static TML_COLD struct tml_cpu *meet_cpu(struct tml_machine *m, const struct tml_event *event)
 {
-	const struct tml_binding *binding = &m->dialect.bindings[event->class_id];
-	if (!binding->op)
+	const struct tml_binding *binding = tml_machine_binding(m, (size_t)event->class_id);
+	if (!m->dialect.bindings[event->class_id].op)
 		return NULL;
 	if (event->cpu != TML_NO_CPU && event->time_ns != TML_NO_TIME)
 		return tml_machine_cpu(m, event->cpu);
@@ -281,6 +322,12 @@ struct tml_error *tml_machine_run(struct tml_machine *machine, struct tml_source
 
 void tml_machine_warn(const struct tml_machine *machine, const struct tml_monitor *monitor)
 {
+	if (machine->lacks_call_names && machine->spec.observer.on_call)
+		tml_warn(
+			monitor,
+			"%s: its system calls keep their numbers, as it names no architecture whose "
+			"calls are known; record syscalls:* in place of raw_syscalls:*",
+			machine->dialect.recording->path);
 	uint64_t count = machine->contradiction_count;
 	if (count)
 		tml_warn(

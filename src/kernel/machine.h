@@ -8,6 +8,7 @@
 
 #include "history/writer.h"
 #include "kernel/attribute.h"
+#include "kernel/call_shapes.h"
 #include "kernel/dialect.h"
 #include "kernel/prev_state.h"
 #include "model/request.h"
@@ -68,6 +69,7 @@ struct tml_thread {
 
 	int64_t counted_ns; /**< Time off CPU is in the totals up to here. */
 	struct tml_thread_totals totals;
+	struct tml_object object; /**< See tml_thread_object(). */
 	TAILQ_ENTRY(tml_thread) all_link;
 	LIST_ENTRY(tml_thread) certain_link;
 };
@@ -82,7 +84,7 @@ enum tml_line_kind {
 /** A source of interrupts. Handlers that share an IRQ are lines of their own. */
 struct tml_line {
 	enum tml_line_kind kind;
-	int32_t number;
+	int32_t number; /**< -1 in a waker of which only the kind is known. */
 	uint32_t name;
 	uint32_t index; /**< From 0, in order of appearance. */
 	uint32_t path;	/**< The interned end of its attributes' paths. */
@@ -170,6 +172,15 @@ struct tml_observer {
 	/** The thread is gone, or the trace has ended, so its totals are final. Not for idle ones.
 	 */
 	void (*on_thread)(void *context, const struct tml_thread *thread);
+	/** It took a CPU, or its status off one, its name or its TID may have changed. */
+	void (*on_change)(void *context, const struct tml_thread *thread);
+	/** What it was last taken to be doing proves wrong. */
+	void (*on_doubt)(void *context, const struct tml_thread *thread);
+	/** A wake-up begins on @p cpu. The thread has its `waker`, and still its old status. */
+	void (*on_wake)(void *context, const struct tml_thread *thread, const struct tml_cpu *cpu,
+			bool is_birth);
+	/** A hole opens or closes on @p cpu, which may be TML_NO_CPU. */
+	void (*on_hole)(void *context, int32_t cpu);
 };
 
 struct tml_machine_spec {
@@ -189,8 +200,11 @@ struct tml_machine {
 	struct tml_machine_spec spec;
 	TML_VEC(struct tml_cpu *) cpus; /**< By id. NULL if never seen. */
 	struct tml_dialect dialect;
+	struct tml_tapped_class *tapped; /**< By class. NULL if there are no taps. */
 	struct tml_state_encoding encoding;
 	struct tml_intern names;
+	struct tml_map call_names; /**< By number, for a tracer that gives no more. */
+	bool lacks_call_names;
 
 	struct tml_map threads; /**< By handle. */
 	TAILQ_HEAD(, tml_thread) all_threads;

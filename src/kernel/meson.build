@@ -1,11 +1,15 @@
 sources = files(
   'attribute.c',
+  'call_shapes.c',
+  'descriptors.c',
+  'call_names.c',
   'dialect.c',
   'index.c',
   'interrupts.c',
   'latency.c',
   'machine.c',
   'needs.c',
+  'objects.c',
   'pass.c',
   'prev_state.c',
   'scheduler.c',
@@ -23,6 +27,7 @@ sources = files(
   'tables/threads.c',
   'tables/usage.c',
   'tables/wakeups.c',
+  'tap.c',
   'threads.c',
 )
 uses = [history, model]

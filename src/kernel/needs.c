@@ -1,18 +1,33 @@
 #include "kernel/needs.h"
 
+#include <stdio.h>
+
+/** A tracer's words for some events: in a sentence, and on its command line. */
+struct wording {
+	const char *lacks, *arguments;
+};
+
 static const struct advice {
 	uint32_t ops; // whose unusable classes would explain it
-	const char *lacks, *lttng_events;
+	struct wording lttng, tracepoints;
 } advice[] = {
-	[TML_NEED_ANY] = { TML_ALL_OPS, "kernel events such as sched_switch",
-			   "'sched_*,irq_*,lttng_statedump_*'" },
-	[TML_NEED_SWITCHES] = { TML_OPS(SWITCH), "sched_switch events", "sched_switch" },
+	[TML_NEED_ANY] = { TML_ALL_OPS,
+			   { "kernel events such as sched_switch",
+			     "'sched_*,irq_*,lttng_statedump_*'" },
+			   { "kernel events such as sched_switch", "-e 'sched:*' -e 'irq:*'" } },
+	[TML_NEED_SWITCHES] = { TML_OPS(SWITCH),
+				{ "sched_switch events", "sched_switch" },
+				{ "sched_switch events", "-e sched:sched_switch" } },
 	[TML_NEED_WAKEUPS] = { TML_OPS(WAKING) | TML_OPS(WAKEUP),
-			       "sched_waking or sched_wakeup events", "'sched_wak*'" },
-	[TML_NEED_CALLS] = { 0, "syscall_entry_* and syscall_exit_* events", "--syscall --all" },
+			       { "sched_waking or sched_wakeup events", "'sched_wak*'" },
+			       { "sched_waking or sched_wakeup events", "-e 'sched:sched_wak*'" } },
+	[TML_NEED_CALLS] = { 0,
+			     { "syscall_entry_* and syscall_exit_* events", "--syscall --all" },
+			     { "sys_enter and sys_exit events", "-e 'raw_syscalls:*'" } },
 	[TML_NEED_INTERRUPTS] = { TML_OPS(IRQ_ENTRY) | TML_OPS(IRQ_EXIT),
-				  "irq_handler_*, irq_softirq_* or x86_irq_vectors_* entries and exits",
-				  "'irq_*,x86_irq_vectors_*'" },
+				  { "irq_handler_*, irq_softirq_* or x86_irq_vectors_* entries and exits",
+				    "'irq_*,x86_irq_vectors_*'" },
+				  { "entries and exits of interrupts", "-e 'irq:*'" } },
 };
 
 static bool has_all(const struct tml_dialect *dialect, uint32_t ops)
@@ -53,10 +68,30 @@ static const struct advice *unmet(const struct tml_dialect *dialect, enum tml_ke
 	return needs_switches ? unmet(dialect, TML_NEED_SWITCHES) : NULL;
 }
 
-const char *tml_dialect_advice(const struct tml_dialect *dialect, enum tml_kernel_need need)
+bool tml_dialect_meets(const struct tml_dialect *dialect, enum tml_kernel_need need)
 {
+	return !unmet(dialect, need);
+}
+
+static const struct wording *wording_of(const struct tml_dialect *dialect,
+					const struct advice *missing)
+{
+	bool is_lttng = dialect->tracer != TML_TRACER_PERF && dialect->tracer != TML_TRACER_FTRACE;
+	return is_lttng ? &missing->lttng : &missing->tracepoints;
+}
+
+struct tml_advice tml_dialect_advice(const struct tml_dialect *dialect, enum tml_kernel_need need)
+{
+	const char *command = dialect->tracer == TML_TRACER_PERF ? "perf record -a"
+			      : dialect->tracer == TML_TRACER_FTRACE
+				      ? "trace-cmd record"
+				      : "lttng enable-event --kernel";
 	const struct advice *missing = unmet(dialect, need);
-	return missing ? missing->lttng_events : NULL;
+	struct tml_advice ret = { "" };
+	if (missing)
+		snprintf(ret.text, sizeof(ret.text), "%s %s", command,
+			 wording_of(dialect, missing)->arguments);
+	return ret;
 }
 
 struct tml_error *tml_dialect_require(const struct tml_dialect *dialect,
@@ -77,12 +112,14 @@ struct tml_error *tml_dialect_require(const struct tml_dialect *dialect,
 	bool lacks_switches_too = need != TML_NEED_INTERRUPTS && need != TML_NEED_ANY &&
 				  missing != &advice[TML_NEED_SWITCHES] &&
 				  !tml_dialect_meets(dialect, TML_NEED_SWITCHES);
-	return tml_error_new(
-		TML_ERROR_MISSING,
-		"%s: the trace has no %s; record them with: lttng enable-event --kernel "
-		"%s%s",
-		path, missing->lacks, missing->lttng_events,
-		lacks_switches_too ? " (and sched_switch too)" : "");
+	bool is_of_threads = dialect->is_partial && dialect->tracer == TML_TRACER_PERF;
+	return tml_error_new(TML_ERROR_MISSING, "%s: %s %s%s; record them with: %s%s", path,
+			     is_of_threads ? "perf followed only some threads, so it has no"
+					   : "the trace has no",
+			     wording_of(dialect, missing)->lacks,
+			     is_of_threads ? " of the whole system" : "",
+			     tml_dialect_advice(dialect, need).text,
+			     lacks_switches_too ? " (and sched_switch too)" : "");
 }
 
 static struct tml_error *check(const struct tml_source *source, enum tml_kernel_need need)

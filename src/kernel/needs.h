@@ -16,13 +16,14 @@ enum tml_kernel_need {
 struct tml_error *tml_dialect_require(const struct tml_dialect *dialect,
 				      const struct tml_source *source, enum tml_kernel_need need);
 
-/** NULL if @p need is met; else what to give `lttng enable-event --kernel`. */
-const char *tml_dialect_advice(const struct tml_dialect *dialect, enum tml_kernel_need need);
+bool tml_dialect_meets(const struct tml_dialect *dialect, enum tml_kernel_need need);
 
-static inline bool tml_dialect_meets(const struct tml_dialect *dialect, enum tml_kernel_need need)
-{
-	return !tml_dialect_advice(dialect, need);
-}
+struct tml_advice {
+	char text[256];
+};
+
+/** The command with which the trace's own tracer would meet @p need. Empty if it is met. */
+struct tml_advice tml_dialect_advice(const struct tml_dialect *dialect, enum tml_kernel_need need);
 
 // The same from the classes that a source declares, as tables' checks.
 struct tml_error *tml_check_kernel(const struct tml_source *source);

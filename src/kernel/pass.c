@@ -14,6 +14,8 @@ static struct tml_error *start(struct tml_pass *pass)
 	spec.observer.context = pass;
 	TML_TRY(tml_machine_create(pass->source, &spec, &pass->machine));
 	TML_TRY(tml_dialect_require(&pass->machine->dialect, pass->source, pass->spec->need));
+	if (pass->spec->attach)
+		TML_TRY(pass->spec->attach(pass));
 	// The state at the start of the range is the work of all that came before.
 	const struct tml_lanes_spec lanes = {
 		.selections = pass->machine->dialect.selections,
@@ -29,7 +31,8 @@ static bool has_seen_enough(struct tml_pass *pass)
 		return false;
 	// Asking costs a look at every thread, so ask ever more rarely.
 	uint64_t runs = ++pass->runs_past_range;
-	return !(runs & (runs - 1)) && !tml_machine_has_open_pairs(pass->machine);
+	return !(runs & (runs - 1)) && !tml_machine_has_open_pairs(pass->machine) &&
+	       !(pass->spec->has_open_pairs && pass->spec->has_open_pairs(pass));
 }
 
 static struct tml_error *fill(struct tml_cursor *cursor, struct tml_rows *rows)

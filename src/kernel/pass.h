@@ -17,6 +17,10 @@ struct tml_pass_spec {
 	bool wants_returns;
 	/** Go on past the range, until the pairs that began in it have ended. */
 	bool follows_pairs;
+	/** May be NULL. It may set taps on the new machine. */
+	struct tml_error *(*attach)(struct tml_pass *pass);
+	/** May be NULL. Whether a pair of the table's own, which began in the range, is open. */
+	bool (*has_open_pairs)(const struct tml_pass *pass);
 	/** May be NULL. Once the machine has finished, it says how often to call `add_row`. */
 	struct tml_error *(*conclude)(struct tml_pass *pass, size_t *ret_count);
 	void (*add_row)(struct tml_pass *pass, size_t index); /**< It may add none. */

@@ -68,6 +68,31 @@ struct tml_state_encoding tml_state_encoding_of(const struct tml_recording *reco
 	return encodings[i].encoding;
 }
 
+/** The bits whose label is one of @p letters. */
+static uint32_t bits_of(const struct tml_type *type, const char *letters)
+{
+	uint32_t bits = 0;
+	for (size_t i = 0; i < type->label_count; i++) {
+		const struct tml_type_label *label = &type->labels[i];
+		if (strlen(label->name) == 1 && strchr(letters, *label->name) && label->range_count)
+			bits |= (uint32_t)label->ranges->low;
+	}
+	return bits;
+}
+
+bool tml_state_encoding_from_letters(const struct tml_type *type, struct tml_state_encoding *ret)
+{
+	if (!type || bits_of(type, "S") != SLEEPING)
+		return false;
+	// The "+" of preemption is printed for a bit above all that have a letter.
+	uint32_t lettered = UINT32_MAX >> __builtin_clz(bits_of(type, "SDTtXZxKWPINn"));
+	*ret = (struct tml_state_encoding){ ~lettered, .parked = bits_of(type, "P"),
+					    .idle = bits_of(type, "IN"),
+					    .dead = bits_of(type, "Xx"),
+					    .zombie = bits_of(type, "Z") };
+	return true;
+}
+
 enum tml_departure tml_departure_of(struct tml_state_encoding *encoding, uint64_t prev_state)
 {
 	if (tml_unlikely(encoding->is_guess)) {

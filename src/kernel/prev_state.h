@@ -27,6 +27,12 @@ struct tml_state_encoding {
 /** Goes by the versions of the kernel and the tracer, if @p recording has them. */
 struct tml_state_encoding tml_state_encoding_of(const struct tml_recording *recording);
 
+/**
+ * Goes by the kernel's own letters, which hold whatever a vendor has backported.
+ * @param type Of the field. May be NULL. False if it has no such letters as labels.
+ */
+bool tml_state_encoding_from_letters(const struct tml_type *type, struct tml_state_encoding *ret);
+
 /** A guessed @p encoding changes if @p prev_state shows that it is wrong. */
 enum tml_departure tml_departure_of(struct tml_state_encoding *encoding, uint64_t prev_state);
 

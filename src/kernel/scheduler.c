@@ -39,6 +39,7 @@ void tml_set_off_cpu_status(struct tml_machine *m, struct tml_thread *thread,
 	thread->status = status;
 	set_certain(m, thread, status && !thread->is_idle);
 	tml_record_activity(m, thread);
+	tml_tell_change(m, thread);
 }
 
 void tml_settle(struct tml_machine *m, struct tml_cpu *cpu)
@@ -145,6 +146,7 @@ void tml_lose_thread(struct tml_machine *m, struct tml_thread *thread)
 	thread->call = 0;
 	tml_record_activity(m, thread);
 	tml_leave_run_queue(m, thread);
+	tml_tell_change(m, thread);
 }
 
 /** With no switches, a thread's CPU is only where it was seen last. It may be in the hole now. */
@@ -162,6 +164,8 @@ void tml_on_hole(struct tml_machine *m, const struct tml_event *mark)
 	if (!m->dialect.has_kernel_events[tml_mark_channel(mark)])
 		return;
 	m->hole_edges++;
+	if (m->spec.observer.on_hole)
+		m->spec.observer.on_hole(m->spec.observer.context, mark->cpu);
 	if (m->dialect.calls_name_thread)
 		drop_current_calls(m);
 	if (!tml_mark_opens(mark)) {
@@ -194,10 +198,17 @@ static struct tml_thread *thread_on(struct tml_machine *m, struct tml_cpu *cpu, 
 	return tid ? tml_living_thread(m, tid) : tml_idle_thread(m, cpu);
 }
 
+static void doubt(const struct tml_machine *m, const struct tml_thread *thread)
+{
+	if (m->spec.observer.on_doubt)
+		m->spec.observer.on_doubt(m->spec.observer.context, thread);
+}
+
 /** Believes the newer event: whoever we took to be on the CPU was not, or not all the time. */
 static void displace(struct tml_machine *m, struct tml_thread *thread)
 {
 	tml_machine_contradict(m);
+	doubt(m, thread);
 	tml_lose_thread(m, thread);
 }
 
@@ -270,6 +281,7 @@ static struct tml_thread *find_departing(struct tml_machine *m, struct tml_cpu *
 	tml_drop_call(m, thread);
 	thread->call = 0;
 	thread->status = TML_THREAD_UNKNOWN;
+	doubt(m, thread);
 	return thread;
 }
 
@@ -282,6 +294,7 @@ static void switch_out(struct tml_machine *m, struct tml_kernel_event event)
 	    !(thread = find_departing(m, cpu, tid)))
 		return;
 	tml_set_name(m, thread, event, TML_SWITCH_PREV_COMM);
+	tml_learn_pid(m, thread, event, TML_SWITCH_PREV_PID);
 	tml_set_prio(m, thread, tml_event_id(event, TML_SWITCH_PREV_PRIO));
 	enum tml_departure departure =
 		tml_event_has(event, TML_SWITCH_PREV_STATE)
@@ -302,6 +315,7 @@ static void take_cpu(struct tml_machine *m, struct tml_cpu *cpu, struct tml_thre
 	tml_set_run_queue(m, thread, cpu->id);
 	tml_record_id(m, cpu->current_track, thread->handle);
 	tml_settle(m, cpu);
+	tml_tell_change(m, thread);
 }
 
 static void switch_in(struct tml_machine *m, struct tml_kernel_event event)
@@ -357,6 +371,8 @@ void tml_on_leave(struct tml_machine *m, struct tml_kernel_event event)
 	if (tml_unlikely(!thread || thread->handle != tid) &&
 	    !(thread = find_departing(m, cpu, tid)))
 		return;
+	tml_set_name(m, thread, event, TML_FOLLOWED_COMM);
+	tml_learn_pid(m, thread, event, TML_FOLLOWED_PID);
 	// What it waits for is not told, nor what runs next.
 	enum tml_departure departure = event.binding->op == TML_KOP_EXIT ? TML_DEPARTURE_DEAD
 				       : event.values[TML_FOLLOWED_PREEMPTED].u
@@ -385,6 +401,7 @@ void tml_follow_context(struct tml_machine *m, struct tml_kernel_event event)
 	if (!thread)
 		return;
 	tml_set_name(m, thread, event, TML_CALL_COMM);
+	tml_learn_pid(m, thread, event, TML_CALL_PID);
 	if (tml_unlikely(m->open_holes.count))
 		tml_drop_call(m, thread);
 	if (thread->cpu == event.cpu)
@@ -395,12 +412,31 @@ void tml_follow_context(struct tml_machine *m, struct tml_kernel_event event)
 	take_cpu(m, event.cpu, thread);
 }
 
-/** Never the thread that an interrupt happened to land on. */
-static struct tml_waker waker_on(const struct tml_cpu *cpu)
+/** The interrupt in which @p event came, or NULL. Its flags tell of one that was not traced. */
+static const struct tml_line *line_around(struct tml_kernel_event event)
 {
-	const struct tml_thread *thread = cpu->current;
-	if (cpu->open_count || !thread || thread->is_idle)
-		return (struct tml_waker){ TML_UNKNOWN_ID, 0, tml_open_line(cpu) };
+	enum {
+		IN_HARD_IRQ = 0x08,
+		IN_SOFTIRQ = 0x10
+	};
+	static const struct tml_line some_irq = { TML_LINE_IRQ, .number = -1 };
+	static const struct tml_line some_softirq = { TML_LINE_SOFTIRQ, .number = -1 };
+	const struct tml_line *line = tml_open_line(event.cpu);
+	uint64_t flags = tml_event_has(event, TML_TASK_FLAGS) ? event.values[TML_TASK_FLAGS].u : 0;
+	if (flags & IN_HARD_IRQ && (!line || line->kind == TML_LINE_SOFTIRQ))
+		return &some_irq;
+	return flags & IN_SOFTIRQ && !line ? &some_softirq : line;
+}
+
+/** Never the thread that an interrupt happened to land on. */
+static struct tml_waker waker_of(struct tml_machine *m, struct tml_kernel_event event)
+{
+	const struct tml_line *line = line_around(event);
+	const struct tml_thread *thread = event.cpu->current;
+	if (!line && !thread && tml_event_id(event, TML_TASK_EMITTER) > 0)
+		thread = tml_living_thread(m, tml_event_id(event, TML_TASK_EMITTER));
+	if (line || !thread || thread->is_idle)
+		return (struct tml_waker){ TML_UNKNOWN_ID, 0, line };
 	return (struct tml_waker){ thread->tid, thread->name, NULL };
 }
 
@@ -417,11 +453,14 @@ static void begin_wake(struct tml_machine *m, struct tml_kernel_event event,
 	// A runnable thread cannot be woken, so an earlier wake-up came to nothing.
 	end_wait(m, thread, thread->run_queue,
 		 thread->wait == TML_WAIT_PREEMPTED ? m->now_ns : TML_NO_TIME);
-	thread->waker = waker_on(event.cpu);
+	thread->waker = waker_of(m, event);
 	if (!thread->cpu)
 		begin_wait(m, thread, TML_WAIT_WOKEN);
 	else if (event.binding->op == TML_KOP_WAKING)
 		begin_wait(m, thread, TML_WAIT_HELD);
+	if (m->spec.observer.on_wake)
+		m->spec.observer.on_wake(m->spec.observer.context, thread, event.cpu,
+					 event.binding->op == TML_KOP_WAKEUP_NEW);
 }
 
 void tml_on_wake(struct tml_machine *m, struct tml_kernel_event event)

@@ -103,6 +103,7 @@ static void rename_thread(struct tml_machine *m, struct tml_thread *thread, stru
 		return;
 	thread->name = tml_machine_intern(m, name);
 	tml_record(m, thread->tracks[TML_ATTR_NAME], tml_name_value(thread->name));
+	tml_tell_change(m, thread);
 }
 
 void tml_set_name(struct tml_machine *m, struct tml_thread *thread, struct tml_kernel_event event,
@@ -200,6 +201,7 @@ static void swap_tids(struct tml_machine *m, struct tml_thread *caller, int32_t 
 	tml_record_activity(m, caller);
 	if (caller->cpu)
 		tml_record_id(m, caller->cpu->current_track, leader_tid);
+	tml_tell_change(m, caller);
 }
 
 /** Whether @p thread may be in an exec that has given it @p leader_tid. */

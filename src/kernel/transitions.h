@@ -33,6 +33,8 @@ static inline bool tml_machine_ensure(struct tml_machine *m, bool is_done)
 
 /** Returns 0 for no text, or if memory is short. */
 uint32_t tml_machine_intern(struct tml_machine *m, struct tml_text text);
+/** Interns the name of the system call with @p number. */
+uint32_t tml_machine_call_name(struct tml_machine *m, int64_t number);
 void tml_machine_contradict(struct tml_machine *m);
 /** Returns NULL if @p id is no CPU's, or if memory is short. */
 struct tml_cpu *tml_machine_cpu(struct tml_machine *m, int32_t id);
@@ -61,6 +63,12 @@ static TML_INLINE void tml_record_activity(struct tml_machine *m, struct tml_thr
 		   tml_activity_value(thread->status, thread->call));
 }
 
+static inline void tml_tell_change(const struct tml_machine *m, const struct tml_thread *thread)
+{
+	if (m->spec.observer.on_change)
+		m->spec.observer.on_change(m->spec.observer.context, thread);
+}
+
 static TML_INLINE void tml_set_cpu_status(struct tml_machine *m, struct tml_cpu *cpu,
 					  enum tml_cpu_status status)
 {
@@ -82,6 +90,14 @@ void tml_set_pid(struct tml_machine *m, struct tml_thread *thread, int32_t pid);
 void tml_set_prio(struct tml_machine *m, struct tml_thread *thread, int32_t prio);
 void tml_set_run_queue(struct tml_machine *m, struct tml_thread *thread, int32_t cpu);
 void tml_leave_run_queue(struct tml_machine *m, struct tml_thread *thread);
+/** Takes the PID of the event's emitter from a context, which has -1 if it is not known. */
+static inline void tml_learn_pid(struct tml_machine *m, struct tml_thread *thread,
+				 struct tml_kernel_event event, unsigned slot)
+{
+	if (tml_event_has(event, slot) && thread->pid == TML_UNKNOWN_ID &&
+	    tml_event_id(event, slot) > 0)
+		tml_set_pid(m, thread, tml_event_id(event, slot));
+}
 /** If an exec explains why @p cpu's thread goes by @p tid, swaps the two TIDs and returns true. */
 bool tml_explain_by_exec(struct tml_machine *m, struct tml_cpu *cpu, int32_t tid);
 /** Tells the observer of the thread, and frees it. */

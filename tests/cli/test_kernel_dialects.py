@@ -102,7 +102,7 @@ class Advice(KernelCase):
         self.assertIn("no integer field 'next_tid'", self.refusal("threads"))
 
     def test_perfs_other_entries_and_exits_are_not_taken_for_broken_vectors(self):
-        self.given("0 cpu0 timer:hrtimer_expire_entry;  9 cpu0 raw_syscalls:sys_exit id=0", **PERF)
+        self.given("0 cpu0 timer:hrtimer_expire_entry;  9 cpu0 kvm:kvm_exit isa=0", **PERF)
         self.assertIn("no kernel events such as sched_switch", self.refusal("state"))
 
     def test_events_without_a_cpu(self):

@@ -261,23 +261,24 @@ static void tell_interrupts(const struct findings *self)
 /** Returns whether the trace has what @p need asks for, and says what to record if not. */
 static bool has(const struct findings *self, enum tml_kernel_need need, const char *topic)
 {
-	const char *events = tml_dialect_advice(&self->pass.machine->dialect, need);
-	if (events)
+	struct tml_advice advice = tml_dialect_advice(&self->pass.machine->dialect, need);
+	if (*advice.text)
 		tml_finding_add(self->pass.rows, (struct tml_finding){ .topic = topic },
-				"not recorded; add: lttng enable-event --kernel %s", events);
-	return !events;
+				"not recorded; add: %s", advice.text);
+	return !*advice.text;
 }
 
 static struct tml_error *conclude(struct tml_pass *pass, size_t *ret_count)
 {
 	const struct findings *self = (struct findings *)pass;
 	*ret_count = 0;
-	if (pass->machine->dialect.is_partial) {
+	if (pass->machine->dialect.tracer == TML_TRACER_OWN) {
 		tell_threads(self);
 		return NULL;
 	}
 	if (has(self, TML_NEED_SWITCHES, "Threads")) {
-		tell_cpus(self);
+		if (!pass->machine->dialect.is_partial)
+			tell_cpus(self);
 		tell_threads(self);
 	}
 	if (has(self, TML_NEED_WAKEUPS, "Wake-ups"))
@@ -314,7 +315,8 @@ static struct tml_error *open_findings(struct tml_source *source, const struct t
 		.table = &tml_kernel_findings_table,
 		.need = TML_NEED_NOTHING,
 		.size = sizeof(struct findings),
-		.observer = { NULL, on_slice, on_call, on_wait, on_interrupt, on_thread },
+		.observer = { NULL, on_slice, on_call, on_wait, on_interrupt,
+			      .on_thread = on_thread },
 		.follows_pairs = true,
 		.conclude = conclude,
 		.deinit = deinit,

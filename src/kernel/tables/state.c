@@ -144,7 +144,7 @@ static struct tml_error *fill(struct tml_cursor *cursor, struct tml_rows *rows)
 {
 	struct state_cursor *self = (struct state_cursor *)cursor;
 	if (!self->index.history)
-		TML_TRY(tml_state_index_open(&self->index, self->source));
+		TML_TRY(tml_state_index_open(&self->index, self->source, &tml_state_part));
 	while (rows->count < BATCH_ROWS && !rows->failed && !cursor->done) {
 		if (!self->query &&
 		    self->queries_begun == TML_MAX(self->request->instant_count, 1)) {

@@ -16,10 +16,13 @@ static struct tml_field context(const struct tml_event_class *class, const char 
 	return fits ? field : (struct tml_field){ 0 };
 }
 
-/** To perf's scheduler events, a thread is a "pid". */
+/** To the scheduler's own tracepoints, which perf and ftrace record, a thread is a "pid". */
 static bool names_thread(const struct tml_event_class *class, const struct tml_member *member)
 {
-	const char *word = tml_after_prefix(class->name, "sched:") ? "_pid" : "_tid";
+	bool is_tracepoint = tml_class_context(class, "common_flags").type;
+	const char *word = tml_after_prefix(class->name, is_tracepoint ? "sched_" : "sched:")
+				   ? "_pid"
+				   : "_tid";
 	return tml_type_is_integer(member->type) &&
 	       (strcmp(member->name, word + 1) == 0 || tml_has_suffix(member->name, word));
 }

@@ -1,0 +1,39 @@
+/**
+ * What system calls act on: a file, by the name that the state dump or an earlier call gave its
+ * descriptor, or a futex. A hole may hide any close or open, so it makes every name unknown.
+ */
+#pragma once
+
+#include "kernel/machine.h"
+
+struct tml_objects;
+
+/**
+ * Follows the calls that @p machine will apply. Call it before the machine's scan is opened, and
+ * destroy @p ret only once the machine has finished.
+ */
+struct tml_error *tml_objects_create(struct tml_machine *machine, const struct tml_source *source,
+				     struct tml_objects **ret);
+
+/** Accepts NULL. */
+void tml_objects_destroy(struct tml_objects *objects);
+
+/** The object of the call that @p thread is in, as in the observer's `on_call`, or NULL. */
+static inline const struct tml_object *tml_thread_object(const struct tml_thread *thread)
+{
+	const struct tml_object *object = &thread->object;
+	bool is_open = thread->call_start_ns != TML_NO_TIME && object->call == thread->call;
+	return is_open && object->shape ? object : NULL;
+}
+
+/**
+ * The same in words: "futex 0x55d0c2e3b040", "/etc/passwd", "pipe", "TCP 10.0.0.1:80" or "fd 3".
+ * It is empty if there is none, and lives until the next call.
+ */
+struct tml_text tml_objects_describe(struct tml_objects *objects, const struct tml_thread *thread);
+
+/** The name of a descriptor's file, or else its number. It lives until the next call. */
+struct tml_text tml_objects_name(struct tml_objects *objects, struct tml_descriptor descriptor);
+
+/** Whether closes were traced. Without them a name could outlast its file, so none is given. */
+bool tml_objects_have_names(const struct tml_objects *objects);

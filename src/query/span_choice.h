@@ -1,0 +1,30 @@
+/** Picks the slowest span of a name, and a typical one to set beside it. */
+#pragma once
+
+#include "query/query.h"
+
+struct tml_chosen_span {
+	int32_t tid;
+	int64_t start_ns, end_ns;
+	const char *label; /**< Its name and its key, if it has one: "app:request id=57". */
+};
+
+struct tml_span_choice {
+	/** Among those that the query allows. */
+	struct tml_chosen_span slowest;
+	/** The median of all that have its name, whatever the query. It may be the slowest. */
+	struct tml_chosen_span typical;
+	uint64_t allowed_count, count; /**< Of the spans among which each was chosen. */
+	struct tml_arena arena;
+};
+
+/**
+ * Only spans that begin and end on one known thread are chosen. If there is none, that is
+ * TML_ERROR_QUERY. Release @p ret whatever the result.
+ * @param query Its conditions, range and thread filters apply to the table `spans`.
+ * @param name Such as "app:request", or "request" for that of any provider.
+ */
+struct tml_error *tml_span_choose(struct tml_source *source, const struct tml_query *query,
+				  const char *name, struct tml_span_choice *ret);
+
+void tml_span_choice_deinit(struct tml_span_choice *choice);
