@@ -4,6 +4,7 @@ sources = files(
   'descriptors.c',
   'call_names.c',
   'dialect.c',
+  'emitters.c',
   'index.c',
   'interrupts.c',
   'latency.c',
@@ -13,6 +14,14 @@ sources = files(
   'pass.c',
   'prev_state.c',
   'scheduler.c',
+  'spans/clock.c',
+  'spans/columns.c',
+  'spans/list.c',
+  'spans/open.c',
+  'spans/pass.c',
+  'spans/rules.c',
+  'spans/summary.c',
+  'spans/table.c',
   'tables/cpus.c',
   'tables/findings.c',
   'tables/interrupt_log.c',
@@ -30,4 +39,4 @@ sources = files(
   'tap.c',
   'threads.c',
 )
-uses = [history, model]
+uses = [history, model, write]

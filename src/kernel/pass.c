@@ -52,7 +52,8 @@ static struct tml_error *fill(struct tml_cursor *cursor, struct tml_rows *rows)
 	if (!has_seen_enough(pass))
 		TML_TRY(tml_scan_next(pass->scan, &run));
 	if (run.count)
-		return tml_machine_apply(pass->machine, run);
+		return pass->spec->apply ? pass->spec->apply(pass, run)
+					 : tml_machine_apply(pass->machine, run);
 	tml_scan_close(TML_TAKE(pass->scan));
 	tml_machine_warn(pass->machine, &pass->source->options.monitor);
 	pass->has_finished = true;

@@ -19,6 +19,8 @@ struct tml_pass_spec {
 	bool follows_pairs;
 	/** May be NULL. It may set taps on the new machine. */
 	struct tml_error *(*attach)(struct tml_pass *pass);
+	/** May be NULL. It stands in for tml_machine_apply(), to see events as they go by. */
+	struct tml_error *(*apply)(struct tml_pass *pass, struct tml_event_run run);
 	/** May be NULL. Whether a pair of the table's own, which began in the range, is open. */
 	bool (*has_open_pairs)(const struct tml_pass *pass);
 	/** May be NULL. Once the machine has finished, it says how often to call `add_row`. */

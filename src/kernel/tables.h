@@ -13,6 +13,8 @@ extern const struct tml_table tml_syscall_log_table;
 extern const struct tml_table tml_interrupt_log_table;
 extern const struct tml_table tml_sched_slices_table;
 extern const struct tml_table tml_wakeups_table;
+extern const struct tml_table tml_spans_table;
+extern const struct tml_table tml_span_latency_table;
 extern const struct tml_table tml_state_table;
 /** The kernel's part of the overview, with the columns of model/finding.h. */
 extern const struct tml_table tml_kernel_findings_table;

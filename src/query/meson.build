@@ -12,6 +12,7 @@ sources = files(
   'registry.c',
   'runs.c',
   'sorter.c',
+  'span_choice.c',
   'tables/event_counts.c',
   'tables/events.c',
   'tables/info.c',

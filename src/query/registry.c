@@ -20,6 +20,8 @@ const struct tml_table *const tml_tables[] = {
 	&tml_interrupt_log_table,
 	&tml_sched_slices_table,
 	&tml_wakeups_table,
+	&tml_spans_table,
+	&tml_span_latency_table,
 	&tml_events_table,
 	&tml_state_table,
 	&tml_top_table,
