@@ -9,6 +9,8 @@ const struct tml_flag tml_flags[TML_FLAG_COUNT] = {
 		.doc = "only events with such a name" },
 	[TML_FLAG_AT] = { "--at", "TIME", TML_FLAGS_STATE, .repeats = true,
 		.doc = "the values at this instant, in place of intervals" },
+	[TML_FLAG_SPAN] = { "--span", "NAME", TML_FLAGS_WHY,
+		.doc = "the slowest span of this name that the filters allow" },
 	[TML_FLAG_BY] = { "--by", "GROUPING", TML_FLAGS_REPORT | TML_FLAGS_STAT,
 		.target_doc = "a row for each socket or each pmu, not only for each event",
 		.doc = "group the rows, in a way that 'tracemill tables' lists" },

@@ -23,6 +23,7 @@ enum tml_flag_group {
 	TML_FLAGS_STAT = 1 << 14,
 	TML_FLAGS_COLLECT = 1 << 15,
 	TML_FLAGS_RECORD = 1 << 16,
+	TML_FLAGS_WHY = 1 << 17,
 	TML_FLAGS_SHARED = TML_FLAGS_SELECTION | TML_FLAGS_OUTPUT | TML_FLAGS_INPUT,
 };
 
@@ -30,6 +31,7 @@ enum tml_flag_group {
 enum tml_flag_id {
 	TML_FLAG_NAME,
 	TML_FLAG_AT,
+	TML_FLAG_SPAN,
 	TML_FLAG_BY,
 	TML_FLAG_CALLERS,
 	TML_FLAG_CALLEES,

@@ -102,9 +102,8 @@ static unsigned groups_passed_to(const char *command)
 }
 
 static void spell_command(struct tml_buf *line, const char *command, const char *path,
-			  const struct tml_session *session)
+			  const struct tml_session *session, unsigned groups)
 {
-	unsigned groups = groups_passed_to(command);
 	const char *word = strstr(command, PATH_WORD);
 	tml_buf_puts(line, "  tracemill ");
 	if (word) {
@@ -125,6 +124,16 @@ static void spell_command(struct tml_buf *line, const char *command, const char 
 	}
 }
 
+struct tml_error *tml_print_command(struct tml_session *session, const char *command,
+				    const char *path, unsigned groups)
+{
+	TML_AUTO(tml_buf_deinit) struct tml_buf line = { 0 };
+	spell_command(&line, command, path, session, groups);
+	tml_escape_terminal(&session->console->out.buf, tml_buf_text(&line));
+	tml_buf_putc(&session->console->out.buf, '\n');
+	return tml_buf_check(&line);
+}
+
 static struct tml_error *put_commands(struct tml_session *session, const struct overview *overview,
 				      const char *path)
 {
@@ -132,14 +141,10 @@ static struct tml_error *put_commands(struct tml_session *session, const struct 
 	tml_buf_putc(buf, '\n');
 	tml_layout_bold(buf, tml_text_of("Next:"), session->console->has_color);
 	tml_buf_putc(buf, '\n');
-	TML_AUTO(tml_buf_deinit) struct tml_buf line = { 0 };
-	tml_vec_each(command, &overview->commands.texts) {
-		line.size = 0;
-		spell_command(&line, command->data, path, session);
-		tml_escape_terminal(buf, tml_buf_text(&line));
-		tml_buf_putc(buf, '\n');
-	}
-	return tml_buf_check(&line);
+	tml_vec_each(command, &overview->commands.texts)
+		TML_TRY(tml_print_command(session, command->data, path,
+					  groups_passed_to(command->data)));
+	return NULL;
 }
 
 struct tml_error *tml_print_overview(struct tml_session *session, const struct tml_table *table,

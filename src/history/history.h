@@ -72,3 +72,8 @@ struct tml_error *tml_history_next(struct tml_history_cursor *cursor, struct tml
 
 /** Accepts NULL. */
 void tml_history_cursor_close(struct tml_history_cursor *cursor);
+
+static inline void tml_history_cursor_drop(struct tml_history_cursor **cursor)
+{
+	tml_history_cursor_close(*cursor);
+}

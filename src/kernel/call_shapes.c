@@ -42,9 +42,9 @@ const struct tml_call_shape tml_call_shapes[] = {
 	ON_FD("getdents64", TML_ACT_USE),
 	ON_FD("ioctl", TML_ACT_USE),
 
-	{ "futex", TML_ACT_FUTEX, .arguments = { { "uaddr", 0 }, { "op", 1 } } },
-	{ "futex_time32", TML_ACT_FUTEX, .arguments = { { "uaddr", 0 }, { "op", 1 } } },
-	{ "futex_time64", TML_ACT_FUTEX, .arguments = { { "uaddr", 0 }, { "op", 1 } } },
+	{ "futex", TML_ACT_FUTEX, .arguments = { { "uaddr", 0 }, { "op", 1 }, { "val", 2 } } },
+	{ "futex_time32", TML_ACT_FUTEX, .arguments = { { "uaddr", 0 }, { "op", 1 }, { "val", 2 } } },
+	{ "futex_time64", TML_ACT_FUTEX, .arguments = { { "uaddr", 0 }, { "op", 1 }, { "val", 2 } } },
 
 	ON_FD("close", TML_ACT_CLOSE),
 	{ "close_range", TML_ACT_CLOSE_RANGE, { FD, { "max_fd", 1 }, { "flags", 2 } }, .number = 436 },

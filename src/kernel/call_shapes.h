@@ -11,7 +11,7 @@ enum tml_call_action {
 	TML_ACT_MESSAGES_OUT,
 	TML_ACT_COPY, /**< It reads FD, and writes OTHER. */
 	TML_ACT_SYNC,
-	TML_ACT_FUTEX, /**< FD is its address, and OTHER its operation. */
+	TML_ACT_FUTEX, /**< FD is its address, OTHER its operation, and FLAGS its value. */
 	TML_ACT_CONNECT,
 	TML_ACT_CLOSE,
 	TML_ACT_CLOSE_RANGE, /**< From FD to OTHER. */

@@ -24,6 +24,7 @@ struct tml_waker {
 	int32_t tid;
 	uint32_t name;
 	const struct tml_line *line;
+	uint32_t serial; /**< The thread's, or 0. */
 };
 
 /** Why a thread that is off its CPU is waiting to run. */
@@ -54,6 +55,7 @@ struct tml_thread {
 	struct tml_cpu *cpu; /**< The one that it is on, or NULL. */
 
 	int32_t tid, pid, ppid, prio, run_queue;
+	uint32_t serial; /**< From 1, in order of appearance. */
 	uint32_t name;
 	int64_t born_ns, died_ns; /**< TML_NO_TIME if not seen. */
 	int64_t process_born_ns;  /**< With `pid`, it identifies the process. */
@@ -207,6 +209,7 @@ struct tml_machine {
 	bool lacks_call_names;
 
 	struct tml_map threads; /**< By handle. */
+	uint32_t last_serial;
 	TAILQ_HEAD(, tml_thread) all_threads;
 	LIST_HEAD(, tml_thread) certain_threads; /**< Those that a hole would change. */
 	struct tml_map lines, latest_lines, handlers;
@@ -266,6 +269,14 @@ static inline struct tml_thread *tml_machine_thread(const struct tml_machine *ma
 static inline struct tml_text tml_machine_name(const struct tml_machine *machine, uint32_t name)
 {
 	return tml_intern_text(&machine->names, name);
+}
+
+/** An IRQ wakes its "irq/N-name" thread just after its handler's exit, on whichever thread ran. */
+static inline bool tml_serves_irq(const struct tml_machine *machine,
+				  const struct tml_thread *thread)
+{
+	const char *number = tml_after_prefix(tml_machine_name(machine, thread->name).data, "irq/");
+	return number && *number >= '0' && *number <= '9';
 }
 
 /** "irq", "vector" or "softirq". */

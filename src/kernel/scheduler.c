@@ -436,8 +436,8 @@ static struct tml_waker waker_of(struct tml_machine *m, struct tml_kernel_event 
 	if (!line && !thread && tml_event_id(event, TML_TASK_EMITTER) > 0)
 		thread = tml_living_thread(m, tml_event_id(event, TML_TASK_EMITTER));
 	if (line || !thread || thread->is_idle)
-		return (struct tml_waker){ TML_UNKNOWN_ID, 0, line };
-	return (struct tml_waker){ thread->tid, thread->name, NULL };
+		return (struct tml_waker){ TML_UNKNOWN_ID, .line = line };
+	return (struct tml_waker){ thread->tid, thread->name, NULL, thread->serial };
 }
 
 /** Whether it is on a CPU, as far as the scheduler's events or the state dump tell. */

@@ -30,6 +30,7 @@ static struct tml_thread *allocate_thread(struct tml_machine *m, int32_t tid)
 	*thread = (struct tml_thread){
 		.tid = tid,
 		.handle = tid,
+		.serial = ++m->last_serial,
 		.pid = TML_UNKNOWN_ID,
 		.ppid = TML_UNKNOWN_ID,
 		.prio = TML_UNKNOWN_ID,

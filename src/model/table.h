@@ -85,6 +85,12 @@ static inline struct tml_cell tml_cell_string(const char *string)
 	return tml_cell_text(tml_text_of(string));
 }
 
+/** Null for NULL. */
+static inline struct tml_cell tml_cell_optional(const char *string)
+{
+	return string ? tml_cell_string(string) : TML_NULL_CELL;
+}
+
 /** @p cell if it is @p known, else null. */
 static inline struct tml_cell tml_cell_if(bool known, struct tml_cell cell)
 {

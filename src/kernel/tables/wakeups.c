@@ -8,14 +8,6 @@ static const struct tml_column columns[] = {
 	{ "waker", TML_COLUMN_TEXT, 0, "the name of that thread or handler" },
 };
 
-/** An IRQ wakes its "irq/N-name" thread just after its handler's exit, on whichever thread ran. */
-static bool serves_irq(const struct tml_pass *pass, const struct tml_thread *thread)
-{
-	const char *number =
-		tml_after_prefix(tml_machine_name(pass->machine, thread->name).data, "irq/");
-	return number && *number >= '0' && *number <= '9';
-}
-
 static void on_wait(void *context, const struct tml_wait *wait)
 {
 	struct tml_pass *pass = context;
@@ -30,7 +22,7 @@ static void on_wait(void *context, const struct tml_wait *wait)
 	if (waker->line) {
 		cell[0] = tml_cell_string(tml_line_kind_name(waker->line->kind));
 		cell[2] = tml_name_cell(pass, waker->line->name);
-	} else if (serves_irq(pass, wait->thread)) {
+	} else if (tml_serves_irq(pass->machine, wait->thread)) {
 		cell[0] = tml_cell_string(tml_line_kind_name(TML_LINE_IRQ));
 	} else if (waker->tid != TML_UNKNOWN_ID) {
 		cell[0] = tml_cell_string("thread");
