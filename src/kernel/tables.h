@@ -16,5 +16,7 @@ extern const struct tml_table tml_wakeups_table;
 extern const struct tml_table tml_spans_table;
 extern const struct tml_table tml_span_latency_table;
 extern const struct tml_table tml_state_table;
+extern const struct tml_table tml_stalls_table;
+extern const struct tml_table tml_critical_path_table;
 /** The kernel's part of the overview, with the columns of model/finding.h. */
 extern const struct tml_table tml_kernel_findings_table;

@@ -24,6 +24,8 @@ const struct tml_table *const tml_tables[] = {
 	&tml_span_latency_table,
 	&tml_events_table,
 	&tml_state_table,
+	&tml_stalls_table,
+	&tml_critical_path_table,
 	&tml_top_table,
 	&tml_measures_table,
 	&tml_attribution_table,

@@ -1,0 +1,206 @@
+#include "kernel/why/cause.h"
+
+#include "kernel/needs.h"
+#include "kernel/tap.h"
+
+enum {
+	ADDRESS,
+	DEVICE,
+};
+
+/** The tracepoints that tell what a CPU attends to, in LTTng's spellings and the kernel's. */
+static const struct telltale {
+	const char *name;
+	enum tml_path_state state;
+} telltales[] = {
+	{ "timer_hrtimer_expire_entry", TML_PATH_TIMER },
+	{ "timer_hrtimer_expire_exit", TML_PATH_UNKNOWN },
+	{ "hrtimer_expire_entry", TML_PATH_TIMER },
+	{ "hrtimer_expire_exit", TML_PATH_UNKNOWN },
+	{ "block_rq_complete", TML_PATH_DISK },
+	{ "net_if_receive_skb", TML_PATH_NETWORK },
+	{ "netif_receive_skb", TML_PATH_NETWORK },
+};
+
+static int64_t context_start_of(const struct tml_cpu *cpu)
+{
+	const struct tml_line *line = tml_open_line(cpu);
+	return line ? cpu->interrupts[line->kind].start_ns : cpu->slice.start_ns;
+}
+
+/** Only on loopback is a packet received at the address from which it was sent. */
+static struct tml_packet *slot_of(struct tml_clues *clues, const struct tml_tapped *tapped)
+{
+	const union tml_value *address = tapped->fields[ADDRESS], *device = tapped->fields[DEVICE];
+	if (!address || !device || !tml_text_equal(tml_value_text(device), tml_text_of("lo")))
+		return NULL;
+	return &clues->in_flight[address->u % TML_COUNT(clues->in_flight)];
+}
+
+static void on_send(void *context, const struct tml_tapped *tapped)
+{
+	struct tml_clues *clues = context;
+	const struct tml_cpu *cpu = tapped->event.cpu;
+	struct tml_packet *slot = slot_of(clues, tapped);
+	bool has_sender = !cpu->open_count && cpu->current && !cpu->current->is_idle;
+	if (slot)
+		*slot = (struct tml_packet){ tapped->fields[ADDRESS]->u,
+					     has_sender ? cpu->current->serial : 0,
+					     clues->machine->now_ns, clues->machine->hole_edges };
+}
+
+static void on_telltale(void *context, const struct tml_tapped *tapped)
+{
+	struct tml_clues *clues = context;
+	const struct tml_cpu *cpu = tapped->event.cpu;
+	if (!tml_machine_ensure(clues->machine, tml_vec_cover(&clues->by_cpu, (size_t)cpu->id)))
+		return;
+	struct tml_clue *clue = &clues->by_cpu.data[cpu->id];
+	*clue = (struct tml_clue){ ((const struct telltale *)tapped->meaning)->state,
+				   tml_open_line(cpu), .context_start_ns = context_start_of(cpu) };
+	struct tml_packet *slot = slot_of(clues, tapped);
+	if (slot && slot->address == tapped->fields[ADDRESS]->u &&
+	    slot->hole_edges == clues->machine->hole_edges) {
+		clue->packet = *slot;
+		slot->sender = 0;
+	}
+}
+
+/** Returns one without `on_event` if the class is of no use. */
+static struct tml_tap tap_for(struct tml_clues *clues, const char *name)
+{
+	struct tml_tap tap = { .context = clues,
+			       .fields = { [ADDRESS] = { "skbaddr", TML_TAP_INTEGER },
+					   [DEVICE] = { "name", TML_TAP_TEXT } } };
+	if (strcmp(name, "net_dev_queue") == 0)
+		tap.on_event = on_send;
+	for (size_t i = 0; i < TML_COUNT(telltales); i++) {
+		if (strcmp(name, telltales[i].name) == 0) {
+			tap.on_event = on_telltale;
+			tap.meaning = &telltales[i];
+		}
+	}
+	return tap;
+}
+
+/** Whether every wake-up in an interrupt can be told from one by the thread that it landed on. */
+static bool shows_interrupts(const struct tml_clues *clues, const struct tml_source *source)
+{
+	for (size_t i = 0; i < source->class_count; i++) {
+		const struct tml_binding *binding = tml_machine_binding(clues->machine, i);
+		if ((binding->op == TML_KOP_WAKING || binding->op == TML_KOP_WAKEUP) &&
+		    tml_binding_has(binding, TML_TASK_FLAGS))
+			return true;
+	}
+	uint32_t ops = clues->machine->dialect.ops;
+	return ops & TML_OPS(IRQ_ENTRY) && ops & TML_OPS(SOFTIRQ_ENTRY) &&
+	       (ops & TML_OPS(VECTOR_ENTRY) ||
+		(clues->has_timer_entries && clues->has_timer_exits));
+}
+
+static void warn_of_gaps(const struct tml_clues *clues, const struct tml_source *source)
+{
+	const struct tml_monitor *monitor = &source->options.monitor;
+	if (!(clues->machine->dialect.ops & TML_OPS(WAKING)))
+		tml_warn(monitor,
+			 "the trace has no sched_waking events, and a sched_wakeup can come "
+			 "on another CPU than the waker's, so some wakers may be wrong");
+	if (!shows_interrupts(clues, source))
+		tml_warn(
+			monitor,
+			"the trace lacks the entries of IRQ handlers, softirqs or hrtimers, so a "
+			"thread may be taken for the waker when one of those interrupted it; record "
+			"irq_* and timer_hrtimer_expire_* too");
+}
+
+struct tml_error *tml_clues_attach(struct tml_clues *clues, struct tml_machine *machine,
+				   const struct tml_source *source)
+{
+	clues->machine = machine;
+	for (size_t i = 0; i < source->class_count; i++) {
+		struct tml_tap tap = tap_for(clues, tml_tracepoint_name(&source->classes[i]));
+		if (!tap.on_event || source->classes[i].recording != machine->dialect.recording)
+			continue;
+		const struct telltale *telltale = tap.meaning;
+		clues->has_timer_entries |= telltale && telltale->state == TML_PATH_TIMER;
+		clues->has_timer_exits |= telltale && telltale->state == TML_PATH_UNKNOWN;
+		TML_TRY(tml_machine_tap(machine, source, i, &tap));
+	}
+	warn_of_gaps(clues, source);
+	return NULL;
+}
+
+void tml_clues_deinit(struct tml_clues *clues)
+{
+	tml_vec_deinit(&clues->by_cpu);
+}
+
+struct tml_cause tml_unknown_cause(struct tml_machine *machine, const char *reason)
+{
+	return (struct tml_cause){ .name = tml_machine_intern(machine, tml_text_of(reason)) };
+}
+
+/** A completion or a packet has no exit, so in a thread it says nothing of later wake-ups. */
+static const struct tml_clue *clue_on(const struct tml_clues *clues, const struct tml_cpu *cpu,
+				      const struct tml_line *line)
+{
+	if ((size_t)cpu->id >= clues->by_cpu.count)
+		return NULL;
+	const struct tml_clue *clue = &clues->by_cpu.data[cpu->id];
+	if (!clue->state || clue->line != tml_open_line(cpu) ||
+	    clue->context_start_ns != context_start_of(cpu))
+		return NULL;
+	bool is_in_handler = line ? line == clue->line
+				  : cpu->current && tml_serves_irq(clues->machine, cpu->current);
+	bool is_in_timer = clue->state == TML_PATH_TIMER && clues->has_timer_exits;
+	return is_in_handler || is_in_timer ? clue : NULL;
+}
+
+static enum tml_path_state state_of(const struct tml_machine *m, const struct tml_line *line)
+{
+	static const struct {
+		enum tml_line_kind kind;
+		enum tml_path_state state;
+		const char *name;
+	} known[] = {
+		{ TML_LINE_SOFTIRQ, TML_PATH_TIMER, "TIMER" },
+		{ TML_LINE_SOFTIRQ, TML_PATH_TIMER, "HRTIMER" },
+		{ TML_LINE_SOFTIRQ, TML_PATH_DISK, "BLOCK" },
+		{ TML_LINE_SOFTIRQ, TML_PATH_DISK, "IRQ_POLL" },
+		{ TML_LINE_SOFTIRQ, TML_PATH_NETWORK, "NET_RX" },
+		{ TML_LINE_SOFTIRQ, TML_PATH_NETWORK, "NET_TX" },
+		{ TML_LINE_VECTOR, TML_PATH_TIMER, "local_timer" },
+		{ TML_LINE_IRQ, TML_PATH_TIMER, "arch_timer" },
+	};
+	for (size_t i = 0; i < TML_COUNT(known); i++) {
+		if (line->kind == known[i].kind &&
+		    strcmp(tml_machine_name(m, line->name).data, known[i].name) == 0)
+			return known[i].state;
+	}
+	return TML_PATH_INTERRUPT;
+}
+
+struct tml_cause tml_cause_of_wake(struct tml_clues *clues, const struct tml_thread *woken,
+				   const struct tml_cpu *cpu, uint64_t *ret_transit_ns)
+{
+	struct tml_machine *m = clues->machine;
+	const struct tml_line *line = woken->waker.line;
+	const struct tml_clue *clue = clue_on(clues, cpu, line);
+	*ret_transit_ns =
+		clue && clue->packet.sender ? tml_elapsed(clue->packet.sent_ns, m->now_ns) : 0;
+	if (clue)
+		return (struct tml_cause){ clue->packet.sender, clue->state,
+					   .name = line ? line->name : 0 };
+	if (!line && tml_serves_irq(m, woken))
+		return (struct tml_cause){ .state = TML_PATH_INTERRUPT, .name = woken->name };
+	if (woken->waker.serial)
+		return (struct tml_cause){ .thread = woken->waker.serial };
+	if (!line && !cpu->current)
+		return tml_unknown_cause(m, "what ran on its waker's CPU is not known");
+	// An idle CPU wakes a thread only in an interrupt, or to finish another CPU's wake-up.
+	enum tml_path_state state = line ? state_of(m, line) : TML_PATH_INTERRUPT;
+	bool may_be_relayed = !line || line->kind == TML_LINE_VECTOR || line->number < 0;
+	if (state == TML_PATH_INTERRUPT && may_be_relayed && !(m->dialect.ops & TML_OPS(WAKING)))
+		return tml_unknown_cause(m, "sched_waking was not traced");
+	return (struct tml_cause){ .state = state, .name = line ? line->name : 0 };
+}
