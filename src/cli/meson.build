@@ -3,6 +3,7 @@ cli_sources = files(
   'command.c',
   'console.c',
   'events.c',
+  'explanation.c',
   'export.c',
   'flags.c',
   'help.c',
@@ -19,4 +20,5 @@ cli_sources = files(
   'tables.c',
   'target.c',
   'top.c',
+  'why.c',
 )

@@ -18,6 +18,9 @@ cli_tests += [
   'kernel_threads',
   'state',
   'usage',
+  'why',
+  'why_random',
+  'why_text',
 ]
 
 foreach name : cli_tests
