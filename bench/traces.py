@@ -1,6 +1,7 @@
 """Kernel traces, beside babeltrace2."""
 
 import shutil
+import subprocess
 from functools import partial
 from pathlib import Path
 
@@ -21,6 +22,14 @@ def trace(bench: Bench, name: str) -> Path:
 
 def size(folder: Path) -> int:
     return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
+
+
+def busiest_second(bench: Bench, path: Path) -> Command:
+    """The flags for the thread that switches most in one second, which has the longest path."""
+    second = ["--begin", "+2s", "--duration", "1s"]
+    flags = ["--sort", "switches_in", "--limit", "1", "--columns", "tid", "--format", "tsv"]
+    command: Command = [bench.program, "report", "threads", path, *second, *flags]
+    return ["--tid", subprocess.check_output(command, text=True).split()[1], *second]
 
 
 def measure(bench: Bench) -> None:
@@ -46,6 +55,16 @@ def measure(bench: Bench) -> None:
     race(decode, {"cat, to read the bytes alone": ["cat", *files], **works(large)}, forget)
     race(decode, {"state --at, with the index": state(large, "CPUs/*/Current_thread")})
     print(f"The index is {size(cache) / size(large):.0%} of the trace.")
+    why: Command = [
+        bench.program,
+        "why",
+        large,
+        *busiest_second(bench, large),
+        "--cache-dir",
+        cache,
+    ]
+    race(decode, {"why, no index yet": why}, forget)
+    race(decode, {"why over a second, with the index": why})
 
     heading(f"The medium trace ({size(medium) / 1e6:.0f} MB), beside babeltrace2 printing it")
     race(
