@@ -129,13 +129,15 @@ static void put_choice(struct tml_session *session, const struct tml_span_choice
 			 tml_duration_label(tml_elapsed(typical->start_ns, typical->end_ns)).text);
 }
 
-static void put_advice(struct tml_session *session)
+/** Consumes @p lack, which says what to record. It may be NULL. */
+static void put_advice(struct tml_session *session, const char *effect, struct tml_error *lack)
 {
-	TML_AUTO(tml_error_drop) struct tml_error *lack = tml_check_calls(session->source);
-	if (!lack)
-		return;
-	tml_buf_putc(&session->console->out.buf, '\n');
-	put_line(session, "No wait shows its system call. %s", tml_error_message(lack));
+	if (lack) {
+		tml_buf_putc(&session->console->out.buf, '\n');
+		put_line(session, "%s", effect);
+		put_line(session, "  %s", tml_error_message(lack));
+	}
+	tml_error_destroy(lack);
 }
 
 struct tml_error *tml_print_explanation(struct tml_session *session,
@@ -168,7 +170,10 @@ struct tml_error *tml_print_explanation(struct tml_session *session,
 			    &subject.summary.chain));
 	TML_TRY(put_section(session, "The longest segments", tml_critical_path_table.columns,
 			    &subject.summary.longest));
-	put_advice(session);
+	put_advice(session, "No wait shows its system call:", tml_check_calls(session->source));
+	if (subject.summary.ns_in[TML_PATH_INTERRUPT])
+		put_advice(session, "An interrupt may be a timer, a disk or the network:",
+			   tml_check_interrupts(session->source));
 	return NULL;
 }
 

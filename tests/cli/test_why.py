@@ -162,6 +162,12 @@ class Causes(WhyCase):
             [(4, "interrupt"), (4, "runnable"), (4, "running")],
         )
 
+    def test_nor_does_the_thread_that_takes_over_softirqs(self):
+        self.given("""
+            0 cpu0 switch 0 4;  10 cpu0 switch 4 9 S prev_comm=ksoftirqd/0
+            20 cpu0 softirq 3;  21 cpu0 softirq_end 3;  22 cpu0 waking 4;  30 cpu0 tick""")
+        self.assertEqual(self.between(4, 10, 22, "tid,state"), [(4, "interrupt")])
+
     def test_perfs_flags_tell_of_an_interrupt_that_was_not_traced(self):
         switch = "sched:sched_switch prev_prio=120 next_prio=120"
         for flags, expected in (0x01, (8, "running")), (0x09, (7, "interrupt")):
@@ -172,7 +178,9 @@ class Causes(WhyCase):
                 50 cpu1 sched:sched_waking pid=7 ctx_common_flags={flags};  70 cpu0 tick"""
             self.given(script, declared="", **PERF)
             self.assertEqual(self.between(7, 10, 50, "tid,state"), [expected])
-            self.assertEqual(self.why("--tid", 7).stderr, "")
+            done = self.why("--tid", 7)
+            self.assertEqual(done.stderr, "")
+            self.assertEqual("-e 'irq:*'" in done.stdout, "interrupt" in expected)
 
 
 class Unknown(WhyCase):

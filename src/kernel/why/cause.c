@@ -180,6 +180,12 @@ static enum tml_path_state state_of(const struct tml_machine *m, const struct tm
 	return TML_PATH_INTERRUPT;
 }
 
+/** __do_softirq() wakes it after the last softirq's exit, on whichever thread ran. */
+static bool serves_softirqs(const struct tml_machine *m, const struct tml_thread *thread)
+{
+	return tml_after_prefix(tml_machine_name(m, thread->name).data, "ksoftirqd/");
+}
+
 struct tml_cause tml_cause_of_wake(struct tml_clues *clues, const struct tml_thread *woken,
 				   const struct tml_cpu *cpu, uint64_t *ret_transit_ns)
 {
@@ -191,7 +197,7 @@ struct tml_cause tml_cause_of_wake(struct tml_clues *clues, const struct tml_thr
 	if (clue)
 		return (struct tml_cause){ clue->packet.sender, clue->state,
 					   .name = line ? line->name : 0 };
-	if (!line && tml_serves_irq(m, woken))
+	if (!line && (tml_serves_irq(m, woken) || serves_softirqs(m, woken)))
 		return (struct tml_cause){ .state = TML_PATH_INTERRUPT, .name = woken->name };
 	if (woken->waker.serial)
 		return (struct tml_cause){ .thread = woken->waker.serial };
