@@ -71,8 +71,8 @@ static struct tml_error *pick(struct tml_source *source, struct tml_query query,
 		{ "depth", TML_OP_GREATER_EQUAL, "0", .is_number = true, .is_integer = true },
 		{ "tid", TML_OP_GREATER, "0", .is_number = true, .is_integer = true },
 	};
-	struct tml_condition *conditions =
-		tml_arena_array(arena, query.condition_count + TML_COUNT(more), sizeof(*more));
+	TML_AUTO_FREE struct tml_condition *conditions =
+		calloc(query.condition_count + TML_COUNT(more), sizeof(*more));
 	if (!conditions)
 		return tml_error_nomem();
 	for (size_t i = 0; i < query.condition_count; i++)
