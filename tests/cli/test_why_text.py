@@ -35,8 +35,10 @@ class Explanation(WhyCase):
                 "5 ns 5.0% t9 (9) ran",
                 "8 ns 8.0% t8 (8) ran",
                 "2 ns 2.0% t8 (8) waited for a CPU",
+                "2 ns 2.0% while that CPU was idle",
                 "37 ns 37.0% t7 (7) ran",
                 "3 ns 3.0% t7 (7) waited for a CPU",
+                "3 ns 3.0% while that CPU was idle",
             ],
         )
         self.assertIn("40 ns 9 t9 timer 2 nanosleep", section(text, "The longest segments")[0])

@@ -25,7 +25,8 @@ struct deed {
 	uint32_t thread, waker;
 	int32_t holder_tid;
 	uint16_t state, is_unborn;
-	uint32_t is_remote; // threads between it and its parent are left out
+	uint16_t is_holder; // it tells who had the CPU that its parent waited for
+	uint16_t is_remote; // threads between it and its parent are left out
 };
 
 struct node {
@@ -77,11 +78,12 @@ static bool add_queuing(struct tree *tree, struct deed deed, const struct tml_se
 	struct tml_link doer = segment->link;
 	doer.call = doer.object = NULL;
 	const struct node *node = charge(tree, deed, &doer, duration_of(segment));
-	if (!node || !segment->holder_tid)
+	if (!node || !(segment->holder_tid || segment->cause)) // an idle CPU has only a name
 		return node;
-	deed = (struct deed){ .cause = segment->cause,
+	deed = (struct deed){ .cause = segment->holder_tid ? segment->cause : NULL,
 			      .parent = node->id,
-			      .holder_tid = segment->holder_tid };
+			      .holder_tid = segment->holder_tid,
+			      .is_holder = true };
 	return charge(tree, deed, &doer, duration_of(segment));
 }
 
@@ -141,9 +143,10 @@ static void put_deed(struct tml_buf *line, const struct node *node)
 		[TML_PATH_INTERRUPT] = " waited for an interrupt",
 	};
 	const struct deed *deed = node->deed;
-	if (deed->holder_tid) {
-		tml_buf_puts(line, "behind ");
-		put_thread(line, deed->cause, deed->holder_tid);
+	if (deed->is_holder) {
+		tml_buf_puts(line, deed->holder_tid ? "behind " : "while that CPU was idle");
+		if (deed->holder_tid)
+			put_thread(line, deed->cause, deed->holder_tid);
 		return;
 	}
 	tml_buf_puts(line, deed->is_remote ? "further on, " : "");
