@@ -448,6 +448,8 @@ struct tml_error *tml_file_read(const struct tml_file *file, uint64_t offset, vo
 				size_t size)
 {
 	assert(offset <= file->size && size <= file->size - offset);
+	if (tml_unlikely(file->read))
+		return file->read(file, offset, data, size);
 	int fd = atomic_load_explicit(&file->storage->fd, memory_order_acquire);
 	if (tml_unlikely(fd < 0))
 		return open_and_read(file, offset, data, size);

@@ -3,7 +3,7 @@
 
 #include "base/monitor.h"
 
-/** A regular file, on disk or in an archive. */
+/** A regular file: on disk, in an archive, or wherever its `read` finds it. */
 struct tml_file {
 	/** For messages, and to tell folders apart. A member is "ARCHIVE/NAME". */
 	const char *path;
@@ -13,6 +13,9 @@ struct tml_file {
 	uint64_t stamp;
 	size_t operand;			  /**< The index of the path that led to it. */
 	struct tml_file_storage *storage; /**< Private. */
+	/** Set only in a file that is of no tml_input. It then allows only tml_file_read(). */
+	struct tml_error *(*read)(const struct tml_file *file, uint64_t offset, void *data,
+				  size_t size);
 };
 
 struct tml_input {

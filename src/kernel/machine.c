@@ -132,6 +132,12 @@ struct tml_error *tml_machine_create(struct tml_source *source, const struct tml
 	return NULL;
 }
 
+struct tml_error *tml_machine_rebind(struct tml_machine *machine, const struct tml_source *source)
+{
+	tml_dialect_deinit(&machine->dialect);
+	return tml_dialect_bind(source, machine->spec.wants, &machine->names, &machine->dialect);
+}
+
 void tml_machine_destroy(struct tml_machine *machine)
 {
 	if (!machine)

@@ -228,6 +228,9 @@ struct tml_machine {
 struct tml_error *tml_machine_create(struct tml_source *source, const struct tml_machine_spec *spec,
 				     struct tml_machine **ret);
 
+/** Goes on with a new edition of a live source. The machine has no taps, and follows no calls. */
+struct tml_error *tml_machine_rebind(struct tml_machine *machine, const struct tml_source *source);
+
 /** Accepts NULL. */
 void tml_machine_destroy(struct tml_machine *machine);
 

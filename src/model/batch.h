@@ -82,4 +82,10 @@ struct tml_lanes {
 	void (*fill)(struct tml_lanes *lanes, size_t lane, struct tml_buf *scratch,
 		     struct tml_batch *batch);
 	void (*destroy)(struct tml_lanes *lanes);
+
+	// The rest is for a live source, whose lanes are filled by the consumer alone.
+	/** Set by `fill` to end the scan at once, as the source has to be renewed to go on. */
+	bool is_outdated;
+	/** Then tells each lane how many events, at the end of its last batch, were not yielded. */
+	void (*put_back)(struct tml_lanes *lanes, size_t lane, size_t count);
 };

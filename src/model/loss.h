@@ -51,3 +51,6 @@ struct tml_loss_summary tml_loss_summary(const struct tml_loss_totals *totals,
 /** Warns once of each kind of loss. */
 void tml_loss_report_totals(const struct tml_loss_totals *totals,
 			    const struct tml_monitor *monitor);
+
+/** Warns of one loss, with its place and time, for a reading that may never end. */
+void tml_loss_report_alone(const struct tml_loss *loss, const struct tml_monitor *monitor);

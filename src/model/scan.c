@@ -103,7 +103,7 @@ static struct tml_error *refill(struct tml_scan *scan, size_t lane)
 	while (head->next == head->end) {
 		if (head->batch && head->batch->error)
 			return TML_TAKE(head->batch->error);
-		if (head->batch && head->batch->is_last)
+		if (scan->lanes->is_outdated || (head->batch && head->batch->is_last))
 			break;
 		TML_TRY(take_batch(scan, lane));
 	}
@@ -135,10 +135,22 @@ static size_t merge(struct tml_scan *scan)
 	return count;
 }
 
+static void put_back(struct tml_scan *scan)
+{
+	for (size_t lane = 0; lane < scan->lanes->count; lane++) {
+		struct head *head = &scan->heads[lane];
+		scan->lanes->put_back(scan->lanes, lane,
+				      head->next ? (size_t)(head->end - head->next) : 0);
+	}
+	scan->tree[1].time_ns = NEVER;
+}
+
 struct tml_error *tml_scan_next(struct tml_scan *scan, struct tml_event_run *ret)
 {
 	for (; scan->dry_begin < scan->dry_end; scan->dry_begin++)
 		TML_TRY(refill(scan, scan->dry_begin));
+	if (scan->lanes->is_outdated)
+		put_back(scan);
 	*ret = (struct tml_event_run){ scan->run,
 				       scan->tree[1].time_ns == NEVER ? 0 : merge(scan) };
 	return NULL;

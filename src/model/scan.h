@@ -20,6 +20,7 @@ struct tml_error *tml_scan_open(struct tml_source *source, const struct tml_lane
 
 /**
  * Yields the next events, and none only at the end. The runs are the same for any number of jobs.
+ * For a live source it waits, and the end is that of the edition.
  * Damage is an error once the events before it have been yielded. After an error, only close it.
  */
 struct tml_error *tml_scan_next(struct tml_scan *scan, struct tml_event_run *ret);

@@ -34,6 +34,16 @@ struct tml_source_ops {
 	struct tml_error *(*open_lanes)(struct tml_source *source,
 					const struct tml_lanes_spec *spec, struct tml_lanes **ret);
 	void (*destroy)(struct tml_source *source);
+	/**
+	 * Only a live source has this, and it has neither `survey` nor `bounds`. It is read in
+	 * editions, each with its own classes and recordings, and each by one scan. Call this
+	 * before every scan. It waits until there is something to read, which is where the last
+	 * scan ended.
+	 * @param range The same at each call, and in each scan.
+	 * @param[out] ret_goes_on False once there is no more in @p range.
+	 */
+	struct tml_error *(*renew)(struct tml_source *source, struct tml_range range,
+				   bool *ret_goes_on);
 };
 
 /** How a source of events yields samples too. No command that wants only events pays for them. */
@@ -56,6 +66,7 @@ struct tml_source {
 	const struct tml_recording *recordings;
 	size_t recording_count;
 	size_t channel_count;
+	uint64_t edition;  /**< Changes whenever the above do, which is only if it is live. */
 	uint64_t size;	   /**< Bytes of data. */
 	uint64_t identity; /**< Changes whenever any file that it reads may have. */
 
@@ -68,7 +79,7 @@ struct tml_source {
 	struct tml_input *input;
 	struct tml_options options;
 
-	// What tml_source_bounds() remembers.
+	// What tml_source_bounds() remembers. If it is live, both are when it was opened.
 	bool has_bounds;
 	struct tml_bounds bounds;
 };
@@ -79,6 +90,11 @@ struct tml_reader {
 	struct tml_error *(*open)(const struct tml_input *input, const struct tml_options *options,
 				  struct tml_source **ret);
 };
+
+static inline bool tml_source_is_live(const struct tml_source *source)
+{
+	return source->ops->renew;
+}
 
 static inline bool tml_source_has_events(const struct tml_source *source)
 {

@@ -109,9 +109,12 @@ static const struct tml_line_piece *line_of(struct tml_babeltrace_printer *print
 					    int32_t class_id)
 {
 	const struct tml_source *source = printer->source;
-	if (tml_unlikely(!printer->lines))
+	if (tml_unlikely(!printer->lines || printer->edition != source->edition)) {
+		tml_arena_reset(&printer->arena);
+		printer->edition = source->edition;
 		printer->lines = tml_arena_array(&printer->arena, source->class_count,
 						 sizeof(*printer->lines));
+	}
 	if (tml_unlikely(!printer->lines))
 		return NULL;
 	if (tml_unlikely(!printer->lines[class_id]))

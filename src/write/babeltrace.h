@@ -9,6 +9,7 @@
 struct tml_babeltrace_printer {
 	const struct tml_source *source;
 	const struct tml_line_piece **lines; /**< By class, each prepared on first use. */
+	uint64_t edition;		     /**< Of the source, when they were. */
 	struct tml_arena arena;
 	/** The start of the last time's second, and its text up to the decimal point. */
 	int64_t second_ns;

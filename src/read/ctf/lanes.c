@@ -8,38 +8,25 @@ enum {
 	MIN_WINDOW_SIZE = 2 << 10,
 };
 
-struct lane {
-	struct tml_ctf_walker walker;
-	bool has_warned[TML_CTF_ODDITY_COUNT];
-};
-
 struct ctf_lanes {
 	struct tml_lanes lanes;
 	struct tml_ctf_program program;
-	struct lane each[];
+	struct tml_ctf_walker each[];
 };
 
 static void fill(struct tml_lanes *lanes, size_t index, struct tml_buf *scratch,
 		 struct tml_batch *batch)
 {
-	struct lane *lane = &((struct ctf_lanes *)lanes)->each[index];
-	tml_ctf_walker_fill(&lane->walker, scratch, batch);
-	for (enum tml_ctf_oddity_kind kind = 0; kind < TML_CTF_ODDITY_COUNT; kind++) {
-		const struct tml_ctf_oddity *oddity = &lane->walker.times.oddities[kind];
-		if (!oddity->file || lane->has_warned[kind])
-			continue;
-		lane->has_warned[kind] = true;
-		const char *warning = tml_ctf_oddity_describe(kind, oddity, &batch->arena);
-		if ((!warning || !tml_vec_push(&batch->warnings, warning)) && !batch->error)
-			batch->error = tml_error_nomem();
-	}
+	struct tml_ctf_walker *walker = &((struct ctf_lanes *)lanes)->each[index];
+	tml_ctf_walker_fill(walker, scratch, batch);
+	tml_ctf_walker_warn(walker, batch);
 }
 
 static void destroy(struct tml_lanes *lanes)
 {
 	struct ctf_lanes *self = (struct ctf_lanes *)lanes;
 	for (size_t i = 0; i < lanes->count; i++)
-		tml_ctf_walker_deinit(&self->each[i].walker);
+		tml_ctf_walker_deinit(&self->each[i]);
 	tml_ctf_program_deinit(&self->program);
 	free(self);
 }
@@ -63,13 +50,13 @@ static struct tml_error *start_walkers(struct ctf_lanes *self, const struct tml_
 		.window_size = TML_MAX(TML_MIN(share, TML_CTF_WINDOW_SIZE), MIN_WINDOW_SIZE),
 		.salvage = ctf->source.options.salvage,
 	};
-	struct lane *lane = self->each;
+	struct tml_ctf_walker *walker = self->each;
 	tml_vec_each(stream, &ctf->streams.list) {
 		if (!is_wanted(ctf, stream, spec))
 			continue;
 		struct tml_ctf_span span;
 		TML_TRY(tml_ctf_stream_seek(stream, spec->range, &span));
-		TML_TRY(tml_ctf_walker_init(&lane++->walker, span, &walk));
+		TML_TRY(tml_ctf_walker_init(walker++, span, &walk));
 		self->lanes.input_bytes += tml_ctf_span_size(span);
 	}
 	return NULL;
@@ -82,7 +69,7 @@ struct tml_error *tml_ctf_open_lanes(struct tml_source *source, const struct tml
 	size_t count = 0;
 	tml_vec_each(stream, &ctf->streams.list)
 		count += is_wanted(ctf, stream, spec);
-	struct ctf_lanes *self = calloc(1, sizeof(*self) + count * sizeof(struct lane));
+	struct ctf_lanes *self = calloc(1, sizeof(*self) + count * sizeof(*self->each));
 	if (!self)
 		return tml_error_nomem();
 	self->lanes = (struct tml_lanes){ .count = count, .fill = fill, .destroy = destroy };

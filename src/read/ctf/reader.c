@@ -20,7 +20,7 @@ static void destroy(struct tml_source *source)
 }
 
 static const struct tml_source_ops ops = { tml_ctf_survey, tml_ctf_bounds, tml_ctf_open_lanes,
-					   destroy };
+					   .destroy = destroy };
 
 static const struct tml_type *type_of(const struct tml_ctf_type *type)
 {
@@ -59,8 +59,7 @@ static struct tml_error *count_cpus(const struct tml_ctf_source *ctf,
 	return NULL;
 }
 
-/** Fills in the source's recordings and classes. */
-static struct tml_error *describe(struct tml_ctf_source *ctf)
+struct tml_error *tml_ctf_describe(struct tml_ctf_source *ctf)
 {
 	struct tml_source *source = &ctf->source;
 	struct tml_recording *recording =
@@ -164,18 +163,24 @@ static void add_to_identity(struct tml_source *source, const struct tml_file *fi
 		XXH3_64bits_withSeed(&file->stamp, sizeof(file->stamp), source->identity);
 }
 
+struct tml_error *tml_ctf_check_class_count(const struct tml_source *source,
+					    const struct tml_ctf_trace *trace)
+{
+	if (source->class_count <= TML_MAX_CLASSES && source->channel_count <= TML_MAX_CLASSES)
+		return NULL;
+	return tml_error_new(TML_ERROR_FORMAT,
+			     "%s: the traces exceed the limit of %d event classes; "
+			     "open fewer at once",
+			     trace->metadata->path, TML_MAX_CLASSES);
+}
+
 static struct tml_error *load(struct tml_ctf_source *ctf, const struct tml_input *input,
 			      const struct tml_options *options)
 {
 	struct tml_source *source = &ctf->source;
 	tml_vec_each(trace, &ctf->traces.list) {
 		TML_TRY(tml_ctf_trace_prepare(trace, &source->channel_count, &source->class_count));
-		if (source->class_count > TML_MAX_CLASSES ||
-		    source->channel_count > TML_MAX_CLASSES)
-			return tml_error_new(TML_ERROR_FORMAT,
-					     "%s: the traces exceed the limit of %d event classes; "
-					     "open fewer at once",
-					     trace->metadata->path, TML_MAX_CLASSES);
+		TML_TRY(tml_ctf_check_class_count(source, trace));
 		add_to_identity(source, trace->metadata);
 		tml_vec_each(file, &trace->files) {
 			add_to_identity(source, *file);
@@ -194,7 +199,7 @@ static struct tml_error *load(struct tml_ctf_source *ctf, const struct tml_input
 		TML_TRY(check_index(input, &input->files[i], &options->monitor));
 	check_origins(ctf, &options->monitor);
 	check_clocks(ctf, &options->monitor);
-	return describe(ctf);
+	return tml_ctf_describe(ctf);
 }
 
 static struct tml_error *open_ctf(const struct tml_input *input, const struct tml_options *options,

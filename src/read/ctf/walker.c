@@ -301,3 +301,51 @@ void tml_ctf_walker_fill(struct tml_ctf_walker *walker, struct tml_buf *scratch,
 	if (!batch->is_last && !batch->error)
 		batch->input_bytes = position(walker) - walker->window.offset;
 }
+
+void tml_ctf_walker_warn(struct tml_ctf_walker *walker, struct tml_batch *batch)
+{
+	for (enum tml_ctf_oddity_kind kind = 0; kind < TML_CTF_ODDITY_COUNT; kind++) {
+		const struct tml_ctf_oddity *oddity = &walker->times.oddities[kind];
+		if (!oddity->file || walker->has_warned[kind])
+			continue;
+		walker->has_warned[kind] = true;
+		const char *warning = tml_ctf_oddity_describe(kind, oddity, &batch->arena);
+		if ((!warning || !tml_vec_push(&batch->warnings, warning)) && !batch->error)
+			batch->error = tml_error_nomem();
+	}
+}
+
+void tml_ctf_walker_resume(struct tml_ctf_walker *walker, const struct tml_ctf_bookmark *bookmark,
+			   const struct tml_file *file, uint64_t offset)
+{
+	walker->has_started = true;
+	walker->file = file;
+	walker->offset = offset;
+	walker->end = file->size;
+	walker->baseline = bookmark->baseline;
+	if (bookmark->has_baseline)
+		walker->baseline.channel =
+			tml_ctf_trace_channel(walker->heads.trace, bookmark->stream_class_id);
+	walker->is_first_packet = bookmark->is_first_packet;
+	walker->is_in_hole = bookmark->is_in_hole;
+	walker->decoder.cycles = bookmark->cycles;
+	walker->times.last_ns = bookmark->last_ns;
+}
+
+bool tml_ctf_walker_pause(const struct tml_ctf_walker *walker, struct tml_ctf_bookmark *ret)
+{
+	if (walker->is_in_packet || walker->offset < walker->end)
+		return false;
+	const struct tml_ctf_channel *channel = walker->baseline.channel;
+	*ret = (struct tml_ctf_bookmark){
+		.baseline = walker->baseline,
+		.has_baseline = channel,
+		.is_first_packet = walker->is_first_packet,
+		.is_in_hole = walker->is_in_hole,
+		.stream_class_id = channel ? channel->class->id : 0,
+		.cycles = walker->decoder.cycles,
+		.last_ns = walker->times.last_ns,
+	};
+	ret->baseline.channel = NULL;
+	return true;
+}

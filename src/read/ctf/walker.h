@@ -69,6 +69,7 @@ struct tml_ctf_walker {
 	bool is_trial; /**< It vets one packet for another walker. */
 	bool was_cut;  /**< The last error is that the file ends, and not that it is corrupt. */
 	int32_t last_class_id;
+	bool has_warned[TML_CTF_ODDITY_COUNT];
 
 	// While it is steady, records of fewer cycles than `steady_cycles` need no special care.
 	bool is_steady, is_in_range;
@@ -85,6 +86,27 @@ void tml_ctf_walker_deinit(struct tml_ctf_walker *walker);
 /** Walks the next window into the empty @p batch, as tml_lanes asks. */
 void tml_ctf_walker_fill(struct tml_ctf_walker *walker, struct tml_buf *scratch,
 			 struct tml_batch *batch);
+
+/** Adds to @p batch a warning for each kind of oddity that it has met and not yet told. */
+void tml_ctf_walker_warn(struct tml_ctf_walker *walker, struct tml_batch *batch);
+
+/** What a walker carries from one packet to the next. It outlives the schema. */
+struct tml_ctf_bookmark {
+	struct tml_ctf_baseline baseline; /**< With no `channel`. */
+	bool has_baseline, is_first_packet, is_in_hole;
+	uint64_t stream_class_id, cycles;
+	int64_t last_ns;
+};
+
+#define TML_CTF_FIRST_BOOKMARK \
+	((struct tml_ctf_bookmark){ .is_first_packet = true, .last_ns = TML_NO_TIME })
+
+/** Makes a walker whose span is empty walk @p file, from the packet at @p offset to its end. */
+void tml_ctf_walker_resume(struct tml_ctf_walker *walker, const struct tml_ctf_bookmark *bookmark,
+			   const struct tml_file *file, uint64_t offset);
+
+/** If it has walked all that it was resumed for, fills @p ret and returns true. */
+bool tml_ctf_walker_pause(const struct tml_ctf_walker *walker, struct tml_ctf_bookmark *ret);
 
 // For the walker's own files.
 
