@@ -155,6 +155,28 @@ struct tml_monitor tml_console_monitor(struct tml_console *console)
 				     .context = console };
 }
 
+static atomic_bool is_interrupted;
+
+static void on_interrupt(int number)
+{
+	(void)number;
+	is_interrupted = true;
+}
+
+const atomic_bool *tml_console_catch_interrupts(void)
+{
+	static const int numbers[] = { SIGINT, SIGTERM };
+	const struct sigaction action = { .sa_handler = on_interrupt,
+					  .sa_flags = SA_RESTART | SA_RESETHAND };
+	for (size_t i = 0; i < TML_COUNT(numbers); i++) {
+		struct sigaction old;
+		// A shell shields its background jobs from Ctrl-C in this way.
+		if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+			sigaction(numbers[i], &action, NULL);
+	}
+	return &is_interrupted;
+}
+
 void tml_console_redirect(struct tml_console *console, int fd, const char *name)
 {
 	console->out.fd = fd;

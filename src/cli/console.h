@@ -26,6 +26,9 @@ void tml_console_init(struct tml_console *console);
 /** Sends warnings and progress to @p console. */
 struct tml_monitor tml_console_monitor(struct tml_console *console);
 
+/** From now on the first SIGINT or SIGTERM only sets the result. A second one is fatal. */
+const atomic_bool *tml_console_catch_interrupts(void);
+
 /** Sends the data to @p fd from now on. Flush before closing that. @p name outlives the console. */
 void tml_console_redirect(struct tml_console *console, int fd, const char *name);
 

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "query/live.h"
 #include "query/plan.h"
 #include "query/print_events.h"
 #include "query/registry.h"
@@ -22,12 +23,31 @@ static struct tml_error *print_babeltrace(struct tml_session *session,
 				    session->console->is_terminal, &session->console->out);
 }
 
+static struct tml_error *list_sessions(struct tml_session *session, const char *url)
+{
+	static const enum tml_flag_id of_events[] = { TML_FLAG_BEGIN,	 TML_FLAG_END,
+						      TML_FLAG_DURATION, TML_FLAG_CPU,
+						      TML_FLAG_PID,	 TML_FLAG_TID,
+						      TML_FLAG_COMM,	 TML_FLAG_NAME };
+	for (size_t i = 0; i < TML_COUNT(of_events); i++)
+		TML_TRY(tml_args_forbid(session->args, of_events[i], "a list of sessions"));
+	if (session->format == TML_FORMAT_BABELTRACE)
+		session->format = TML_FORMAT_TEXT;
+	struct tml_live_listing listing = { url, &session->options.monitor };
+	session->query.request.subject = &listing;
+	return tml_session_print(session, &tml_live_sessions_table);
+}
+
 static struct tml_error *run(struct tml_session *session, const char *const *operands, size_t count)
 {
 	(void)count;
 	const struct tml_table *table;
 	TML_TRY(tml_table_find("events", &table));
-	TML_TRY(tml_session_open(session, operands[0]));
+	const char *path = operands[0];
+	TML_TRY(tml_path_is_live(path) ? tml_session_follow(session, path)
+				       : tml_session_open(session, path));
+	if (!session->source)
+		return list_sessions(session, path);
 	if (session->format == TML_FORMAT_BABELTRACE)
 		return print_babeltrace(session, table);
 	return tml_session_print(session, table);
@@ -48,9 +68,11 @@ const struct tml_command tml_events_command = {
 	.max_operands = 1,
 	.flag_groups = TML_FLAGS_SHARED | TML_FLAGS_EVENTS,
 	.summary = "the events, in time order",
-	.details = "Prints the events in time order. A thread matches those that it emitted and "
-		   "those that name it. --where reads fields as well as columns. Besides the usual "
-		   "formats there is babeltrace.",
+	.details =
+		"Prints the events in time order. A thread matches those that it emitted and "
+		"those that name it. --where reads fields as well as columns. Besides the usual "
+		"formats there is babeltrace. PATH may be net://RELAY/host/HOST/SESSION, to follow "
+		"a running LTTng session, or only net://RELAY, to list those.",
 	.examples = examples,
 	.run = run,
 };

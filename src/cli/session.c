@@ -6,6 +6,7 @@
 
 #include "base/suggest.h"
 #include "base/workers.h"
+#include "query/live.h"
 #include "query/open.h"
 #include "query/times.h"
 #include "record/target.h"
@@ -197,6 +198,7 @@ static struct tml_error *read_range(struct tml_session *session)
 		.begin = tml_args_get(session->args, TML_FLAG_BEGIN),
 		.end = tml_args_get(session->args, TML_FLAG_END),
 		.duration = tml_args_get(session->args, TML_FLAG_DURATION),
+		.is_live = tml_source_is_live(session->source),
 	};
 	if (!text.begin && !text.end && !text.duration)
 		return NULL;
@@ -235,6 +237,15 @@ struct tml_error *tml_session_open(struct tml_session *session, const char *path
 	if (!tml_source_has_samples(session->source))
 		TML_TRY(forbid_profile_flags(session, "a trace with no samples"));
 	return read_range(session);
+}
+
+struct tml_error *tml_session_follow(struct tml_session *session, const char *url)
+{
+	TML_TRY(tml_args_forbid(session->args, TML_FLAG_WITH, "a live session"));
+	TML_TRY(forbid_profile_flags(session, "a live session"));
+	session->options.monitor.cancel = tml_console_catch_interrupts();
+	TML_TRY(tml_live_open(url, &session->options, &session->source));
+	return session->source ? read_range(session) : NULL;
 }
 
 static struct tml_error *print_text(struct tml_session *session, const struct tml_table *table)

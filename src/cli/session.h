@@ -43,6 +43,9 @@ struct tml_error *tml_read_count(const struct tml_args *args, enum tml_flag_id f
 /** Opens @p path and those of --with, and reads the time range. */
 struct tml_error *tml_session_open(struct tml_session *session, const char *path);
 
+/** The same for a live session, until Ctrl-C. It leaves `source` NULL if @p url names none. */
+struct tml_error *tml_session_follow(struct tml_session *session, const char *url);
+
 /** Runs the query on @p table, and writes the result in the chosen format. */
 struct tml_error *tml_session_print(struct tml_session *session, const struct tml_table *table);
 

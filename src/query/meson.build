@@ -3,6 +3,7 @@ sources = files(
   'events/conditions.c',
   'events/emitter.c',
   'events/stream.c',
+  'live.c',
   'open.c',
   'pack.c',
   'plan.c',

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "base/workers.h"
+#include "query/live.h"
 #include "query/profiles.h"
 #include "read/ctf/reader.h"
 #include "read/recording/reader.h"
@@ -80,9 +81,21 @@ static struct tml_error *check_symfs(const char *path)
 			     path);
 }
 
+static struct tml_error *check_seekable(const char *path)
+{
+	if (!tml_path_is_live(path))
+		return NULL;
+	return tml_error_new(TML_ERROR_USAGE,
+			     "%s: this needs to seek, which a live session cannot; follow it alone "
+			     "with 'tracemill events', or open the folder that lttng-relayd writes",
+			     path);
+}
+
 struct tml_error *tml_source_open(const char *const *paths, size_t path_count,
 				  const struct tml_options *options, struct tml_source **ret)
 {
+	for (size_t i = 0; i < path_count; i++)
+		TML_TRY(check_seekable(paths[i]));
 	TML_TRY(check_symfs(options->symfs));
 	struct tml_options settled = *options;
 	settled.jobs = options->jobs ? options->jobs : tml_default_jobs();

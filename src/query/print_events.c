@@ -34,6 +34,8 @@ struct tml_error *tml_print_babeltrace(struct tml_source *source, const struct t
 				put_escaped(&out->buf, &line);
 			TML_TRY(tml_output_drain(out));
 		}
+		if (tml_source_is_live(source))
+			TML_TRY(tml_output_flush(out));
 	}
 	return NULL;
 }

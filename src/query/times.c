@@ -122,6 +122,14 @@ struct tml_error *tml_range_parse(struct tml_range_text text, struct tml_bounds 
 	if (text.duration)
 		TML_TRY(apply_duration(text, bounds, &range));
 
+	*ret = range;
+	if (text.is_live)
+		return range.begin_ns < range.end_ns
+			       ? NULL
+			       : tml_error_new(
+					 TML_ERROR_USAGE,
+					 "the time range must begin before it ends; it is now %s",
+					 tml_time_label(bounds.first_ns).text);
 	const char *fault = range.begin_ns >= range.end_ns    ? "must begin before it ends"
 			    : range.begin_ns > bounds.last_ns ? "begins after the last event"
 			    : range.end_ns <= bounds.first_ns ? "ends before the first event"
@@ -129,6 +137,5 @@ struct tml_error *tml_range_parse(struct tml_range_text text, struct tml_bounds 
 	if (fault)
 		return with_bounds(tml_error_new(TML_ERROR_USAGE, "the time range %s", fault),
 				   bounds);
-	*ret = range;
 	return NULL;
 }

@@ -26,8 +26,9 @@ struct tml_error *tml_instant_parse(const char *text, struct tml_bounds bounds, 
 struct tml_range_text {
 	const char *begin, *end;
 	const char *duration; /**< From `begin`, up to `end`, or else from the first event. */
+	bool is_live;	      /**< The bounds are only the present, with events on both sides. */
 };
 
-/** The result is not empty, and overlaps the trace. */
+/** The result is not empty, and overlaps the trace unless that is live. */
 struct tml_error *tml_range_parse(struct tml_range_text text, struct tml_bounds bounds,
 				  struct tml_range *ret);

@@ -16,6 +16,8 @@ cli_tests += [
   'kernel_losses',
   'kernel_random',
   'kernel_threads',
+  'live',
+  'live_lttng',
   'state',
   'usage',
   'why',

@@ -4,6 +4,7 @@ fuzz_targets += {
   'tsdl': ctf_metadata,
   'ctf_stream': ctf_reading,
   'history': history,
+  'live': query,
 }
 
 foreach name, layer : fuzz_targets + fuzzed_formats

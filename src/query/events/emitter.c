@@ -71,6 +71,8 @@ struct tml_error *tml_scheduler_follow(struct tml_source *source, const struct t
 			     TML_OPS(DUMP) | TML_FOLLOWED_OPS,
 		.range = TML_ALL_TIME,
 	};
+	if (tml_source_is_live(source)) // it cannot look back
+		return tml_machine_create(source, &spec, ret);
 	int64_t first_ns = bounds.first_ns, begin_ns = request->range.begin_ns;
 	// A thread's process is told only when it is forked, or by the state dump.
 	uint64_t back_ns =

@@ -1,6 +1,7 @@
 #include "query/events/stream.h"
 
 #include "base/suggest.h"
+#include "base/units.h"
 #include "kernel/needs.h"
 #include "query/events/emitter.h"
 
@@ -14,12 +15,18 @@ struct class_plan {
 struct tml_event_stream {
 	struct tml_source *source;
 	const struct tml_request *request;
+	struct tml_event_wants wants;
 	bool needs_tid, filters_threads;
 	struct class_plan *plans;
 	struct tml_machine *machine; // NULL if it is not needed, or there is no scheduler
 	struct tml_scan *scan;
 	TML_VEC(struct tml_seen_event) seen;
 	struct tml_arena arena;
+
+	// Of a live source.
+	uint64_t received_count; // of events, allowed or not
+	int64_t latest_ns;
+	bool has_ended, has_told_mismatch, has_told_disorder;
 };
 
 static struct tml_error *check_name(const struct tml_source *source, const char *glob)
@@ -50,8 +57,8 @@ static bool has_context(const struct tml_source *source, const char *name, const
 	return false;
 }
 
-struct tml_error *tml_event_request_check(const struct tml_source *source,
-					  const struct tml_request *request)
+static struct tml_error *check_request(const struct tml_source *source,
+				       const struct tml_request *request)
 {
 	for (size_t i = 0; i < request->names.count; i++)
 		TML_TRY(check_name(source, request->names.globs[i]));
@@ -65,6 +72,12 @@ struct tml_error *tml_event_request_check(const struct tml_source *source,
 		return tml_error_suffix(err, "; or, to tell threads apart in user space: lttng "
 					     "add-context --userspace -t vtid -t vpid -t procname");
 	return err;
+}
+
+struct tml_error *tml_event_request_check(const struct tml_source *source,
+					  const struct tml_request *request)
+{
+	return tml_source_is_live(source) ? NULL : check_request(source, request);
 }
 
 static struct tml_error *plan_class(struct tml_event_stream *stream, size_t class_id,
@@ -97,22 +110,16 @@ static struct tml_error *plan_class(struct tml_event_stream *stream, size_t clas
 	return NULL;
 }
 
-struct tml_error *tml_event_stream_open(struct tml_source *source,
-					const struct tml_request *request,
-					struct tml_event_wants wants, struct tml_event_stream **ret)
+/** Binds the request to the classes that the source has now. */
+static struct tml_error *start_scan(struct tml_event_stream *stream)
 {
-	TML_AUTO(tml_event_stream_drop)
-	struct tml_event_stream *stream = calloc(1, sizeof(*stream));
-	if (!stream)
-		return tml_error_nomem();
-	stream->source = source;
-	stream->request = request;
-	stream->filters_threads = tml_request_filters_threads(request);
-	stream->needs_tid =
-		wants.tid || stream->filters_threads || tml_event_conditions_need_tid(request);
-	if (stream->needs_tid)
-		TML_TRY(tml_scheduler_follow(source, request, &stream->machine));
+	struct tml_source *source = stream->source;
+	if (stream->machine)
+		TML_TRY(tml_machine_rebind(stream->machine, source));
+	else if (stream->needs_tid)
+		TML_TRY(tml_scheduler_follow(source, stream->request, &stream->machine));
 
+	tml_arena_reset(&stream->arena);
 	stream->plans =
 		tml_arena_array(&stream->arena, source->class_count, sizeof(*stream->plans));
 	struct tml_selection *selections =
@@ -120,12 +127,99 @@ struct tml_error *tml_event_stream_open(struct tml_source *source,
 	if (!stream->plans || !selections)
 		return tml_error_nomem();
 	for (size_t i = 0; i < source->class_count; i++)
-		TML_TRY(plan_class(stream, i, wants.fields, &selections[i]));
-	const struct tml_lanes_spec spec = { selections, request->range,
-					     .marks_packet_ends = wants.babeltrace_order };
-	TML_TRY(tml_scan_open(source, &spec, "reading", &stream->scan));
+		TML_TRY(plan_class(stream, i, stream->wants.fields, &selections[i]));
+	const struct tml_lanes_spec spec = { selections, stream->request->range,
+					     .marks_packet_ends = stream->wants.babeltrace_order };
+	return tml_scan_open(source, &spec, "reading", &stream->scan);
+}
+
+struct tml_error *tml_event_stream_open(struct tml_source *source,
+					const struct tml_request *request,
+					struct tml_event_wants wants, struct tml_event_stream **ret)
+{
+	TML_AUTO(tml_event_stream_drop)
+	struct tml_event_stream *stream = malloc(sizeof(*stream));
+	if (!stream)
+		return tml_error_nomem();
+	*stream = (struct tml_event_stream){ source, request, wants, .latest_ns = TML_NO_TIME };
+	stream->filters_threads = tml_request_filters_threads(request);
+	stream->needs_tid =
+		wants.tid || stream->filters_threads || tml_event_conditions_need_tid(request);
+	if (!tml_source_is_live(source))
+		TML_TRY(start_scan(stream));
 	*ret = TML_TAKE(stream);
 	return NULL;
+}
+
+/** A program that starts later may bring the kinds of event that the request is about. */
+static void tell_mismatch(struct tml_event_stream *stream)
+{
+	if (stream->has_told_mismatch || !stream->source->class_count)
+		return;
+	TML_AUTO(tml_error_drop)
+	struct tml_error *err = check_request(stream->source, stream->request);
+	stream->has_told_mismatch = err;
+	if (err)
+		tml_warn(&stream->source->options.monitor, "so far, %s", tml_error_message(err));
+}
+
+static void note_received(struct tml_event_stream *stream, struct tml_event_run run)
+{
+	for (size_t i = 0; i < run.count; i++) {
+		const struct tml_event *event = run.events[i];
+		if (event->class_id < 0)
+			continue;
+		if (event->time_ns < stream->latest_ns && !stream->has_told_disorder) {
+			stream->has_told_disorder = true;
+			tml_warn(
+				&stream->source->options.monitor,
+				"%s: an event of %s came after one of %s, so the list is not all in "
+				"time order; the relay's copy of the trace has the true order",
+				stream->source->path, tml_time_label(event->time_ns).text,
+				tml_time_label(stream->latest_ns).text);
+		}
+		stream->latest_ns = TML_MAX(stream->latest_ns, event->time_ns);
+		stream->received_count++;
+	}
+}
+
+/** Goes from one edition to the next until there are events. */
+static struct tml_error *await_run(struct tml_event_stream *stream, struct tml_event_run *ret)
+{
+	struct tml_source *source = stream->source;
+	for (;;) {
+		if (stream->scan)
+			TML_TRY(tml_scan_next(stream->scan, ret));
+		if (ret->count)
+			return NULL;
+		tml_scan_close(TML_TAKE(stream->scan));
+		bool goes_on;
+		TML_TRY(source->ops->renew(source, stream->request->range, &goes_on));
+		if (!goes_on)
+			return NULL;
+		tell_mismatch(stream);
+		TML_TRY(start_scan(stream));
+	}
+}
+
+/** To be cancelled is the usual end of a live reading, and no failure. */
+static struct tml_error *next_live_run(struct tml_event_stream *stream, struct tml_event_run *ret)
+{
+	*ret = (struct tml_event_run){ 0 };
+	TML_AUTO(tml_error_drop)
+	struct tml_error *err = stream->has_ended ? NULL : await_run(stream, ret);
+	stream->has_ended = !ret->count;
+	note_received(stream, *ret);
+	if (!err || tml_error_code(err) == TML_ERROR_CANCELLED)
+		return NULL;
+	if (tml_error_code(err) == TML_ERROR_QUERY)
+		return TML_TAKE(err);
+	uint64_t count = stream->received_count;
+	err = tml_error_suffix(err, "; received %s event%s", tml_count_label(count).text,
+			       tml_plural(count));
+	if (stream->latest_ns != TML_NO_TIME)
+		err = tml_error_suffix(err, ", up to %s", tml_time_label(stream->latest_ns).text);
+	return TML_TAKE(err);
 }
 
 static struct tml_error *follow(struct tml_machine *machine, const struct tml_event *const *slot)
@@ -175,7 +269,8 @@ struct tml_error *tml_event_stream_next(struct tml_event_stream *stream,
 {
 	stream->seen.count = 0;
 	for (struct tml_event_run run = { .count = 1 }; run.count && !stream->seen.count;) {
-		TML_TRY(tml_scan_next(stream->scan, &run));
+		TML_TRY(tml_source_is_live(stream->source) ? next_live_run(stream, &run)
+							   : tml_scan_next(stream->scan, &run));
 		if (!tml_vec_reserve(&stream->seen, run.count))
 			return tml_error_nomem();
 		for (size_t i = 0; i < run.count; i++)

@@ -11,7 +11,10 @@ struct tml_event_wants {
 	bool babeltrace_order; /**< See `marks_packet_ends`. */
 };
 
-/** Refuses names that no class has, and thread filters that no event could answer. It is quick. */
+/**
+ * Refuses names that no class has, and thread filters that no event could answer. It is quick.
+ * A live source may gain classes, so there the stream warns of these instead.
+ */
 struct tml_error *tml_event_request_check(const struct tml_source *source,
 					  const struct tml_request *request);
 

@@ -77,7 +77,8 @@ static struct tml_error *open_events(struct tml_source *source, const struct tml
 	if (!self)
 		return tml_error_nomem();
 	*self = (struct events_cursor){
-		.cursor = { columns, TML_COUNT(columns), fill, .destroy = destroy },
+		.cursor = { columns, TML_COUNT(columns), fill, .destroy = destroy,
+			    .is_live = tml_source_is_live(source) },
 		.source = source,
 		.request = request,
 		.wants = { .fields = !(request->unused_columns >> FIELDS & 1),
