@@ -9,13 +9,50 @@ import subprocess
 import threading
 import time
 import unittest
-from pathlib import Path
 
 from program import NOBODY, ROOT, Case
 
 UNPACKED = ROOT / "build-lttng-tools" / "usr"  # by `scripts/setup extra`
 HAS_TOOLS = UNPACKED.exists() and shutil.which("babeltrace2") and shutil.which("cc")
 NO_GROUP = "--group=no-such-group"  # members of `tracing` would be sent to the system's daemon
+
+# It emits so many events of each of two kinds, and then waits for its input to end.
+TRACED = """
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <errno.h>
+#include <lttng/tracef.h>
+#include <lttng/tracelog.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+/**
+ * LTTng has no setting that keeps a program from the system's session daemon.
+ * But it leaves that one alone if it cannot open its wake-up page, whose name has no UID.
+ */
+int shm_open(const char *name, int flags, mode_t mode)
+{
+    const char *last_dash = strrchr(name, '-');
+    if (last_dash == name + strlen("/lttng-ust-wait")) {
+        errno = EACCES;
+        return -1;
+    }
+    int (*next)(const char *, int, mode_t) = dlsym(RTLD_NEXT, "shm_open");
+    return next(name, flags, mode);
+}
+
+int main(int argc, char **argv)
+{
+    long count = argc > 1 ? strtol(argv[1], NULL, 10) : 0;
+    for (long i = 0; i < count; i++) {
+        lttng_ust_tracef("step %ld", i);
+        lttng_ust_tracelog(LTTNG_UST_TRACEPOINT_LOGLEVEL_INFO, "note %ld", i);
+    }
+    return getchar() != EOF;
+}
+"""
 
 
 def free_ports(count):
@@ -30,8 +67,8 @@ def free_ports(count):
 class RealRelay(Case):
     def setUp(self):
         super().setUp()
-        source = Path(__file__).with_name("traced.c")
-        build = self.spawn("cc", source, "-o", "traced", "-llttng-ust", "-ldl")
+        (self.folder / "traced.c").write_text(TRACED)
+        build = self.spawn("cc", "traced.c", "-o", "traced", "-llttng-ust", "-ldl")
         if said := build.communicate()[1]:
             self.skipTest(f"cannot build a traced program; run scripts/setup extra: {said}")
         shutil.copytree(UNPACKED, self.folder / "usr", ignore=shutil.ignore_patterns("share"))

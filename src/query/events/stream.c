@@ -171,12 +171,11 @@ static void note_received(struct tml_event_stream *stream, struct tml_event_run 
 			continue;
 		if (event->time_ns < stream->latest_ns && !stream->has_told_disorder) {
 			stream->has_told_disorder = true;
-			tml_warn(
-				&stream->source->options.monitor,
-				"%s: an event of %s came after one of %s, so the list is not all in "
-				"time order; the relay's copy of the trace has the true order",
-				stream->source->path, tml_time_label(event->time_ns).text,
-				tml_time_label(stream->latest_ns).text);
+			tml_warn(&stream->source->options.monitor,
+				 "%s: an event of %s came after one of %s, so they are not all in "
+				 "time order; the relay's copy of the trace has the true order",
+				 stream->source->path, tml_time_label(event->time_ns).text,
+				 tml_time_label(stream->latest_ns).text);
 		}
 		stream->latest_ns = TML_MAX(stream->latest_ns, event->time_ns);
 		stream->received_count++;
