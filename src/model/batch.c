@@ -35,3 +35,16 @@ bool tml_batch_reserve_values(struct tml_batch *batch, size_t total)
 	}
 	return true;
 }
+
+struct tml_selection *tml_selections_copy(const struct tml_selection *selections, size_t count,
+					  struct tml_arena *arena)
+{
+	struct tml_selection *copy = tml_arena_copy(arena, selections, count * sizeof(*copy));
+	for (size_t i = 0; copy && i < count; i++) {
+		copy[i].picks = tml_arena_copy(arena, copy[i].picks,
+					       copy[i].pick_count * sizeof(*copy[i].picks));
+		if (!copy[i].picks)
+			return NULL;
+	}
+	return copy;
+}

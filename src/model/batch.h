@@ -58,6 +58,10 @@ void tml_batch_deinit(struct tml_batch *batch);
 /** Makes room for @p total values. If they move, the events follow. False if memory is short. */
 bool tml_batch_reserve_values(struct tml_batch *batch, size_t total);
 
+/** Returns a copy of a spec's @p count selections, with their picks; or NULL. */
+struct tml_selection *tml_selections_copy(const struct tml_selection *selections, size_t count,
+					  struct tml_arena *arena);
+
 enum {
 	TML_MAX_BATCHES_PER_LANE = 4
 };

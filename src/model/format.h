@@ -1,8 +1,9 @@
-/** What the reader of a format of profiles, or of energy logs, must provide. */
+/** What the reader of a format that is one file must provide: a profile, a log or a trace. */
 #pragma once
 
 #include "base/content.h"
 #include "model/profile.h"
+#include "model/source.h"
 
 enum tml_match {
 	TML_MATCH_NO,
@@ -25,4 +26,11 @@ struct tml_profile_format {
 	 */
 	struct tml_error *(*read)(const struct tml_content *content,
 				  const struct tml_options *options, struct tml_profile *profile);
+	/**
+	 * Instead of `read`, for a file of events. Sets the source's `ops`, classes and recordings.
+	 * It may move @p content into the source, and leave TML_NO_CONTENT.
+	 */
+	struct tml_error *(*open_events)(struct tml_content *content,
+					 const struct tml_options *options,
+					 struct tml_source **ret);
 };

@@ -16,6 +16,7 @@ sources = files(
   'scan.c',
   'source.c',
   'stacks.c',
+  'survey.c',
   'table.c',
   'type.c',
   'whole.c',

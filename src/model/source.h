@@ -116,6 +116,10 @@ struct tml_error *tml_source_bounds(struct tml_source *source, struct tml_bounds
 struct tml_error *tml_source_survey(struct tml_source *source, struct tml_range range,
 				    struct tml_survey *ret);
 
+/** A `survey` for a reader that has no faster way than to go through its lanes. */
+struct tml_error *tml_survey_lanes(struct tml_source *source, struct tml_range range,
+				   struct tml_survey *ret);
+
 /** Destroys its profile too. Accepts NULL. */
 void tml_source_close(struct tml_source *source);
 

@@ -26,11 +26,13 @@ enum {
 struct loader {
 	struct tml_source *source;
 	struct tml_profile *profile;
+	struct tml_source *trace; // instead, if the one run turns out to be a file of events
 };
 
 static void loader_deinit(struct loader *self)
 {
 	tml_profile_destroy(self->profile);
+	tml_source_close(self->trace);
 }
 
 struct choice {
@@ -118,7 +120,18 @@ static struct tml_error *open_file(const struct loader *self, const struct tml_f
 			     : TML_TAKE(err);
 }
 
-static struct tml_error *add_run(const struct loader *self, const struct tml_file *file,
+static struct tml_error *open_trace(struct loader *self, const struct tml_file *file,
+				    const struct tml_profile_format *format,
+				    struct tml_content *content)
+{
+	TML_TRY(format->open_events(content, &self->source->options, &self->trace));
+	self->trace->format = format->name;
+	self->trace->size = file->size;
+	self->trace->identity = file->stamp;
+	return NULL;
+}
+
+static struct tml_error *add_run(struct loader *self, const struct tml_file *file, bool is_only_run,
 				 bool *ret_is_profile)
 {
 	struct tml_source *source = self->source;
@@ -128,6 +141,13 @@ static struct tml_error *add_run(const struct loader *self, const struct tml_fil
 	*ret_is_profile = format;
 	if (!format)
 		return NULL;
+	if (!format->read && !is_only_run)
+		return tml_error_new(TML_ERROR_USAGE,
+				     "%s: this trace cannot be merged with another input; give it "
+				     "alone",
+				     file->path);
+	if (!format->read)
+		return open_trace(self, file, format, &content);
 	if (source->format &&
 	    (source->format == tml_oak_format.name) != (format == &tml_oak_format))
 		return tml_error_new(TML_ERROR_USAGE,
@@ -196,7 +216,7 @@ struct tml_error *tml_profiles_open(const struct tml_input *input, struct tml_st
 	if (!source)
 		return tml_error_nomem();
 	*source = (struct tml_source){ &ops, .options = *options };
-	TML_AUTO(loader_deinit) struct loader self = { source, tml_profile_create() };
+	TML_AUTO(loader_deinit) struct loader self = { source, .profile = tml_profile_create() };
 	if (!self.profile)
 		return tml_error_nomem();
 	*ret = NULL;
@@ -207,9 +227,11 @@ struct tml_error *tml_profiles_open(const struct tml_input *input, struct tml_st
 		TML_TRY(find_run(input, *ret_barren, path, &options->monitor, &file));
 		TML_TRY(refuse_bundle(input, *ret_barren, path, file));
 		if (file)
-			TML_TRY(add_run(&self, file, &is_read));
-		if (!is_read)
+			TML_TRY(add_run(&self, file, paths.count == 1, &is_read));
+		if (!is_read || self.trace) {
+			*ret = TML_TAKE(self.trace);
 			return NULL;
+		}
 	}
 	source->has_bounds = true;
 	source->bounds = self.profile->bounds;
@@ -223,7 +245,7 @@ struct tml_error *tml_source_load_samples(struct tml_source *source)
 	if (source->profile || !source->sample_ops)
 		return NULL;
 	TML_TRY(source->sample_ops->check(source));
-	TML_AUTO(loader_deinit) struct loader self = { source, tml_profile_create() };
+	TML_AUTO(loader_deinit) struct loader self = { source, .profile = tml_profile_create() };
 	if (!self.profile)
 		return tml_error_nomem();
 	TML_TRY(source->sample_ops->read(source, self.profile));

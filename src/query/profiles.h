@@ -9,7 +9,7 @@ extern const struct tml_profile_format *const tml_profile_formats[];
 extern const struct tml_profile_format *const tml_energy_formats[];
 
 /**
- * Each of @p paths, from which @p input was listed, is a run.
+ * Each of @p paths, from which @p input was listed, is a run; or the only one is a file of events.
  * @param[out] ret NULL if one of them holds no profile. Its index is then in @p ret_barren.
  */
 struct tml_error *tml_profiles_open(const struct tml_input *input, struct tml_strings paths,

@@ -202,4 +202,5 @@ static struct tml_error *read_folded(const struct tml_content *content,
 	return NULL;
 }
 
-const struct tml_profile_format tml_folded_format = { "folded", tml_folded_sniff, read_folded };
+const struct tml_profile_format tml_folded_format = { "folded", tml_folded_sniff,
+						      .read = read_folded };

@@ -191,4 +191,4 @@ static enum tml_match sniff(struct tml_text head)
 	return tml_perf_has_magic(head) ? TML_MATCH_SURE : TML_MATCH_NO;
 }
 
-const struct tml_profile_format tml_perf_format = { "perf", sniff, read_perf };
+const struct tml_profile_format tml_perf_format = { "perf", sniff, .read = read_perf };

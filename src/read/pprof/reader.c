@@ -273,4 +273,4 @@ static struct tml_error *read_pprof(const struct tml_content *content,
 	return NULL;
 }
 
-const struct tml_profile_format tml_pprof_format = { "pprof", tml_pprof_sniff, read_pprof };
+const struct tml_profile_format tml_pprof_format = { "pprof", tml_pprof_sniff, .read = read_pprof };

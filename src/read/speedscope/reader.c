@@ -57,4 +57,4 @@ static struct tml_error *read_file(const struct tml_content *content,
 	return tml_speedscope_deliver(&file);
 }
 
-const struct tml_profile_format tml_speedscope_format = { "speedscope", sniff, read_file };
+const struct tml_profile_format tml_speedscope_format = { "speedscope", sniff, .read = read_file };

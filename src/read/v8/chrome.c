@@ -230,4 +230,5 @@ static struct tml_error *read_trace(const struct tml_content *content,
 	return read_profiles(&trace);
 }
 
-const struct tml_profile_format tml_chrome_trace_format = { "chrome-trace", sniff, read_trace };
+const struct tml_profile_format tml_chrome_trace_format = { "chrome-trace", sniff,
+							    .read = read_trace };

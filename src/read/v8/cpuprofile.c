@@ -109,4 +109,5 @@ static struct tml_error *read_cpuprofile(const struct tml_content *content,
 	return tml_v8_deliver(&recording, &job, 0);
 }
 
-const struct tml_profile_format tml_cpuprofile_format = { "cpuprofile", sniff, read_cpuprofile };
+const struct tml_profile_format tml_cpuprofile_format = { "cpuprofile", sniff,
+							  .read = read_cpuprofile };

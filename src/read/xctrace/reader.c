@@ -83,4 +83,4 @@ static struct tml_error *read_export(const struct tml_content *content,
 	return tml_xctrace_table_read(content, options, options->toc ? &toc : NULL, profile);
 }
 
-const struct tml_profile_format tml_xctrace_format = { "xctrace", sniff, read_export };
+const struct tml_profile_format tml_xctrace_format = { "xctrace", sniff, .read = read_export };
