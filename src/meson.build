@@ -9,6 +9,7 @@ layers = {
   'ctf': 'read/ctf',
   'read_energy': 'read/energy',
   'read_folded': 'read/folded',
+  'read_ftrace': 'read/ftrace',
   'read_oak': 'read/oak',
   'read_perf': 'read/perf',
   'read_pprof': 'read/pprof',

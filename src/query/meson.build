@@ -27,6 +27,7 @@ uses = [
   profile,
   read_energy,
   read_folded,
+  read_ftrace,
   read_oak,
   read_perf,
   read_pprof,

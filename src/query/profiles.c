@@ -3,6 +3,7 @@
 #include "profile/coverage.h"
 #include "read/energy/reader.h"
 #include "read/folded/reader.h"
+#include "read/ftrace/reader.h"
 #include "read/oak/reader.h"
 #include "read/perf/reader.h"
 #include "read/pprof/reader.h"
@@ -11,9 +12,17 @@
 #include "read/xctrace/reader.h"
 
 const struct tml_profile_format *const tml_profile_formats[] = {
-	&tml_perf_format,	  &tml_oak_format,	  &tml_speedscope_format,
-	&tml_chrome_trace_format, &tml_cpuprofile_format, &tml_xctrace_format,
-	&tml_pprof_format,	  &tml_folded_format,	  NULL,
+	&tml_perf_format,
+	&tml_trace_dat_format,
+	&tml_oak_format,
+	&tml_speedscope_format,
+	&tml_chrome_trace_format,
+	&tml_cpuprofile_format,
+	&tml_xctrace_format,
+	&tml_ftrace_text_format,
+	&tml_pprof_format,
+	&tml_folded_format,
+	NULL,
 };
 
 const struct tml_profile_format *const tml_energy_formats[] = { &tml_energy_log_format, NULL };

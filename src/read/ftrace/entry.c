@@ -1,0 +1,67 @@
+#include "read/ftrace/entry.h"
+
+static void parse(struct tml_ftrace_entry *entry, struct tml_text text)
+{
+	tml_ftrace_line_parse(text, &entry->line);
+	if (entry->line.kind == TML_FTRACE_EVENT &&
+	    !tml_ftrace_body_parse(entry->line.rest, &entry->body))
+		entry->line.kind = TML_FTRACE_OTHER;
+}
+
+/** Adds to @p first the lines after it that are nothing else, up to the most that a page holds. */
+static struct tml_error *join(struct tml_ftrace_entry *entry, struct tml_text first)
+{
+	struct tml_window *window = &entry->window;
+	entry->joined.size = 0;
+	tml_buf_put(&entry->joined, first.data, first.size);
+	while (!tml_ftrace_entry_is_last(entry) && entry->joined.size < 1 << 16) {
+		uint64_t offset = window->offset;
+		struct tml_text text;
+		TML_TRY(tml_window_line(window, &text));
+		tml_ftrace_line_parse(text, &entry->line);
+		if (entry->line.kind != TML_FTRACE_OTHER || memchr(text.data, 0, text.size)) {
+			window->offset = offset;
+			window->line--;
+			break;
+		}
+		tml_buf_putc(&entry->joined, '\n');
+		tml_buf_put(&entry->joined, text.data, text.size);
+	}
+	TML_TRY(tml_buf_check(&entry->joined));
+	parse(entry, tml_buf_text(&entry->joined));
+	return NULL;
+}
+
+static void put_part(struct tml_buf *key, struct tml_text part)
+{
+	tml_buf_put(key, part.data, part.size);
+	tml_buf_putc(key, 0);
+}
+
+struct tml_error *tml_ftrace_entry_next(struct tml_ftrace_entry *entry)
+{
+	entry->offset = entry->window.offset;
+	struct tml_text text;
+	TML_TRY(tml_window_line(&entry->window, &text));
+	entry->line_number = entry->window.line;
+	parse(entry, text);
+	if (entry->line.kind == TML_FTRACE_EVENT && tml_ftrace_body_may_continue(&entry->body))
+		TML_TRY(join(entry, text));
+	if (entry->line.kind != TML_FTRACE_EVENT)
+		return NULL;
+	entry->key.size = 0;
+	tml_buf_puts(&entry->key, entry->body.prefix);
+	put_part(&entry->key, entry->body.name);
+	for (size_t i = 0; i < entry->body.count; i++)
+		put_part(&entry->key, entry->body.cells[i].name);
+	put_part(&entry->key, entry->line.instance);
+	tml_buf_putc(&entry->key, (char)(2 * entry->line.has_flags + entry->line.has_pid));
+	return tml_buf_check(&entry->key);
+}
+
+void tml_ftrace_entry_deinit(struct tml_ftrace_entry *entry)
+{
+	tml_window_deinit(&entry->window);
+	tml_buf_deinit(&entry->key);
+	tml_buf_deinit(&entry->joined);
+}
