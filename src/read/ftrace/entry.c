@@ -32,6 +32,18 @@ static struct tml_error *join(struct tml_ftrace_entry *entry, struct tml_text fi
 	return NULL;
 }
 
+/** trace-cmd prints a loss between an instance's name and the rest of the event's line. */
+static void carry_instance(struct tml_ftrace_entry *entry, bool follows_loss)
+{
+	struct tml_ftrace_line *line = &entry->line;
+	if (line->kind == TML_FTRACE_LOSS) {
+		entry->lossy_instance.size = 0;
+		tml_buf_put(&entry->lossy_instance, line->instance.data, line->instance.size);
+	} else if (follows_loss && !line->instance.size && entry->lossy_instance.size) {
+		line->instance = tml_buf_text(&entry->lossy_instance);
+	}
+}
+
 static void put_part(struct tml_buf *key, struct tml_text part)
 {
 	tml_buf_put(key, part.data, part.size);
@@ -40,6 +52,7 @@ static void put_part(struct tml_buf *key, struct tml_text part)
 
 struct tml_error *tml_ftrace_entry_next(struct tml_ftrace_entry *entry)
 {
+	bool follows_loss = entry->line.kind == TML_FTRACE_LOSS;
 	entry->offset = entry->window.offset;
 	struct tml_text text;
 	TML_TRY(tml_window_line(&entry->window, &text));
@@ -47,8 +60,9 @@ struct tml_error *tml_ftrace_entry_next(struct tml_ftrace_entry *entry)
 	parse(entry, text);
 	if (entry->line.kind == TML_FTRACE_EVENT && tml_ftrace_body_may_continue(&entry->body))
 		TML_TRY(join(entry, text));
+	carry_instance(entry, follows_loss);
 	if (entry->line.kind != TML_FTRACE_EVENT)
-		return NULL;
+		return tml_buf_check(&entry->lossy_instance);
 	entry->key.size = 0;
 	tml_buf_puts(&entry->key, entry->body.prefix);
 	put_part(&entry->key, entry->body.name);
@@ -64,4 +78,5 @@ void tml_ftrace_entry_deinit(struct tml_ftrace_entry *entry)
 	tml_window_deinit(&entry->window);
 	tml_buf_deinit(&entry->key);
 	tml_buf_deinit(&entry->joined);
+	tml_buf_deinit(&entry->lossy_instance);
 }

@@ -13,7 +13,7 @@ struct tml_ftrace_entry {
 	/** What sets an event's class apart: its name, and its fields', each with a NUL; and more.
 	 */
 	struct tml_buf key;
-	struct tml_buf joined;
+	struct tml_buf joined, lossy_instance;
 };
 
 static inline bool tml_ftrace_entry_is_last(const struct tml_ftrace_entry *entry)

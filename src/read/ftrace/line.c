@@ -79,6 +79,18 @@ static bool take_flags(struct tml_text *text, struct tml_ftrace_line *line)
 	return true;
 }
 
+/** "[003] d.h1.", "[003]", or "3d.h1." from 'trace-cmd report -l'. */
+static bool take_cpu_and_flags(struct tml_text *text, struct tml_ftrace_line *line)
+{
+	bool has_brackets = tml_ftrace_take(text, "[");
+	if (!take_id(text, TML_MAX_CPUS, &line->cpu) || has_brackets != tml_ftrace_take(text, "]"))
+		return false;
+	if (has_brackets)
+		tml_ftrace_take_blanks(text);
+	line->has_flags = take_flags(text, line);
+	return has_brackets || line->has_flags;
+}
+
 /** @p text follows the dash after a thread's name, if this is that dash. */
 static bool parse_from_tid(struct tml_text text, struct tml_ftrace_line *line)
 {
@@ -95,13 +107,15 @@ static bool parse_from_tid(struct tml_text text, struct tml_ftrace_line *line)
 		if (!tml_ftrace_take(&text, ") "))
 			return false;
 	}
-	if (!tml_ftrace_take(&text, "[") || !take_id(&text, TML_MAX_CPUS, &line->cpu) ||
-	    !tml_ftrace_take(&text, "]"))
+	if (!take_cpu_and_flags(&text, line))
 		return false;
 	tml_ftrace_take_blanks(&text);
-	line->has_flags = take_flags(&text, line);
-	tml_ftrace_take_blanks(&text);
 	if (!take_time(&text, line))
+		return false;
+	tml_ftrace_take_blanks(&text);
+	uint64_t since_last; // from 'trace-cmd report --ts-diff'
+	if (tml_ftrace_take(&text, "(+") &&
+	    !(tml_ftrace_take_number(&text, 10, &since_last) && tml_ftrace_take(&text, ")")))
 		return false;
 	tml_ftrace_take_blanks(&text);
 	line->rest = text;

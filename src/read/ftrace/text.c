@@ -229,7 +229,7 @@ static struct tml_error *look_through(struct look *look)
 		const struct tml_ftrace_place place = { entry->window.offset, entry->window.line,
 							text->source.bounds.last_ns };
 		if (place.offset >= text->places.count * PLACE_DISTANCE &&
-		    !tml_vec_push(&text->places, place))
+		    entry->line.kind != TML_FTRACE_LOSS && !tml_vec_push(&text->places, place))
 			return tml_error_nomem();
 		TML_TRY(tml_ftrace_entry_next(entry));
 		if (entry->line.kind == TML_FTRACE_EVENT) {

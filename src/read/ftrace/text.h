@@ -8,7 +8,7 @@
 #include "model/source.h"
 #include "read/ftrace/entry.h"
 
-/** Where reading can start. */
+/** Where reading can start. Never just after a loss, which may name the next event's instance. */
 struct tml_ftrace_place {
 	uint64_t offset, line;
 	int64_t before_ns; /**< No event before it is later. */
