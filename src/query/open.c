@@ -50,7 +50,7 @@ static struct tml_error *open_any(const struct tml_input *input, struct tml_stri
 				"folder above it, or an archive",
 				input->barren_path,
 				tml_input_find(input, input->barren_path)
-					? "this file is no trace"
+					? "this file is no trace in CTF"
 					: "no file is called 'metadata' in it");
 		if (*ret)
 			return NULL;

@@ -62,8 +62,8 @@ static struct tml_error *sniff(const struct tml_content *content,
 	return NULL;
 }
 
-/** Whether a file that lies among others is a profile. One that cannot be read is not. */
-static bool is_profile(const struct tml_file *file)
+/** The format of a file that lies among others, or NULL. One that cannot be read has none. */
+static const struct tml_profile_format *sure_format(const struct tml_file *file)
 {
 	TML_AUTO(tml_content_close) struct tml_content content = TML_NO_CONTENT;
 	tml_error_destroy(
@@ -71,7 +71,7 @@ static bool is_profile(const struct tml_file *file)
 	struct choice choice = { 0 };
 	if (content.fd >= 0)
 		tml_error_destroy(sniff(&content, tml_profile_formats, &choice));
-	return choice.match == TML_MATCH_SURE;
+	return choice.match == TML_MATCH_SURE ? choice.format : NULL;
 }
 
 /** Finds the one file of an operand, or else its one profile; or NULL. */
@@ -81,25 +81,29 @@ static struct tml_error *find_run(const struct tml_input *input, size_t operand,
 	size_t count = 0;
 	for (size_t i = 0; i < input->file_count; i++)
 		count += input->files[i].operand == operand;
-	bool is_alone = count == 1;
+	bool is_alone = count == 1, has_trace = false;
 	TML_AUTO(tml_buf_deinit) struct tml_buf names = { 0 };
 	*ret = NULL;
 	count = 0;
 	for (const struct tml_file *file = input->files; file != input->files + input->file_count;
 	     file++) {
 		TML_TRY(tml_check_cancel(monitor));
-		if (file->operand != operand || !(is_alone || is_profile(file)))
+		if (file->operand != operand)
 			continue;
+		const struct tml_profile_format *format = is_alone ? NULL : sure_format(file);
+		if (!is_alone && !format)
+			continue;
+		has_trace |= format && !format->read;
 		*ret = file;
 		if (++count <= MAX_LISTED_FILES)
 			tml_buf_printf(&names, "%s%s", count > 1 ? ", " : "", file->path);
 	}
 	if (count < 2)
 		return NULL;
-	return tml_error_new(
-		TML_ERROR_USAGE,
-		"%s: it holds %zu profiles: %s%s; give one, and add others with --with", path,
-		count, tml_buf_string(&names), count > MAX_LISTED_FILES ? "..." : "");
+	return tml_error_new(TML_ERROR_USAGE, "%s: it holds %zu %s: %s%s; give one%s", path, count,
+			     has_trace ? "traces or profiles" : "profiles", tml_buf_string(&names),
+			     count > MAX_LISTED_FILES ? "..." : "",
+			     has_trace ? "" : ", and add others with --with");
 }
 
 /** A bundle is refused, unless @p run, which may be NULL, is a profile that lies beside or in it.
@@ -109,7 +113,7 @@ static struct tml_error *refuse_bundle(const struct tml_input *input, size_t ope
 {
 	TML_AUTO(tml_error_drop)
 	struct tml_error *err = tml_xctrace_refuse_bundle(input, operand, path);
-	return err && run && is_profile(run) ? NULL : TML_TAKE(err);
+	return err && run && sure_format(run) ? NULL : TML_TAKE(err);
 }
 
 /** Opens @p file, and leaves @p ret_format NULL if it has none of the @p formats. */
