@@ -3,10 +3,11 @@ testing = declare_dependency(include_directories: include_directories('.'), depe
 python = find_program('python3')
 unittest = ['-B', '-m', 'unittest']
 
-# A folder adds to these: each fuzz target or format of profiles, with the layer that it tries; and
-# its files in cli/, which run the program.
+# A folder adds to these: each fuzz target or format of profiles or traces, with the layer that it
+# tries; and its files in cli/, which run the program.
 fuzz_targets = {}
 fuzzed_formats = {}
+fuzzed_traces = {}
 cli_tests = []
 
 subdir('base')
@@ -20,6 +21,7 @@ subdir('kernel')
 subdir('symbols')
 subdir('read/energy')
 subdir('read/folded')
+subdir('read/ftrace')
 subdir('read/oak')
 subdir('read/perf')
 subdir('read/pprof')

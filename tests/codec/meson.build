@@ -17,3 +17,9 @@ test(
   timeout: 120,
 )
 fuzz_targets += {'toml': codec}
+
+test(
+  'codec/tracepoint',
+  executable('test_tracepoint', 'test_tracepoint.c', dependencies: [codec, testing]),
+)
+fuzz_targets += {'tracepoint': codec}

@@ -5,10 +5,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "fuzz/ask.h"
 #include "fuzz/fuzz.h"
 #include "query/open.h"
-#include "query/query.h"
-#include "query/registry.h"
 
 static const char separator[] = "\n----\n";
 static const char *const names[] = { "metadata", "session", "cpu_0", "cpu_1" };
@@ -23,23 +22,6 @@ static void put_file(const char *folder, const char *name, struct tml_text conte
 				   fclose(file)
 			 : unlink(path))
 		abort();
-}
-
-static struct tml_error *ask(struct tml_source *source, const char *name, const char *measure,
-			     struct tml_range range)
-{
-	const struct tml_table *table;
-	TML_TRY(tml_table_find(name, &table));
-	struct tml_query query = TML_WHOLE_TABLE;
-	query.request.measure = measure;
-	query.request.range = range;
-	TML_AUTO(tml_cursor_drop) struct tml_cursor *cursor = NULL;
-	TML_TRY(tml_query_run(&query, table, source, &cursor));
-	TML_AUTO(tml_rows_deinit) struct tml_rows rows = { 0 };
-	do {
-		TML_TRY(tml_cursor_next(cursor, &rows));
-	} while (rows.count);
-	return NULL;
 }
 
 static struct tml_error *ask_all(const char *folder, bool salvage)

@@ -7,8 +7,9 @@ fuzz_targets += {
   'live': query,
 }
 
-foreach name, layer : fuzz_targets + fuzzed_formats
+foreach name, layer : fuzz_targets + fuzzed_formats + fuzzed_traces
   source = name in fuzzed_formats ? 'fuzz_profile.c' : 'fuzz_@0@.c'.format(name)
+  source = name in fuzzed_traces ? 'fuzz_trace.c' : source
   settings = {'dependencies': [layer, testing], 'c_args': '-DFORMAT=tml_@0@_format'.format(name)}
   if get_option('fuzz')
     executable('fuzz_' + name, source, link_args: '-fsanitize=fuzzer', kwargs: settings)
