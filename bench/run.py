@@ -6,6 +6,7 @@ from pathlib import Path
 
 import attribution
 import counters
+import ftrace
 import perf_data
 import recording
 import text_profiles
@@ -14,6 +15,7 @@ from measure import Bench
 
 SUITES = {
     "traces": traces.measure,
+    "ftrace": ftrace.measure,
     "attribution": attribution.measure,
     "perf-data": perf_data.measure,
     "text-profiles": text_profiles.measure,
