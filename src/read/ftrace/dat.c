@@ -182,7 +182,7 @@ static struct tml_error *open_dat(struct tml_content *content, const struct tml_
 				  struct tml_source **ret)
 {
 	static const struct tml_source_ops ops = { tml_survey_lanes, find_bounds,
-						   tml_dat_open_lanes, destroy };
+						   tml_dat_open_lanes, .destroy = destroy };
 	struct tml_dat_source *dat = calloc(1, sizeof(*dat));
 	if (!dat)
 		return tml_error_nomem();

@@ -144,7 +144,7 @@ struct tml_error *tml_dat_open_lanes(struct tml_source *source, const struct tml
 	struct lanes *all = malloc(sizeof(*all));
 	if (!all)
 		return tml_error_nomem();
-	*all = (struct lanes){ { dat->streams.count, 0, fill, destroy },
+	*all = (struct lanes){ { dat->streams.count, 0, fill, .destroy = destroy },
 			       dat,
 			       .range = spec->range };
 	all->selections = tml_selections_copy(spec->selections, source->class_count, &all->arena);

@@ -218,7 +218,7 @@ struct tml_error *tml_ftrace_text_open_lanes(struct tml_source *source,
 	struct lane *lane = malloc(sizeof(*lane));
 	if (!lane)
 		return tml_error_nomem();
-	*lane = (struct lane){ { 1, text->content.size, fill, destroy },
+	*lane = (struct lane){ { 1, text->content.size, fill, .destroy = destroy },
 			       text,
 			       .range = spec->range,
 			       .entry.window.content = &text->content,
