@@ -143,7 +143,7 @@ static const char everywhere[] =
 	"lsm_get_self_attr lsm_set_self_attr lsm_list_modules mseal setxattrat getxattrat "
 	"listxattrat removexattrat open_tree_attr file_getattr file_setattr ";
 
-const char *tml_call_names_of(const char *arch)
+const char *tml_call_names_of(const struct tml_recording *recording)
 {
 	static const struct {
 		const char *prefix, *names;
@@ -151,6 +151,9 @@ const char *tml_call_names_of(const char *arch)
 		{ "x86_64", x86_64 },	{ "aarch64", generic },	    { "arm64", generic },
 		{ "riscv64", generic }, { "loongarch64", generic }, { "arm", arm },
 	};
+	const char *arch = tml_recording_property(recording, "arch");
+	if (!arch)
+		arch = tml_recording_property(recording, "machine");
 	for (size_t i = 0; arch && i < TML_COUNT(lists); i++) {
 		if (tml_after_prefix(arch, lists[i].prefix))
 			return lists[i].names;

@@ -3,8 +3,8 @@
 // clang-format off
 #define FD { "fd", 0 }
 #define ON_FD(name, action) { name, action, .arguments = { FD } }
-#define MAKES(name, made, ...) \
-	{ name, TML_ACT_MAKE, .arguments[TML_ARG_FLAGS] = __VA_ARGS__, TML_FILE_OTHER, made }
+#define MAKES(name, what, ...) \
+	{ name, TML_ACT_MAKE, .arguments[TML_ARG_FLAGS] = __VA_ARGS__, TML_FILE_OTHER, .made = what }
 
 const struct tml_call_shape tml_call_shapes[] = {
 	ON_FD("read", TML_ACT_READ),
@@ -48,6 +48,8 @@ const struct tml_call_shape tml_call_shapes[] = {
 
 	ON_FD("close", TML_ACT_CLOSE),
 	{ "close_range", TML_ACT_CLOSE_RANGE, { FD, { "max_fd", 1 }, { "flags", 2 } }, .number = 436 },
+	{ "clone", TML_ACT_CLONE, .arguments[TML_ARG_FLAGS] = { "clone_flags", 0 } },
+	{ "unshare", TML_ACT_UNSHARE, .arguments[TML_ARG_FLAGS] = { "unshare_flags", 0 } },
 	{ "execve", .action = TML_ACT_EXEC },
 	{ "execveat", .action = TML_ACT_EXEC },
 	{ "dup", TML_ACT_DUP, .arguments = { { "fildes", 0 } } },
@@ -60,7 +62,8 @@ const struct tml_call_shape tml_call_shapes[] = {
 	{ "creat", TML_ACT_OPEN, { { 0 }, { "pathname", 0 } }, .kind = TML_FILE_PATH },
 	{ "openat", TML_ACT_OPEN, { { "dfd", 0 }, { "filename", 1 }, { "flags", 2 } },
 	  .kind = TML_FILE_PATH },
-	{ "openat2", TML_ACT_OPEN, { { "dfd", 0 }, { "filename", 1 } }, TML_FILE_PATH, .number = 437 },
+	{ "openat2", TML_ACT_OPEN, { { "dfd", 0 }, { "filename", 1 } }, TML_FILE_PATH, .number = 437,
+	  .hides_flags = true },
 
 	{ "socket", TML_ACT_SOCKET, { { 0 }, { "family", 0 }, { "type", 1 } }, .kind = TML_FILE_SOCKET },
 	{ "socketpair", TML_ACT_SOCKET, { { 0 }, { "family", 0 }, { "type", 1 } }, TML_FILE_SOCKET,
@@ -69,13 +72,15 @@ const struct tml_call_shape tml_call_shapes[] = {
 	{ "accept", TML_ACT_ACCEPT, { FD }, .kind = TML_FILE_SOCKET },
 	{ "accept4", TML_ACT_ACCEPT, { FD, { 0 }, { "flags", 3 } }, .kind = TML_FILE_SOCKET },
 
-	{ "pipe", TML_ACT_MAKE, .kind = TML_FILE_PIPE, "pipe", .pair = "fildes" },
-	{ "pipe2", TML_ACT_MAKE, .arguments[TML_ARG_FLAGS] = { "flags", 1 }, TML_FILE_PIPE, "pipe",
-	  .pair = "fildes" },
+	{ "pipe", TML_ACT_MAKE, .kind = TML_FILE_PIPE, .made = "pipe", .pair = "fildes" },
+	{ "pipe2", TML_ACT_MAKE, .arguments[TML_ARG_FLAGS] = { "flags", 1 }, TML_FILE_PIPE,
+	  .made = "pipe", .pair = "fildes" },
 	MAKES("eventfd", "anon_inode:[eventfd]", { 0 }),
 	MAKES("eventfd2", "anon_inode:[eventfd]", { "flags", 1 }),
 	MAKES("inotify_init", "anon_inode:inotify", { 0 }),
 	MAKES("inotify_init1", "anon_inode:inotify", { "flags", 0 }),
+	{ "memfd_create", TML_ACT_MAKE, .kind = TML_FILE_OTHER, .made = "memfd",
+	  .hides_flags = true },
 	MAKES("signalfd", "anon_inode:[signalfd]", { 0 }),
 	MAKES("signalfd4", "anon_inode:[signalfd]", { "flags", 3 }),
 	MAKES("timerfd_create", "anon_inode:[timerfd]", { "flags", 1 }),

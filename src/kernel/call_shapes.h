@@ -15,8 +15,10 @@ enum tml_call_action {
 	TML_ACT_CONNECT,
 	TML_ACT_CLOSE,
 	TML_ACT_CLOSE_RANGE, /**< From FD to OTHER. */
+	TML_ACT_CLONE,	     /**< FLAGS says what the child shares. */
 	// What those below do depends on what they return.
 	TML_ACT_EXEC,
+	TML_ACT_UNSHARE,
 	TML_ACT_OPEN,	/**< OTHER is a path, which may be relative to FD. */
 	TML_ACT_SOCKET, /**< OTHER is its family, and FLAGS its type. */
 	TML_ACT_ACCEPT,
@@ -41,10 +43,12 @@ struct tml_call_shape {
 		unsigned position;
 	} arguments[TML_ARG_COUNT];
 	enum tml_file_kind kind; /**< Of what it makes. */
-	const char *made;	 /**< What to call that. */
-	const char *pair;	 /**< The field of its exit that has two descriptors, or NULL. */
 	/** Since Linux 5.1, new calls have one number everywhere. LTTng may know only that. */
-	unsigned number;
+	uint16_t number;
+	/** Whether it closes on exec is not in FLAGS, so what it makes is forgotten then. */
+	bool hides_flags;
+	const char *made; /**< What to call that. */
+	const char *pair; /**< The field of its exit that has two descriptors, or NULL. */
 };
 
 /** The last has no name. */

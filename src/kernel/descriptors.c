@@ -1,5 +1,10 @@
 #include "kernel/descriptors.h"
 
+struct table {
+	struct tml_map files; // by descriptor
+	size_t owner_count;
+};
+
 static uint64_t pack(struct tml_open_file file)
 {
 	return (uint64_t)file.name << 32 | (uint64_t)file.closes_on_exec << 8 | file.kind;
@@ -10,85 +15,128 @@ static struct tml_open_file unpack(uint64_t value)
 	return (struct tml_open_file){ (uint32_t)(value >> 32), (uint8_t)value, value >> 8 & 1 };
 }
 
-static struct tml_map *table_of(const struct tml_descriptors *all, int32_t process)
+static struct table *table_of(const struct tml_descriptors *all, int32_t owner)
 {
-	return tml_map_get_pointer(&all->tables, (uint32_t)process);
+	return tml_map_get_pointer(&all->tables, (uint32_t)owner);
 }
 
-/** Returns NULL if memory is short. */
-static struct tml_map *add_table(struct tml_descriptors *all, int32_t process)
+/** Returns NULL for a free entry of the map. */
+static struct table *table_at(const struct tml_descriptors *all, size_t index)
 {
-	struct tml_map *table = calloc(1, sizeof(*table));
-	if (table && !tml_map_set_pointer(&all->tables, (uint32_t)process, table))
-		free(TML_TAKE(table));
-	return table;
+	return (struct table *)(uintptr_t)all->tables.entries[index].value;
 }
 
-static void destroy_table(struct tml_map *table)
+static void release(struct table *table)
 {
-	if (table)
-		tml_map_deinit(table);
+	if (!table || --table->owner_count)
+		return;
+	tml_map_deinit(&table->files);
 	free(table);
 }
 
-struct tml_open_file tml_descriptors_get(const struct tml_descriptors *all, int32_t process,
+/** Replaces the owner's table by @p table, and returns that. NULL if memory is or was short. */
+static struct table *give(struct tml_descriptors *all, int32_t owner, struct table *table)
+{
+	struct table *old = table_of(all, owner);
+	if (table)
+		table->owner_count++;
+	bool is_given = table && tml_map_set_pointer(&all->tables, (uint32_t)owner, table);
+	release(is_given ? old : table);
+	all->failed |= !is_given;
+	return is_given ? table : NULL;
+}
+
+/** Returns NULL if memory is short. */
+static struct table *ensure_table(struct tml_descriptors *all, int32_t owner)
+{
+	struct table *table = table_of(all, owner);
+	return table ? table : give(all, owner, calloc(1, sizeof(*table)));
+}
+
+struct tml_open_file tml_descriptors_get(const struct tml_descriptors *all, int32_t owner,
 					 int32_t fd)
 {
-	const struct tml_map *table = table_of(all, process);
-	return unpack(table ? tml_map_get(table, (uint32_t)fd) : 0);
+	const struct table *table = table_of(all, owner);
+	return unpack(table ? tml_map_get(&table->files, (uint32_t)fd) : 0);
 }
 
-void tml_descriptors_set(struct tml_descriptors *all, int32_t process, int32_t fd,
+void tml_descriptors_set(struct tml_descriptors *all, int32_t owner, int32_t fd,
 			 struct tml_open_file file)
 {
-	struct tml_map *table = table_of(all, process);
-	if (!file.kind) {
-		if (table)
-			tml_map_remove(table, (uint32_t)fd);
-		return;
-	}
-	if (!table)
-		table = add_table(all, process);
-	all->failed |= !table || !tml_map_set(table, (uint32_t)fd, pack(file));
+	struct table *table = file.kind ? ensure_table(all, owner) : table_of(all, owner);
+	if (table && file.kind)
+		all->failed |= !tml_map_set(&table->files, (uint32_t)fd, pack(file)) ||
+			       !tml_map_set(&all->in_use, (uint32_t)fd, 1);
+	else if (table)
+		tml_map_remove(&table->files, (uint32_t)fd);
 }
 
-void tml_descriptors_close(struct tml_descriptors *all, int32_t process, uint32_t first,
+void tml_descriptors_close(struct tml_descriptors *all, int32_t owner, uint32_t first,
 			   uint32_t last, bool is_exec)
 {
-	struct tml_map *table = table_of(all, process);
-	for (size_t i = 0; table && i < table->capacity;) {
-		struct tml_map_entry entry = table->entries[i];
+	struct table *table = table_of(all, owner);
+	for (size_t i = 0; table && i < table->files.capacity;) {
+		struct tml_map_entry entry = table->files.entries[i];
 		if (entry.value && entry.key >= first && entry.key <= last &&
 		    (!is_exec || unpack(entry.value).closes_on_exec))
-			tml_map_remove(table, entry.key); // another may move into its place
+			tml_map_remove(&table->files, entry.key); // another may move into its place
 		else
 			i++;
 	}
 }
 
-void tml_descriptors_inherit(struct tml_descriptors *all, int32_t parent, int32_t child)
+void tml_descriptors_close_everywhere(struct tml_descriptors *all, int32_t fd)
 {
-	const struct tml_map *table = table_of(all, parent);
-	if (!table || !table->count)
+	if (!tml_map_get(&all->in_use, (uint32_t)fd))
 		return;
-	struct tml_map *copy = add_table(all, child);
-	size_t size = table->capacity * sizeof(*table->entries);
-	struct tml_map_entry *entries = copy ? malloc(size) : NULL;
-	if (entries)
-		*copy = (struct tml_map){ memcpy(entries, table->entries, size), table->count,
-					  table->capacity };
-	all->failed |= !entries;
+	tml_map_remove(&all->in_use, (uint32_t)fd);
+	for (size_t i = 0; i < all->tables.capacity; i++) {
+		if (table_at(all, i))
+			tml_map_remove(&table_at(all, i)->files, (uint32_t)fd);
+	}
 }
 
-void tml_descriptors_forget(struct tml_descriptors *all, int32_t process)
+void tml_descriptors_copy(struct tml_descriptors *all, int32_t from, int32_t to)
 {
-	destroy_table(table_of(all, process));
-	tml_map_remove(&all->tables, (uint32_t)process);
+	const struct table *table = table_of(all, from);
+	if (from == to && (!table || table->owner_count == 1))
+		return;
+	struct table *copy = calloc(1, sizeof(*copy));
+	if (copy && table && table->files.count) {
+		size_t size = table->files.capacity * sizeof(*table->files.entries);
+		struct tml_map_entry *entries = malloc(size);
+		if (entries)
+			copy->files = (struct tml_map){ memcpy(entries, table->files.entries, size),
+							table->files.count, table->files.capacity };
+		all->failed |= !entries;
+	}
+	give(all, to, copy);
+}
+
+void tml_descriptors_share(struct tml_descriptors *all, int32_t from, int32_t to)
+{
+	give(all, to, ensure_table(all, from));
+}
+
+void tml_descriptors_forget(struct tml_descriptors *all, int32_t owner)
+{
+	release(table_of(all, owner));
+	tml_map_remove(&all->tables, (uint32_t)owner);
+}
+
+void tml_descriptors_clear(struct tml_descriptors *all)
+{
+	for (size_t i = 0; all->in_use.count && i < all->tables.capacity; i++) {
+		if (table_at(all, i))
+			tml_map_deinit(&table_at(all, i)->files);
+	}
+	tml_map_deinit(&all->in_use);
 }
 
 void tml_descriptors_deinit(struct tml_descriptors *all)
 {
 	for (size_t i = 0; i < all->tables.capacity; i++)
-		destroy_table((struct tml_map *)(uintptr_t)all->tables.entries[i].value);
+		release(table_at(all, i));
 	tml_map_deinit(&all->tables);
+	tml_map_deinit(&all->in_use);
 }

@@ -18,27 +18,43 @@ struct tml_open_file {
 	bool closes_on_exec;
 };
 
-/** A zeroed one is empty. Like a tml_buf, it remembers failure. */
+/**
+ * Tables of descriptors by their owners, which may be any numbers. A zeroed one is empty. Like a
+ * tml_buf, it remembers failure.
+ */
 struct tml_descriptors {
-	struct tml_map tables; /**< By process: a map by descriptor. */
+	struct tml_map tables; /**< By owner. */
+	struct tml_map in_use; /**< The set of descriptors that some table may have. */
 	bool failed;
 };
 
-struct tml_open_file tml_descriptors_get(const struct tml_descriptors *all, int32_t process,
+static inline bool tml_descriptors_has_table(const struct tml_descriptors *all, int32_t owner)
+{
+	return tml_map_get(&all->tables, (uint32_t)owner);
+}
+
+struct tml_open_file tml_descriptors_get(const struct tml_descriptors *all, int32_t owner,
 					 int32_t fd);
 
 /** A @p file that is not known closes the descriptor. */
-void tml_descriptors_set(struct tml_descriptors *all, int32_t process, int32_t fd,
+void tml_descriptors_set(struct tml_descriptors *all, int32_t owner, int32_t fd,
 			 struct tml_open_file file);
 
 /** Closes those from @p first to @p last; with @p is_exec, only those that close on exec. */
-void tml_descriptors_close(struct tml_descriptors *all, int32_t process, uint32_t first,
+void tml_descriptors_close(struct tml_descriptors *all, int32_t owner, uint32_t first,
 			   uint32_t last, bool is_exec);
 
-/** Gives @p child, which has none, a copy of its parent's. */
-void tml_descriptors_inherit(struct tml_descriptors *all, int32_t parent, int32_t child);
+void tml_descriptors_close_everywhere(struct tml_descriptors *all, int32_t fd);
 
-void tml_descriptors_forget(struct tml_descriptors *all, int32_t process);
+/** Gives the owner @p to a copy of a table in place of its own. The two may be the same. */
+void tml_descriptors_copy(struct tml_descriptors *all, int32_t from, int32_t to);
 
-/** Forgets every process, and may be used again. */
+/** Gives it that very table, so that each sees the other's changes. */
+void tml_descriptors_share(struct tml_descriptors *all, int32_t from, int32_t to);
+
+void tml_descriptors_forget(struct tml_descriptors *all, int32_t owner);
+
+/** Empties every table. Those that were shared stay so. */
+void tml_descriptors_clear(struct tml_descriptors *all);
+
 void tml_descriptors_deinit(struct tml_descriptors *all);

@@ -304,6 +304,14 @@ static bool has_property(const struct tml_recording *recording, const char *name
 	return found && strcmp(found, value) == 0;
 }
 
+const char *tml_tracepoint_name(const struct tml_event_class *class)
+{
+	const char *colon = strchr(class->name, ':');
+	bool is_subsystem = colon && (has_property(class->recording, "tracer_name", "perf") ||
+				      has_property(class->recording, "tracer_name", "ftrace"));
+	return is_subsystem ? colon + 1 : class->name;
+}
+
 /** Looks ahead over the classes of one recording, which start at @p first. */
 static void meet_recording(struct binder *binder, const struct tml_event_class *first,
 			   const struct tml_event_class *end)
@@ -335,7 +343,7 @@ static void meet_recording(struct binder *binder, const struct tml_event_class *
 struct tml_error *tml_dialect_bind(const struct tml_source *source, struct tml_dialect_wants wants,
 				   struct tml_intern *names, struct tml_dialect *ret)
 {
-	*ret = (struct tml_dialect){ 0 };
+	*ret = (struct tml_dialect){ .source = source };
 	size_t count = source->class_count;
 	ret->bindings = tml_arena_array(&ret->arena, count, sizeof(*ret->bindings));
 	ret->selections = tml_arena_array(&ret->arena, count, sizeof(*ret->selections));

@@ -83,6 +83,7 @@ enum tml_tracer {
 
 /** A source's classes, bound once so that no event needs a lookup by name. */
 struct tml_dialect {
+	const struct tml_source *source;
 	const struct tml_recording *recording; /**< The one with kernel events, or NULL. */
 	uint32_t ops;			       /**< Those that some class stands for. */
 	enum tml_tracer tracer;		       /**< Of that, or else of the source's last. */
@@ -114,3 +115,6 @@ struct tml_error *tml_dialect_bind(const struct tml_source *source, struct tml_d
 				   struct tml_intern *names, struct tml_dialect *ret);
 
 void tml_dialect_deinit(struct tml_dialect *dialect);
+
+/** The name of @p class without perf's "subsystem:". A program's "provider:" stays. */
+const char *tml_tracepoint_name(const struct tml_event_class *class);

@@ -22,10 +22,7 @@ uint32_t tml_machine_intern(struct tml_machine *m, struct tml_text text)
 
 static uint32_t name_call(struct tml_machine *m, int64_t number)
 {
-	const struct tml_recording *recording = m->dialect.recording;
-	const char *arch = tml_recording_property(recording, "arch");
-	const char *names =
-		tml_call_names_of(arch ? arch : tml_recording_property(recording, "machine"));
+	const char *names = tml_call_names_of(m->dialect.recording);
 	m->lacks_call_names = !names;
 	struct tml_text name = tml_call_name(names, number);
 	char text[32];

@@ -2,6 +2,9 @@
 
 #include <stdio.h>
 
+#include "kernel/call_names.h"
+#include "kernel/call_shapes.h"
+
 /** A tracer's words for some events: in a sentence, and on its command line. */
 struct wording {
 	const char *lacks, *arguments;
@@ -28,11 +31,60 @@ static const struct advice {
 				  { "irq_handler_*, irq_softirq_* or x86_irq_vectors_* entries and exits",
 				    "'irq_*,x86_irq_vectors_*'" },
 				  { "entries and exits of interrupts", "-e 'irq:*'" } },
+	[TML_NEED_FILE_CALLS] = { 0,
+				  { "entries and exits of calls such as read and write",
+				    "--syscall --all" },
+				  { "entries and exits of calls such as read and write",
+				    "-e 'raw_syscalls:*'" } },
+	[TML_NEED_FUTEX_CALLS] = { 0,
+				   { "syscall_entry_futex and syscall_exit_futex events",
+				     "--syscall futex" },
+				   { "sys_enter_futex and sys_exit_futex events",
+				     "-e 'syscalls:sys_*_futex'" } },
+	[TML_NEED_BLOCK_IO] = { 0,
+				{ "block_rq_issue and block_rq_complete events", "'block_*'" },
+				{ "block_rq_issue and block_rq_complete events", "-e 'block:*'" } },
+	[TML_NEED_POWER] = { 0,
+			     { "power_cpu_frequency or power_cpu_idle events", "'power_cpu_*'" },
+			     { "cpu_frequency or cpu_idle events",
+			       "-e power:cpu_frequency -e power:cpu_idle" } },
 };
 
 static bool has_all(const struct tml_dialect *dialect, uint32_t ops)
 {
 	return (dialect->ops & ops) == ops;
+}
+
+/** Whether the whole system was traced, with an event that no op stands for. */
+static bool declares(const struct tml_dialect *dialect, const char *name)
+{
+	const struct tml_source *source = dialect->source;
+	for (size_t i = 0; !dialect->is_partial && i < source->class_count; i++) {
+		if (strcmp(tml_tracepoint_name(&source->classes[i]), name) == 0)
+			return true;
+	}
+	return false;
+}
+
+/** Whether calls were traced whose action is from @p first to @p last. */
+static bool has_calls(const struct tml_dialect *dialect, enum tml_call_action first,
+		      enum tml_call_action last)
+{
+	if (!has_all(dialect, TML_OPS(CALL_ENTRY) | TML_OPS(CALL_EXIT)))
+		return false;
+	for (size_t i = 0; i < dialect->source->class_count; i++) {
+		const struct tml_binding *binding = &dialect->bindings[i];
+		if (binding->op != TML_KOP_CALL_ENTRY)
+			continue;
+		if (!binding->name)
+			return true;
+		for (const struct tml_call_shape *shape = tml_call_shapes; shape->name; shape++) {
+			if (shape->action >= first && shape->action <= last &&
+			    tml_has_suffix(dialect->source->classes[i].name, shape->name))
+				return true;
+		}
+	}
+	return false;
 }
 
 /** Returns the need, or one that it builds on, that is not met. */
@@ -61,6 +113,22 @@ static const struct advice *unmet(const struct tml_dialect *dialect, enum tml_ke
 		is_met = has_all(dialect, TML_OPS(IRQ_ENTRY) | TML_OPS(IRQ_EXIT)) ||
 			 has_all(dialect, TML_OPS(SOFTIRQ_ENTRY) | TML_OPS(SOFTIRQ_EXIT)) ||
 			 has_all(dialect, TML_OPS(VECTOR_ENTRY) | TML_OPS(VECTOR_EXIT));
+		break;
+	case TML_NEED_FILE_CALLS:
+	case TML_NEED_FUTEX_CALLS:
+		is_met = need == TML_NEED_FILE_CALLS
+				 ? has_calls(dialect, TML_ACT_READ, TML_ACT_SYNC)
+				 : has_calls(dialect, TML_ACT_FUTEX, TML_ACT_FUTEX);
+		needs_switches = !dialect->calls_name_thread;
+		break;
+	case TML_NEED_BLOCK_IO:
+		is_met = declares(dialect, "block_rq_issue") &&
+			 declares(dialect, "block_rq_complete");
+		break;
+	case TML_NEED_POWER:
+		is_met = declares(dialect, "cpu_frequency") || declares(dialect, "cpu_idle") ||
+			 declares(dialect, "power_cpu_frequency") ||
+			 declares(dialect, "power_cpu_idle");
 		break;
 	}
 	if (!is_met)
@@ -94,32 +162,58 @@ struct tml_advice tml_dialect_advice(const struct tml_dialect *dialect, enum tml
 	return ret;
 }
 
+struct tml_error *tml_lacks_field(const struct tml_recording *recording, const char *class,
+				  const char *field)
+{
+	return tml_error_new(TML_ERROR_MISSING,
+			     "%s: its %s events have no integer field '%s'; record them with the "
+			     "fields that the kernel gives them",
+			     recording->path, class, field);
+}
+
 struct tml_error *tml_dialect_require(const struct tml_dialect *dialect,
 				      const struct tml_source *source, enum tml_kernel_need need)
 {
 	const struct advice *missing = unmet(dialect, need);
 	if (!missing)
 		return NULL;
-	const char *path = (dialect->recording ? dialect->recording : source->recordings)->path;
+	const struct tml_recording *recording =
+		dialect->recording ? dialect->recording : source->recordings;
 	for (size_t op = 0; op < TML_KOP_COUNT; op++) {
 		if (missing->ops >> op & 1 && dialect->unusable_class[op])
-			return tml_error_new(TML_ERROR_MISSING,
-					     "%s: its %s events have no integer field '%s'; record "
-					     "them with the fields that the kernel gives them",
-					     path, dialect->unusable_class[op],
-					     dialect->missing_field[op]);
+			return tml_lacks_field(recording, dialect->unusable_class[op],
+					       dialect->missing_field[op]);
 	}
 	bool lacks_switches_too = need != TML_NEED_INTERRUPTS && need != TML_NEED_ANY &&
+				  need != TML_NEED_BLOCK_IO && need != TML_NEED_POWER &&
 				  missing != &advice[TML_NEED_SWITCHES] &&
 				  !tml_dialect_meets(dialect, TML_NEED_SWITCHES);
 	bool is_of_threads = dialect->is_partial && dialect->tracer == TML_TRACER_PERF;
-	return tml_error_new(TML_ERROR_MISSING, "%s: %s %s%s; record them with: %s%s", path,
-			     is_of_threads ? "perf followed only some threads, so it has no"
-					   : "the trace has no",
-			     wording_of(dialect, missing)->lacks,
-			     is_of_threads ? " of the whole system" : "",
-			     tml_dialect_advice(dialect, need).text,
-			     lacks_switches_too ? " (and sched_switch too)" : "");
+	return tml_error_new(
+		TML_ERROR_MISSING, "%s: %s %s%s; record them with: %s%s", recording->path,
+		is_of_threads ? "perf followed only some threads, so it has no"
+			      : "the trace has no",
+		wording_of(dialect, missing)->lacks, is_of_threads ? " of the whole system" : "",
+		tml_dialect_advice(dialect, need).text,
+		lacks_switches_too ? " (and sched_switch too)" : "");
+}
+
+/** A table of certain calls would come out empty, if calls could not be told from their numbers. */
+static struct tml_error *require_call_names(const struct tml_dialect *dialect)
+{
+	for (size_t i = 0; i < dialect->source->class_count; i++) {
+		const struct tml_binding *binding = &dialect->bindings[i];
+		if (binding->op == TML_KOP_CALL_ENTRY &&
+		    tml_binding_has(binding, TML_CALL_NUMBER) &&
+		    !tml_call_names_of(dialect->recording))
+			return tml_error_new(
+				TML_ERROR_MISSING,
+				"%s: its system calls have only numbers, and it names no "
+				"architecture whose calls are known; record syscalls:* in "
+				"place of raw_syscalls:*",
+				dialect->recording->path);
+	}
+	return NULL;
 }
 
 static struct tml_error *check(const struct tml_source *source, enum tml_kernel_need need)
@@ -128,7 +222,9 @@ static struct tml_error *check(const struct tml_source *source, enum tml_kernel_
 	TML_AUTO(tml_dialect_deinit) struct tml_dialect dialect = { 0 };
 	TML_TRY(tml_dialect_bind(source, (struct tml_dialect_wants){ .ops = TML_ALL_OPS }, &names,
 				 &dialect));
-	return tml_dialect_require(&dialect, source, need);
+	TML_TRY(tml_dialect_require(&dialect, source, need));
+	bool picks_calls = need == TML_NEED_FILE_CALLS || need == TML_NEED_FUTEX_CALLS;
+	return picks_calls ? require_call_names(&dialect) : NULL;
 }
 
 struct tml_error *tml_check_kernel(const struct tml_source *source)
@@ -154,4 +250,24 @@ struct tml_error *tml_check_calls(const struct tml_source *source)
 struct tml_error *tml_check_interrupts(const struct tml_source *source)
 {
 	return check(source, TML_NEED_INTERRUPTS);
+}
+
+struct tml_error *tml_check_file_calls(const struct tml_source *source)
+{
+	return check(source, TML_NEED_FILE_CALLS);
+}
+
+struct tml_error *tml_check_futex_calls(const struct tml_source *source)
+{
+	return check(source, TML_NEED_FUTEX_CALLS);
+}
+
+struct tml_error *tml_check_block_io(const struct tml_source *source)
+{
+	return check(source, TML_NEED_BLOCK_IO);
+}
+
+struct tml_error *tml_check_power(const struct tml_source *source)
+{
+	return check(source, TML_NEED_POWER);
 }

@@ -3,11 +3,12 @@
 #include <arpa/inet.h>
 #include <inttypes.h>
 
+#include "kernel/open_files.h"
 #include "kernel/tap.h"
 
 // The traced kernel's numbers, which need not be this machine's.
 enum {
-	LINUX_O_CLOEXEC = 02000000,
+	LINUX_CLOSE_RANGE_UNSHARE = 2,
 	LINUX_F_DUPFD = 0,
 	LINUX_F_SETFD = 2,
 	LINUX_F_DUPFD_CLOEXEC = 1030,
@@ -17,6 +18,7 @@ enum {
 	LINUX_SOCK_STREAM = 1,
 	LINUX_SOCK_DGRAM = 2,
 	LINUX_SOCK_TYPE_MASK = 0xf,
+	LINUX_PATH_MAX = 4096,
 };
 
 // The fields of the taps. An entry's start with its arguments.
@@ -24,58 +26,21 @@ enum {
 enum { ENTRY_PATH = TML_ARG_COUNT, RAW_ID = ENTRY_PATH, RAW_ARGUMENTS };
 enum { EXIT_RETURN, EXIT_PAIR };
 enum { PEER_PORT = ENTRY_PATH + 1, PEER_V4, PEER_V6 };
-enum { DUMP_TABLE, DUMP_PID, DUMP_FD, DUMP_FLAGS, DUMP_NAME };
 // clang-format on
 
 struct tml_objects {
 	struct tml_machine *machine;
-	struct tml_descriptors descriptors;
-	uint64_t hole_edges; // the machine's, when `descriptors` was last emptied
-	bool has_closes;
-	struct tml_map shapes;	     // by the machine's name of a call
-	struct tml_map table_owners; // by the dump's address of a table: 1 more than a PID
-	struct tml_intern names;
+	struct tml_open_files files;
+	bool has_seen_close;
+	struct tml_map shapes; // by the machine's name of a call, or the complement of its number
 	struct tml_buf text;
 };
 
-/** Threads share their process's descriptors. One whose process is not known has its own. */
-static int32_t owner_of(const struct tml_thread *thread)
+/** Interns the name that was put together in `text`. */
+static uint32_t intern_text(struct tml_objects *self)
 {
-	return thread->pid == TML_UNKNOWN_ID ? thread->tid : thread->pid;
-}
-
-/** Returns what is still known. */
-static struct tml_descriptors *descriptors_of(struct tml_objects *self)
-{
-	const struct tml_machine *m = self->machine;
-	if (tml_unlikely(self->hole_edges != m->hole_edges || m->open_holes.count ||
-			 !self->has_closes)) {
-		tml_descriptors_deinit(&self->descriptors);
-		self->hole_edges = m->hole_edges;
-	}
-	tml_machine_ensure(self->machine, !self->descriptors.failed && !self->text.failed);
-	return &self->descriptors;
-}
-
-static struct tml_descriptor look_up(struct tml_objects *self, const struct tml_thread *thread,
-				     uint64_t argument)
-{
-	int32_t fd = (int32_t)argument;
-	return (struct tml_descriptor){ fd, tml_descriptors_get(descriptors_of(self),
-								owner_of(thread), fd) };
-}
-
-static void assign(struct tml_objects *self, const struct tml_thread *thread, int64_t fd,
-		   struct tml_open_file file)
-{
-	tml_descriptors_set(descriptors_of(self), owner_of(thread), (int32_t)fd, file);
-}
-
-static uint32_t intern(struct tml_objects *self, struct tml_text name)
-{
-	uint32_t id = name.size ? tml_intern_add(&self->names, name) : 0;
-	tml_machine_ensure(self->machine, id || !name.size);
-	return id;
+	tml_machine_ensure(self->machine, !self->text.failed);
+	return tml_open_files_intern(&self->files, tml_buf_text(&self->text));
 }
 
 /** LTTng writes an empty path where its page was not in memory. */
@@ -84,15 +49,16 @@ static uint32_t path_name(struct tml_objects *self, const struct tml_object *obj
 {
 	struct tml_descriptor folder = object->descriptor;
 	if (!path.size || path.data[0] == '/' || !folder.file.name)
-		return intern(self, path);
-	struct tml_text start = tml_intern_text(&self->names, folder.file.name);
+		return tml_open_files_intern(&self->files, path);
+	struct tml_text start = tml_intern_text(&self->files.names, folder.file.name);
 	self->text.size = 0;
 	tml_buf_put(&self->text, start.data, start.size);
 	if (start.data[start.size - 1] != '/')
 		tml_buf_putc(&self->text, '/');
 	tml_buf_put(&self->text, path.data, path.size);
 	// The kernel's PATH_MAX does not bound a walk from folder to folder.
-	return intern(self, self->text.size <= 4096 ? tml_buf_text(&self->text) : path);
+	return self->text.size <= LINUX_PATH_MAX ? intern_text(self)
+						 : tml_open_files_intern(&self->files, path);
 }
 
 static const char *protocol_name(const struct tml_object *object)
@@ -110,7 +76,8 @@ static const char *protocol_name(const struct tml_object *object)
 static struct tml_open_file connected(struct tml_objects *self, struct tml_open_file socket,
 				      const struct tml_tapped *tapped)
 {
-	const char *old = socket.name ? tml_intern_text(&self->names, socket.name).data : "socket";
+	const char *old =
+		socket.name ? tml_intern_text(&self->files.names, socket.name).data : "socket";
 	self->text.size = 0;
 	tml_buf_put(&self->text, old, strcspn(old, " :"));
 
@@ -128,8 +95,7 @@ static struct tml_open_file connected(struct tml_objects *self, struct tml_open_
 			       inet_ntop(AF_INET6, groups, address, sizeof(address)),
 			       (uint16_t)port->u);
 	}
-	return (struct tml_open_file){ intern(self, tml_buf_text(&self->text)), TML_FILE_SOCKET,
-				       socket.closes_on_exec };
+	return (struct tml_open_file){ intern_text(self), TML_FILE_SOCKET, socket.closes_on_exec };
 }
 
 /** Another thread may be given a descriptor before its close returns, so that counts at once. */
@@ -140,19 +106,22 @@ static void begin_call(struct tml_objects *self, struct tml_thread *thread,
 	const uint64_t *arguments = object->arguments;
 	switch (object->shape->action) {
 	case TML_ACT_COPY:
-		object->target = look_up(self, thread, arguments[TML_ARG_OTHER]);
+		object->target =
+			tml_open_files_get(&self->files, thread, (int32_t)arguments[TML_ARG_OTHER]);
 		break;
 	case TML_ACT_CONNECT:
 		object->descriptor.file = connected(self, object->descriptor.file, tapped);
-		assign(self, thread, object->descriptor.fd, object->descriptor.file);
+		tml_open_files_set(&self->files, thread, object->descriptor.fd,
+				   object->descriptor.file);
 		break;
 	case TML_ACT_CLOSE:
-		assign(self, thread, object->descriptor.fd, (struct tml_open_file){ 0 });
+		tml_open_files_close(&self->files, thread, object->descriptor.fd);
 		break;
 	case TML_ACT_CLOSE_RANGE: // forgetting those that it only marks is early, but not wrong
-		tml_descriptors_close(descriptors_of(self), owner_of(thread),
-				      (uint32_t)arguments[TML_ARG_FD],
-				      (uint32_t)arguments[TML_ARG_OTHER], false);
+		if (arguments[TML_ARG_FLAGS] & LINUX_CLOSE_RANGE_UNSHARE)
+			tml_open_files_unshare(&self->files, thread);
+		tml_open_files_close_range(&self->files, thread, (uint32_t)arguments[TML_ARG_FD],
+					   (uint32_t)arguments[TML_ARG_OTHER]);
 		break;
 	case TML_ACT_OPEN:
 		object->descriptor = (struct tml_descriptor){
@@ -165,12 +134,17 @@ static void begin_call(struct tml_objects *self, struct tml_thread *thread,
 }
 
 /** For a class that stands for many calls, and has their arguments in an array. */
-static const struct tml_call_shape *raw_shape(const struct tml_objects *self, uint32_t call,
-					      const union tml_value *id)
+static const struct tml_call_shape *raw_shape(const struct tml_objects *self,
+					      const struct tml_tapped *tapped)
 {
-	const struct tml_call_shape *shape = tml_map_get_pointer(&self->shapes, call);
-	return shape || !id ? shape
-			    : tml_map_get_pointer(&self->shapes, ~(uint64_t)(uint32_t)id->u);
+	const union tml_value *id = tapped->fields[RAW_ID];
+	if (!id)
+		return NULL;
+	const struct tml_call_shape *shape =
+		tml_event_has(tapped->event, TML_CALL_NUMBER)
+			? tml_objects_shape(self, tml_machine_call_name(self->machine, id->i))
+			: NULL;
+	return shape ? shape : tml_map_get_pointer(&self->shapes, ~(uint64_t)(uint32_t)id->u);
 }
 
 static struct tml_thread *caller_of(const struct tml_tapped *tapped)
@@ -179,29 +153,45 @@ static struct tml_thread *caller_of(const struct tml_tapped *tapped)
 	return thread && !thread->is_idle ? thread : NULL;
 }
 
+/** Returns NULL if the event does not have it. */
+static const union tml_value *argument_of(const struct tml_tapped *tapped,
+					  const struct tml_call_shape *shape,
+					  enum tml_call_argument which)
+{
+	if (tapped->meaning)
+		return tapped->fields[which];
+	const union tml_value *raw = tapped->fields[RAW_ARGUMENTS];
+	unsigned position = shape->arguments[which].position;
+	return raw && shape->arguments[which].name && position < raw->u ? raw + 1 + position : NULL;
+}
+
 static void on_entry(void *context, const struct tml_tapped *tapped)
 {
 	struct tml_objects *self = context;
 	struct tml_thread *thread = caller_of(tapped);
+	const struct tml_call_shape *shape =
+		tapped->meaning ? tapped->meaning : raw_shape(self, tapped);
+	if (shape && shape->action == TML_ACT_CLOSE) {
+		const union tml_value *fd = argument_of(tapped, shape, TML_ARG_FD);
+		self->has_seen_close = true;
+		if (!thread && fd)
+			tml_open_files_close(&self->files, NULL, (int32_t)fd->i);
+	}
 	if (!thread)
 		return;
-	const union tml_value *raw = tapped->meaning ? NULL : tapped->fields[RAW_ARGUMENTS];
-	const struct tml_call_shape *shape =
-		raw ? raw_shape(self, thread->call, tapped->fields[RAW_ID]) : tapped->meaning;
 	struct tml_object *object = &thread->object;
 	*object = (struct tml_object){ shape, thread->call, self->machine->hole_edges,
 				       .descriptor.fd = -1, .target.fd = -1 };
 	if (!shape)
 		return;
-	for (size_t i = 0; i < TML_ARG_COUNT; i++) {
-		const union tml_value *value = tapped->fields[i];
-		if (raw && shape->arguments[i].name && shape->arguments[i].position < raw->u)
-			value = raw + 1 + shape->arguments[i].position;
-		object->arguments[i] = value ? value->u : 0;
-		if (value && i == TML_ARG_FD && shape->action != TML_ACT_FUTEX)
-			object->descriptor = look_up(self, thread, value->u);
+	for (enum tml_call_argument each = 0; each < TML_ARG_COUNT; each++) {
+		const union tml_value *value = argument_of(tapped, shape, each);
+		object->arguments[each] = value ? value->u : 0;
+		if (value && each == TML_ARG_FD && shape->action != TML_ACT_FUTEX)
+			object->descriptor =
+				tml_open_files_get(&self->files, thread, (int32_t)value->u);
 	}
-	begin_call(self, thread, tapped, raw ? NULL : tapped->fields[ENTRY_PATH]);
+	begin_call(self, thread, tapped, tapped->meaning ? tapped->fields[ENTRY_PATH] : NULL);
 }
 
 static void end_fcntl(struct tml_objects *self, const struct tml_thread *thread, int64_t result)
@@ -211,10 +201,10 @@ static void end_fcntl(struct tml_objects *self, const struct tml_thread *thread,
 	uint32_t command = (uint32_t)object->arguments[TML_ARG_OTHER];
 	if (command == LINUX_F_SETFD) {
 		file.closes_on_exec = object->arguments[TML_ARG_FLAGS] & 1;
-		assign(self, thread, object->descriptor.fd, file);
+		tml_open_files_set(&self->files, thread, object->descriptor.fd, file);
 	} else if (command == LINUX_F_DUPFD || command == LINUX_F_DUPFD_CLOEXEC) {
 		file.closes_on_exec = command == LINUX_F_DUPFD_CLOEXEC;
-		assign(self, thread, result, file);
+		tml_open_files_set(&self->files, thread, (int32_t)result, file);
 	}
 }
 
@@ -227,12 +217,13 @@ static struct tml_open_file made_by(struct tml_objects *self, const struct tml_o
 	if (shape->action == TML_ACT_ACCEPT)
 		file = connected(self, file, tapped);
 	else if (shape->action == TML_ACT_SOCKET)
-		file.name = intern(self, tml_text_of(protocol_name(object)));
+		file.name = tml_open_files_intern(&self->files, tml_text_of(protocol_name(object)));
 	else if (shape->action == TML_ACT_MAKE)
-		file.name = intern(self, tml_text_of(shape->made));
+		file.name = tml_open_files_intern(&self->files, tml_text_of(shape->made));
 	if (shape->kind)
 		file.kind = shape->kind;
-	file.closes_on_exec = object->arguments[TML_ARG_FLAGS] & LINUX_O_CLOEXEC;
+	file.closes_on_exec =
+		shape->hides_flags || object->arguments[TML_ARG_FLAGS] & TML_LINUX_O_CLOEXEC;
 	return file;
 }
 
@@ -249,76 +240,24 @@ static void on_return(void *context, const struct tml_tapped *tapped)
 	    thread->object.hole_edges != self->machine->hole_edges) {
 		// It changed nothing, or this may be the exit of a later call.
 	} else if (shape->action == TML_ACT_EXEC) {
-		tml_descriptors_close(descriptors_of(self), owner_of(thread), 0, UINT32_MAX, true);
+		tml_open_files_exec(&self->files, thread->tid, thread->tid);
+	} else if (shape->action == TML_ACT_UNSHARE) {
+		if (thread->object.arguments[TML_ARG_FLAGS] & TML_LINUX_CLONE_FILES)
+			tml_open_files_unshare(&self->files, thread);
 	} else if (shape->action == TML_ACT_FCNTL) {
-		end_fcntl(self, thread, result);
+		end_fcntl(self, thread, (int32_t)result);
 	} else if (!shape->pair) {
-		assign(self, thread, result, made_by(self, &thread->object, tapped));
+		if (shape->action == TML_ACT_DUP)
+			tml_open_files_close(&self->files, thread, (int32_t)result);
+		tml_open_files_set(&self->files, thread, (int32_t)result,
+				   made_by(self, &thread->object, tapped));
 	} else if (pair && pair->u == 2) {
-		assign(self, thread, pair[1].i, made_by(self, &thread->object, tapped));
-		assign(self, thread, pair[2].i, made_by(self, &thread->object, tapped));
+		tml_open_files_set(&self->files, thread, (int32_t)pair[1].i,
+				   made_by(self, &thread->object, tapped));
+		tml_open_files_set(&self->files, thread, (int32_t)pair[2].i,
+				   made_by(self, &thread->object, tapped));
 	}
 	thread->object.shape = NULL;
-}
-
-static void on_fork(void *context, const struct tml_tapped *tapped)
-{
-	struct tml_objects *self = context;
-	int32_t tid = tml_event_id(tapped->event, TML_FORK_TID);
-	const struct tml_thread *parent =
-		tml_machine_thread(self->machine, tml_event_id(tapped->event, TML_FORK_PARENT_TID));
-	const struct tml_thread *child = tml_machine_thread(self->machine, tid);
-	tml_descriptors_forget(&self->descriptors, tid);
-	// A child that may be a thread gets no copy, which its parent's closes would not reach.
-	if (parent && child && child->pid == tid)
-		tml_descriptors_inherit(descriptors_of(self), owner_of(parent), tid);
-}
-
-/** A process's first thread is freed last. */
-static void on_free(void *context, const struct tml_tapped *tapped)
-{
-	struct tml_objects *self = context;
-	int32_t tid = tml_event_id(tapped->event, TML_TASK_TID);
-	if (!tml_machine_thread(self->machine, tid))
-		tml_descriptors_forget(&self->descriptors, tid);
-}
-
-/** Since LTTng 2.12, the dump tells whose a table is before it lists that table's descriptors. */
-static void on_dumped_thread(void *context, const struct tml_tapped *tapped)
-{
-	struct tml_objects *self = context;
-	const union tml_value *table = tapped->fields[DUMP_TABLE], *pid = tapped->fields[DUMP_PID];
-	if (table && pid)
-		tml_machine_ensure(self->machine, tml_map_set(&self->table_owners, table->u,
-							      (uint64_t)(uint32_t)pid->u + 1));
-}
-
-static enum tml_file_kind kind_of(const char *name)
-{
-	return tml_after_prefix(name, "socket:") ? TML_FILE_SOCKET
-	       : tml_after_prefix(name, "pipe:") ? TML_FILE_PIPE
-	       : name[0] == '/'			 ? TML_FILE_PATH
-						 : TML_FILE_OTHER;
-}
-
-static void on_dumped_file(void *context, const struct tml_tapped *tapped)
-{
-	struct tml_objects *self = context;
-	const union tml_value *const *fields = tapped->fields;
-	uint64_t owner = fields[DUMP_PID] ? (uint64_t)(uint32_t)fields[DUMP_PID]->u + 1
-			 : fields[DUMP_TABLE]
-				 ? tml_map_get(&self->table_owners, fields[DUMP_TABLE]->u)
-				 : 0;
-	if (!owner || !fields[DUMP_FD] || !fields[DUMP_NAME])
-		return;
-	int32_t pid = (int32_t)(owner - 1), fd = (int32_t)fields[DUMP_FD]->i;
-	uint32_t name = intern(self, tml_value_text(fields[DUMP_NAME]));
-	if (name && !tml_descriptors_get(descriptors_of(self), pid, fd).name)
-		tml_descriptors_set(
-			descriptors_of(self), pid, fd,
-			(struct tml_open_file){
-				name, kind_of(tml_intern_text(&self->names, name).data),
-				fields[DUMP_FLAGS] && fields[DUMP_FLAGS]->u & LINUX_O_CLOEXEC });
 }
 
 static void want_peer(struct tml_tap *tap, const char *port)
@@ -328,7 +267,8 @@ static void want_peer(struct tml_tap *tap, const char *port)
 	tap->fields[PEER_V6] = (struct tml_tap_field){ "v6addr", TML_TAP_INTEGERS };
 }
 
-static struct tml_tap entry_tap(const struct tml_call_shape *shape)
+static struct tml_tap entry_tap(const struct tml_event_class *class,
+				const struct tml_call_shape *shape)
 {
 	struct tml_tap tap = { on_entry, .meaning = shape };
 	for (size_t i = 0; i < TML_ARG_COUNT; i++)
@@ -337,6 +277,9 @@ static struct tml_tap entry_tap(const struct tml_call_shape *shape)
 		tap.fields[ENTRY_PATH] =
 			(struct tml_tap_field){ shape->arguments[TML_ARG_OTHER].name,
 						TML_TAP_TEXT };
+	if (shape->action == TML_ACT_CLONE &&
+	    !tml_tap_find_field(class, tap.fields[TML_ARG_FLAGS]).type)
+		tap.fields[TML_ARG_FLAGS].name = "flags"; // in LTTng's own version for x86
 	if (shape->action == TML_ACT_CONNECT)
 		want_peer(&tap, "dport");
 	return tap;
@@ -360,37 +303,18 @@ static struct tml_tap tap_for(struct tml_objects *self, const struct tml_event_c
 		on_entry,
 		.fields = { [RAW_ID].name = "id", [RAW_ARGUMENTS] = { "args", TML_TAP_INTEGERS } },
 	};
-	static const struct tml_tap dumped_thread = {
-		on_dumped_thread,
-		.fields = { { .name = "file_table_address" }, { .name = "pid" } },
-	};
-	static const struct tml_tap dumped_file = {
-		on_dumped_file,
-		.fields = { { .name = "file_table_address" },
-			    { .name = "pid" },
-			    { .name = "fd" },
-			    { .name = "flags" },
-			    { "filename", TML_TAP_TEXT } },
-	};
 	const struct tml_call_shape *shape = tml_map_get_pointer(&self->shapes, binding->name);
 	bool is_for_any_call =
 		!binding->name ||
 		!strcmp(tml_machine_name(self->machine, binding->name).data, "unknown");
 	if (binding->op == TML_KOP_CALL_ENTRY) {
-		self->has_closes |= shape ? shape->action == TML_ACT_CLOSE : !binding->name;
+		self->files.has_closes |= shape ? shape->action == TML_ACT_CLOSE : !binding->name;
 		if (shape || is_for_any_call)
-			return shape ? entry_tap(shape) : raw;
+			return shape ? entry_tap(class, shape) : raw;
 	}
 	if (binding->op == TML_KOP_CALL_EXIT &&
 	    (shape ? shape->action >= TML_ACT_EXEC : is_for_any_call))
 		return exit_tap(shape);
-	if (binding->op == TML_KOP_FORK || binding->op == TML_KOP_FREE)
-		return (struct tml_tap){ .on_event =
-						 binding->op == TML_KOP_FORK ? on_fork : on_free };
-	if (binding->op == TML_KOP_DUMP)
-		return dumped_thread;
-	if (strcmp(class->name, "lttng_statedump_file_descriptor") == 0)
-		return dumped_file;
 	return (struct tml_tap){ 0 };
 }
 
@@ -406,6 +330,7 @@ struct tml_error *tml_objects_create(struct tml_machine *machine, const struct t
 	if (!self)
 		return tml_error_nomem();
 	self->machine = machine;
+	TML_TRY(tml_open_files_attach(&self->files, machine, source));
 	for (const struct tml_call_shape *shape = tml_call_shapes; shape->name; shape++) {
 		uint32_t name = tml_intern_add(&machine->names, tml_text_of(shape->name));
 		if (!name || !tml_map_set_pointer(&self->shapes, name, shape) ||
@@ -428,10 +353,8 @@ void tml_objects_destroy(struct tml_objects *objects)
 {
 	if (!objects)
 		return;
-	tml_descriptors_deinit(&objects->descriptors);
+	tml_open_files_deinit(&objects->files);
 	tml_map_deinit(&objects->shapes);
-	tml_map_deinit(&objects->table_owners);
-	tml_intern_deinit(&objects->names);
 	tml_buf_deinit(&objects->text);
 	free(objects);
 }
@@ -439,7 +362,7 @@ void tml_objects_destroy(struct tml_objects *objects)
 struct tml_text tml_objects_name(struct tml_objects *objects, struct tml_descriptor descriptor)
 {
 	if (descriptor.file.name || descriptor.fd < 0)
-		return tml_intern_text(&objects->names, descriptor.file.name);
+		return tml_intern_text(&objects->files.names, descriptor.file.name);
 	objects->text.size = 0;
 	tml_buf_printf(&objects->text, "fd %" PRId32, descriptor.fd);
 	return tml_buf_text(&objects->text);
@@ -457,7 +380,19 @@ struct tml_text tml_objects_describe(struct tml_objects *objects, const struct t
 	return tml_buf_text(&objects->text);
 }
 
-bool tml_objects_have_names(const struct tml_objects *objects)
+const struct tml_call_shape *tml_objects_shape(const struct tml_objects *objects, uint32_t call)
 {
-	return objects->has_closes;
+	return tml_map_get_pointer(&objects->shapes, call);
+}
+
+void tml_objects_warn(const struct tml_objects *objects, const struct tml_monitor *monitor)
+{
+	bool has_seen_all = objects->machine->spec.range.end_ns > objects->machine->bounds.last_ns;
+	if (has_seen_all && !objects->has_seen_close && objects->files.names.texts.count)
+		tml_warn(monitor,
+			 "%s: the trace has no call to close, so %s; record all system calls",
+			 objects->machine->dialect.recording->path,
+			 objects->files.has_closes
+				 ? "a file's name may have outlasted its descriptor"
+				 : "no file is named");
 }

@@ -35,5 +35,9 @@ struct tml_text tml_objects_describe(struct tml_objects *objects, const struct t
 /** The name of a descriptor's file, or else its number. It lives until the next call. */
 struct tml_text tml_objects_name(struct tml_objects *objects, struct tml_descriptor descriptor);
 
-/** Whether closes were traced. Without them a name could outlast its file, so none is given. */
-bool tml_objects_have_names(const struct tml_objects *objects);
+/** Returns NULL if the call with the machine's name @p call acts on nothing that is followed. */
+const struct tml_call_shape *tml_objects_shape(const struct tml_objects *objects, uint32_t call);
+
+/** Warns if descriptors were named though none was ever closed: a name may have outlasted its file.
+ */
+void tml_objects_warn(const struct tml_objects *objects, const struct tml_monitor *monitor);

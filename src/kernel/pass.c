@@ -7,7 +7,8 @@ enum {
 static struct tml_error *start(struct tml_pass *pass)
 {
 	const struct tml_request *request = pass->request;
-	struct tml_machine_spec spec = { { TML_ALL_OPS, pass->spec->wants_returns },
+	struct tml_machine_spec spec = { { pass->spec->is_stateless ? 0 : TML_ALL_OPS,
+					   pass->spec->wants_returns },
 					 request->range,
 					 request->cpus,
 					 .observer = pass->spec->observer };

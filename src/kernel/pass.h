@@ -15,6 +15,7 @@ struct tml_pass_spec {
 	/** Its context is the pass. Its functions may add to the pass's `rows`. */
 	struct tml_observer observer;
 	bool wants_returns;
+	bool is_stateless; /**< Its taps tell it all, so the machine need apply no event. */
 	/** Go on past the range, until the pairs that began in it have ended. */
 	bool follows_pairs;
 	/** May be NULL. It may set taps on the new machine. */

@@ -1,5 +1,7 @@
 #include "kernel/tap.h"
 
+#include "kernel/needs.h"
+
 enum {
 	NOT_PICKED = -1
 };
@@ -23,7 +25,9 @@ struct tml_field tml_tap_find_field(const struct tml_event_class *class,
 {
 	struct tml_field field = { 0 };
 	if (wanted.name)
-		field = tml_class_field(class, TML_SCOPE_PAYLOAD, wanted.name);
+		field = wanted.kind == TML_TAP_CONTEXT
+				? tml_class_context(class, wanted.name)
+				: tml_class_field(class, TML_SCOPE_PAYLOAD, wanted.name);
 	const struct tml_type *type = field.type;
 	if (type && wanted.kind == TML_TAP_INTEGERS)
 		type = type->kind == TML_TYPE_ARRAY ? type->element : NULL;
@@ -74,6 +78,8 @@ struct tml_error *tml_machine_tap(struct tml_machine *machine, const struct tml_
 		if (bound->fields[i].type) {
 			bound->slots[i] = pick(selection, picks, bound->fields[i]);
 			bound->field_count = i + 1;
+		} else if (i < tap->required) {
+			return tml_lacks_field(class->recording, class->name, tap->fields[i].name);
 		}
 	}
 

@@ -5,6 +5,7 @@
 #include "profile/tables.h"
 #include "query/tables.h"
 
+// clang-format off
 const struct tml_table *const tml_tables[] = {
 	&tml_overview_table,
 	&tml_info_table,
@@ -16,10 +17,17 @@ const struct tml_table *const tml_tables[] = {
 	&tml_syscalls_table,
 	&tml_interrupts_table,
 	&tml_sched_latency_table,
+	&tml_wakeup_pairs_table,
+	&tml_futexes_table,
+	&tml_file_io_table,
+	&tml_block_io_table,
+	&tml_power_states_table,
 	&tml_syscall_log_table,
 	&tml_interrupt_log_table,
 	&tml_sched_slices_table,
 	&tml_wakeups_table,
+	&tml_block_log_table,
+	&tml_power_log_table,
 	&tml_spans_table,
 	&tml_span_latency_table,
 	&tml_events_table,
@@ -34,6 +42,7 @@ const struct tml_table *const tml_tables[] = {
 	&tml_xctrace_tables_table,
 	NULL,
 };
+// clang-format on
 
 struct tml_error *tml_table_find(const char *name, const struct tml_table **ret)
 {

@@ -5,8 +5,8 @@ A script has an event on each line, or between semicolons: `TIME CPU VERB VALUE.
     10 cpu0 switch 0 7;  20 cpu0 enter read;  30 cpu0 switch 7 0 S;  40 cpu1 waking 7 target_cpu=1
 
 VERBS says which fields the values fill. Any other verb is the name of an event that has just the
-fields given. `FIELD=-` leaves a field out, and `ctx_FIELD=VALUE` adds a context. Times are in
-nanoseconds. These verbs are no events:
+fields given. `FIELD=-` leaves a field out, and `ctx_FIELD=VALUE` adds a context. `[1,2]` is an
+array. Times are in nanoseconds. These verbs are no events:
 
     discard N   ends the CPU's packet, which reports that N events were discarded
     skip N      ends the CPU's packet, and leaves out the N packets that follow
@@ -121,6 +121,8 @@ LTTNG = {
 
 
 def value_of(word):
+    if word.startswith("["):
+        return tuple(map(int, re.findall(r"-?\d+", word)))
     return int(word) if re.fullmatch(r"-?\d+", word) else word
 
 
@@ -156,7 +158,7 @@ class Stream:
 def declare(class_id, name, layout):
     def members(is_context):
         chosen = [each for each in layout if each[0].startswith("ctx_") == is_context]
-        return " ".join(f"{kind} _{field.removeprefix('ctx_')};" for field, kind in chosen)
+        return " ".join(kind.format(field.removeprefix("ctx_")) for field, kind in chosen)
 
     context = f"context := struct {{ {members(True)} }}; " if members(True) else ""
     return (
@@ -165,7 +167,15 @@ def declare(class_id, name, layout):
     )
 
 
+def declaration(value):
+    if isinstance(value, tuple):
+        return f"s64 _{{}}[{len(value)}];"
+    return "s64 _{};" if isinstance(value, int) else "string _{};"
+
+
 def encode(value):
+    if isinstance(value, tuple):
+        return b"".join(map(encode, value))
     return struct.pack("<q", value) if isinstance(value, int) else value.encode() + b"\0"
 
 
@@ -177,7 +187,7 @@ def write_trace(folder, script, *, declared="", packet_events=50, **env):
         name, fields = VERBS[verb](*values) if verb in VERBS else (verb, {})
         fields = [each for each in {**fields, **named}.items() if each[1] != "-"]
         fields.sort(key=lambda each: not each[0].startswith("ctx_"))
-        layout = tuple((key, "s64" if isinstance(v, int) else "string") for key, v in fields)
+        layout = tuple((key, declaration(value)) for key, value in fields)
         class_id = classes.setdefault((name, layout), len(classes))
         return struct.pack("<HQ", class_id, time) + b"".join(encode(v) for _, v in fields)
 

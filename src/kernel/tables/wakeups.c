@@ -1,11 +1,10 @@
 #include "kernel/tables.h"
+#include "kernel/tables/blame.h"
 #include "kernel/tables/occurrence.h"
 
 static const struct tml_column columns[] = {
 	TML_OCCURRENCE_COLUMNS,
-	{ "waker_kind", TML_COLUMN_TEXT, 0, "what woke it: thread, irq, softirq or vector" },
-	{ "waker_tid", TML_COLUMN_ID, 0, "the thread that did" },
-	{ "waker", TML_COLUMN_TEXT, 0, "the name of that thread or handler" },
+	TML_BLAME_COLUMNS(0),
 };
 
 static void on_wait(void *context, const struct tml_wait *wait)
@@ -18,17 +17,7 @@ static void on_wait(void *context, const struct tml_wait *wait)
 						     wait->thread, wait->cpu, row);
 	if (!cell)
 		return;
-	const struct tml_waker *waker = &wait->waker;
-	if (waker->line) {
-		cell[0] = tml_cell_string(tml_line_kind_name(waker->line->kind));
-		cell[2] = tml_name_cell(pass, waker->line->name);
-	} else if (tml_serves_irq(pass->machine, wait->thread)) {
-		cell[0] = tml_cell_string(tml_line_kind_name(TML_LINE_IRQ));
-	} else if (waker->tid != TML_UNKNOWN_ID) {
-		cell[0] = tml_cell_string("thread");
-		cell[1] = tml_cell_int(waker->tid);
-		cell[2] = tml_name_cell(pass, waker->name);
-	}
+	tml_blame_cells(pass, tml_blame_for(pass, wait), cell);
 	tml_rows_add(pass->rows, row);
 }
 
