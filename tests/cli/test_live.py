@@ -79,6 +79,11 @@ class Following(LiveCase):
             f'[{ORIGIN_S}.000000004] tock: {{ cpu_id = 0 }}, {{ s = "hello" }}',
         )
 
+    def test_a_stream_may_come_before_its_metadata(self):
+        silent = Trace("")
+        self.relay.add(silent, None, 1, lambda: silent.declare(metadata()), ticks(2))
+        self.assertEqual(self.follow(), ([2], ""))
+
     def test_no_event_is_dropped_or_repeated_when_streams_come(self):
         for seed in range(6):
             rng, self.relay, self.trace = random.Random(seed), self.new_relay(), Trace()

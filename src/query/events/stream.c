@@ -116,7 +116,7 @@ static struct tml_error *start_scan(struct tml_event_stream *stream)
 	struct tml_source *source = stream->source;
 	if (stream->machine)
 		TML_TRY(tml_machine_rebind(stream->machine, source));
-	else if (stream->needs_tid)
+	else if (stream->needs_tid && source->recording_count) // metadata may be yet to come
 		TML_TRY(tml_scheduler_follow(source, stream->request, &stream->machine));
 
 	tml_arena_reset(&stream->arena);
