@@ -27,8 +27,9 @@ struct tml_profile_format {
 	struct tml_error *(*read)(const struct tml_content *content,
 				  const struct tml_options *options, struct tml_profile *profile);
 	/**
-	 * Instead of `read`, for a file of events. Sets the source's `ops`, classes and recordings.
-	 * It may move @p content into the source, and leave TML_NO_CONTENT.
+	 * For a file of events. Sets the source's `ops`, classes and recordings. It may move
+	 * @p content into the source, and leave TML_NO_CONTENT. A format that also has `read` sets
+	 * @p ret to NULL for a file that is only a profile.
 	 */
 	struct tml_error *(*open_events)(struct tml_content *content,
 					 const struct tml_options *options,

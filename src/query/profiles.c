@@ -138,6 +138,8 @@ static struct tml_error *open_trace(struct loader *self, const struct tml_file *
 				    struct tml_content *content)
 {
 	TML_TRY(format->open_events(content, &self->source->options, &self->trace));
+	if (!self->trace)
+		return NULL;
 	self->trace->format = format->name;
 	self->trace->size = file->size;
 	self->trace->identity = file->stamp;
@@ -159,8 +161,10 @@ static struct tml_error *add_run(struct loader *self, const struct tml_file *fil
 				     "%s: this trace cannot be merged with another input; give it "
 				     "alone",
 				     file->path);
-	if (!format->read)
-		return open_trace(self, file, format, &content);
+	if (format->open_events && is_only_run)
+		TML_TRY(open_trace(self, file, format, &content));
+	if (self->trace)
+		return NULL;
 	if (source->format &&
 	    (source->format == tml_oak_format.name) != (format == &tml_oak_format))
 		return tml_error_new(TML_ERROR_USAGE,

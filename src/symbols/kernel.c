@@ -99,7 +99,7 @@ static struct tml_error *load_found(struct tml_listing *listing,
 	return places.failed ? tml_error_nomem() : NULL;
 }
 
-struct tml_error *tml_kernel_load(struct tml_kernel *kernel, const struct tml_kernel_facts *facts,
+struct tml_error *tml_kernel_init(struct tml_kernel *kernel, const struct tml_kernel_facts *facts,
 				  const struct tml_options *options)
 {
 	TML_TRY(options->kallsyms ? load_given(&kernel->listing, options->kallsyms)

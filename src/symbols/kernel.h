@@ -31,7 +31,7 @@ struct tml_error *tml_kernel_list_running(struct tml_listing *ret);
 bool tml_kernel_is_running(const struct tml_kernel_facts *facts, const struct tml_options *options);
 
 /** It is an error if the user's kallsyms is of no use, but not if there is none to be found. */
-struct tml_error *tml_kernel_load(struct tml_kernel *kernel, const struct tml_kernel_facts *facts,
+struct tml_error *tml_kernel_init(struct tml_kernel *kernel, const struct tml_kernel_facts *facts,
 				  const struct tml_options *options);
 
 /**

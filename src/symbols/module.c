@@ -109,7 +109,7 @@ void tml_modules_load_kernel(struct tml_modules *self)
 	if (self->has_kernel || (self->are_names_told && !self->options->kallsyms))
 		return;
 	self->has_kernel = true;
-	self->error = tml_kernel_load(&self->kernel, &self->kernel_facts, self->options);
+	self->error = tml_kernel_init(&self->kernel, &self->kernel_facts, self->options);
 	if (self->error)
 		tml_listing_deinit(&self->kernel.listing);
 }

@@ -10,7 +10,9 @@ enum tml_perf_flag {
 	TML_PERF_EXCLUDE_USER = 1 << 4,
 	TML_PERF_EXCLUDE_KERNEL = 1 << 5,
 	TML_PERF_FREQUENCY = 1 << 10,
+	TML_PERF_ENABLE_ON_EXEC = 1 << 12,
 	TML_PERF_SAMPLE_ID_ALL = 1 << 18,
+	TML_PERF_CONTEXT_SWITCH = 1 << 26,
 };
 
 /** The bits that older kernel headers lack. */
@@ -25,6 +27,7 @@ struct tml_perf_event {
 	uint64_t period; /**< Or a frequency. */
 	uint64_t sample_type, read_format, flags, branch_sample_type;
 	uint64_t user_registers, interrupt_registers;
+	size_t id_count; /**< It has one for each CPU and thread that it was opened on. */
 };
 
 /** @p attr may be of any version: what it lacks is zero. */

@@ -21,6 +21,7 @@ enum feature {
 	FEATURE_HOSTNAME = 3,
 	FEATURE_OSRELEASE = 4,
 	FEATURE_ARCH = 6,
+	FEATURE_NRCPUS = 7,
 	FEATURE_EVENT_DESC = 12,
 	FEATURE_DIR_FORMAT = 24,
 };
@@ -55,9 +56,9 @@ static struct tml_error *check_section(const struct tml_perf_header *header,
 			    what, section.size, section.offset);
 }
 
-/** Replaces what @p buf holds. */
-static struct tml_error *load(const struct tml_perf_header *header, struct tml_perf_section section,
-			      const char *what, struct tml_buf *buf)
+struct tml_error *tml_perf_header_load(const struct tml_perf_header *header,
+				       struct tml_perf_section section, const char *what,
+				       struct tml_buf *buf)
 {
 	TML_TRY(check_section(header, section, what));
 	if (section.size > (uint64_t)MAX_SECTION_MIB << 20)
@@ -75,7 +76,9 @@ static struct tml_error *add_event(struct tml_perf_header *header, struct tml_te
 		return tml_error_new(TML_ERROR_FORMAT,
 				     "%s: it exceeds the limit of %d events; record fewer",
 				     header->content->path, MAX_EVENTS);
-	if (!tml_vec_push(&header->events, tml_perf_event_parse(attr)))
+	struct tml_perf_event event = tml_perf_event_parse(attr);
+	event.id_count = ids.size / sizeof(uint64_t);
+	if (!tml_vec_push(&header->events, event))
 		return tml_error_nomem();
 	for (size_t at = 0; at + sizeof(uint64_t) <= ids.size; at += sizeof(uint64_t)) {
 		if (!tml_map_set(&header->event_ids, tml_le64(ids.data + at), header->events.count))
@@ -96,12 +99,12 @@ static struct tml_error *read_events(struct tml_perf_header *header,
 				    " bytes each; " TML_PERF_REMEDY,
 				    section.size, entry_size);
 	TML_AUTO(tml_buf_deinit) struct tml_buf entries = { 0 }, ids = { 0 };
-	TML_TRY(load(header, section, "list of events", &entries));
+	TML_TRY(tml_perf_header_load(header, section, "list of events", &entries));
 	uint64_t loaded = 0;
 	for (struct tml_perf_cursor cursor = { .rest = tml_buf_text(&entries) };
 	     cursor.rest.size;) {
 		struct tml_text attr = tml_perf_take(&cursor, entry_size - SECTION_SIZE, 1);
-		TML_TRY(load(header, take_section(&cursor), "list of ids", &ids));
+		TML_TRY(tml_perf_header_load(header, take_section(&cursor), "list of ids", &ids));
 		if ((loaded += ids.size) > header->content->size)
 			return tml_error_at(
 				TML_ERROR_DAMAGED, path, section.offset,
@@ -242,6 +245,10 @@ static bool take_feature(struct tml_perf_header *header, uint64_t feature,
 		return (header->release = take_string(header, cursor));
 	case FEATURE_ARCH:
 		return (header->arch = take_string(header, cursor));
+	case FEATURE_NRCPUS:
+		tml_perf_u32(cursor); // those that could be online
+		header->online_cpus = tml_perf_u32(cursor);
+		return true;
 	case FEATURE_EVENT_DESC:
 		return take_names(header, cursor);
 	default:
@@ -269,7 +276,7 @@ struct tml_error *tml_perf_header_read_features(struct tml_perf_header *header)
 	if (place.offset > header->content->size)
 		return NULL; // whoever reads the data finds where it is cut
 	TML_AUTO(tml_buf_deinit) struct tml_buf table = { 0 }, body = { 0 };
-	TML_TRY(load(header, place, "table of features", &table));
+	TML_TRY(tml_perf_header_load(header, place, "table of features", &table));
 	struct tml_perf_cursor entries = { .rest = tml_buf_text(&table) };
 	for (uint64_t left = header->features; left; left &= left - 1) {
 		int feature = __builtin_ctzll(left);
@@ -279,7 +286,7 @@ struct tml_error *tml_perf_header_read_features(struct tml_perf_header *header)
 			header->tracing_data = section;
 		if (feature == FEATURE_TRACING_DATA || feature > FEATURE_EVENT_DESC)
 			continue;
-		TML_TRY(load(header, section, "section of features", &body));
+		TML_TRY(tml_perf_header_load(header, section, "section of features", &body));
 		struct tml_perf_cursor cursor = { .rest = tml_buf_text(&body) };
 		if (!take_feature(header, (uint64_t)feature, &cursor))
 			return tml_error_nomem();

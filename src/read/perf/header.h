@@ -23,6 +23,7 @@ struct tml_perf_header {
 	TML_VEC(const char *) names; /**< Of events. It may be shorter, and hold NULLs. */
 	struct tml_map event_ids;    /**< From the id in a record to an event's index plus one. */
 	const char *host, *release, *arch; /**< Or NULL. */
+	uint32_t online_cpus;		   /**< Or 0. */
 	struct tml_intern built_paths;
 	TML_VEC(struct tml_build_id) build_ids; /**< By the ids of those, less one. */
 	struct tml_arena arena;
@@ -36,6 +37,11 @@ struct tml_error *tml_perf_header_read(struct tml_perf_header *header);
 
 /** Reads the trailer, which has names and build IDs. The data can be read without it. */
 struct tml_error *tml_perf_header_read_features(struct tml_perf_header *header);
+
+/** Replaces what @p buf holds with a @p section, which messages call @p what. */
+struct tml_error *tml_perf_header_load(const struct tml_perf_header *header,
+				       struct tml_perf_section section, const char *what,
+				       struct tml_buf *buf);
 
 /** Takes in a record of perf's own, if it is one of those that stand for a part of the header. */
 struct tml_error *tml_perf_header_absorb(struct tml_perf_header *header,

@@ -1,12 +1,17 @@
 sources = files(
   'chain.c',
+  'classes.c',
   'event.c',
   'header.c',
+  'hit.c',
+  'lane.c',
   'order.c',
+  'outline.c',
   'reader.c',
   'sample.c',
   'stream.c',
   'tasks.c',
+  'trace.c',
   'weights.c',
 )
-uses = [model, symbols, dependency('libzstd')]
+uses = [model, codec, symbols, dependency('libzstd')]

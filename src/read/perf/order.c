@@ -12,7 +12,7 @@ struct entry {
 	uint16_t event, type, misc, size;
 };
 
-void tml_perf_order_init(struct tml_perf_order *order, struct tml_perf_header *header,
+void tml_perf_order_init(struct tml_perf_order *order, const struct tml_perf_header *header,
 			 const struct tml_monitor *monitor)
 {
 	*order = (struct tml_perf_order){ .header = header };
@@ -140,7 +140,7 @@ struct tml_error *tml_perf_order_next(struct tml_perf_order *order, struct tml_p
 			order->free_time = order->newest_time_of_last_round;
 			order->newest_time_of_last_round = order->newest_time;
 		} else if (ret->type >= TML_PERF_FIRST_TOOL_RECORD) {
-			return tml_perf_header_absorb(order->header, ret);
+			return NULL;
 		} else {
 			TML_TRY(tml_perf_stamp_parse(order->header, ret, ret_stamp));
 			if (!can_order(order, *ret_stamp))

@@ -23,7 +23,7 @@ struct tml_perf_run {
 };
 
 struct tml_perf_order {
-	struct tml_perf_header *header;
+	const struct tml_perf_header *header;
 	struct tml_perf_stream stream;
 	struct tml_perf_run growing;
 	uint64_t last_time; /**< In that. */
@@ -35,8 +35,8 @@ struct tml_perf_order {
 	uint64_t free_time; /**< Records up to this may go. */
 };
 
-/** @p header has been read. It is told of the records that add to it. */
-void tml_perf_order_init(struct tml_perf_order *order, struct tml_perf_header *header,
+/** @p header has been read. The caller tells it of the records that add to it. */
+void tml_perf_order_init(struct tml_perf_order *order, const struct tml_perf_header *header,
 			 const struct tml_monitor *monitor);
 
 /**

@@ -4,11 +4,8 @@
 #include "read/perf/chain.h"
 #include "read/perf/order.h"
 #include "read/perf/tasks.h"
+#include "read/perf/trace.h"
 #include "read/perf/weights.h"
-
-enum {
-	MISC_LOST_TO_FILTER = 1 << 15 // samples that the user's BPF filter dropped
-};
 
 struct reader {
 	const struct tml_options *options;
@@ -72,7 +69,7 @@ static struct tml_error *add_loss(struct reader *reader, const struct tml_perf_r
 	if (record->type == PERF_RECORD_LOST) {
 		tml_perf_u64(&cursor); // the event
 		reader->lost_records = saturating_sum(reader->lost_records, tml_perf_u64(&cursor));
-	} else if (!(record->misc & MISC_LOST_TO_FILTER)) {
+	} else if (!(record->misc & TML_PERF_MISC_LOST_TO_FILTER)) {
 		reader->lost_samples = saturating_sum(reader->lost_samples, tml_perf_u64(&cursor));
 	}
 	return cursor.is_short ? tml_perf_short_record(reader->header->content->path, record)
@@ -155,6 +152,8 @@ static struct tml_error *read_records(struct reader *reader, struct tml_perf_hea
 		struct tml_error *err = tml_perf_order_next(&order, &record, &stamp);
 		if (!err && !record.type)
 			return NULL;
+		if (!err && record.type >= TML_PERF_FIRST_TOOL_RECORD)
+			err = tml_perf_header_absorb(header, &record);
 		if (!err)
 			err = apply(reader, &record, stamp);
 		if (tml_unlikely(err))
@@ -191,4 +190,5 @@ static enum tml_match sniff(struct tml_text head)
 	return tml_perf_has_magic(head) ? TML_MATCH_SURE : TML_MATCH_NO;
 }
 
-const struct tml_profile_format tml_perf_format = { "perf", sniff, .read = read_perf };
+const struct tml_profile_format tml_perf_format = { "perf", sniff, read_perf,
+						    .open_events = tml_perf_trace_open };

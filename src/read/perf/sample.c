@@ -190,6 +190,23 @@ bool tml_perf_sample_parse(const struct tml_perf_event *event, const struct tml_
 	return !cursor.is_short;
 }
 
+bool tml_perf_origin_parse(const struct tml_perf_event *event, const struct tml_perf_record *record,
+			   struct tml_perf_sample *ret)
+{
+	uint64_t fields = event->flags & TML_PERF_SAMPLE_ID_ALL ? event->sample_type : 0;
+	uint64_t thread = 0, cpu = 0;
+	if (fields & PERF_SAMPLE_TID &&
+	    !peek(record, count_bits(fields & (AFTER_TIME | PERF_SAMPLE_TIME)), &thread))
+		return false;
+	if (fields & PERF_SAMPLE_CPU &&
+	    !peek(record, count_bits(fields & PERF_SAMPLE_IDENTIFIER), &cpu))
+		return false;
+	*ret = (struct tml_perf_sample){ .pid = (uint32_t)thread,
+					 .tid = (uint32_t)(thread >> 32),
+					 .cpu = (uint32_t)cpu };
+	return true;
+}
+
 bool tml_perf_sample_unwrap(struct tml_perf_sample *sample)
 {
 	struct tml_perf_cursor cursor = { .rest = sample->raw };

@@ -38,6 +38,10 @@ enum {
 bool tml_perf_sample_parse(const struct tml_perf_event *event, const struct tml_perf_record *record,
 			   struct tml_perf_sample *ret);
 
+/** Sets just the thread and the CPU, from the end of a record that is no sample. False as above. */
+bool tml_perf_origin_parse(const struct tml_perf_event *event, const struct tml_perf_record *record,
+			   struct tml_perf_sample *ret);
+
 /**
  * Since Linux 6.16, a sample of off-CPU time has its true thread, period and chain in `raw`. This
  * puts them in their places. False if they are not all there.
