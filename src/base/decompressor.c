@@ -8,6 +8,7 @@
 enum {
 	READ_SIZE = 1 << 17,
 	GZIP_MAGIC = 0x1f8b,
+	USUAL_LZMA_START = 0x5d00, // the properties of every preset
 	GZIP_WINDOW_BITS = 16 + MAX_WBITS,
 };
 
@@ -85,16 +86,17 @@ int tml_decompressor_open(struct tml_decompressor *self)
 	static int (*const filters[])(struct archive *) = {
 		archive_read_support_filter_bzip2, archive_read_support_filter_compress,
 		archive_read_support_filter_lz4,   archive_read_support_filter_lzip,
-		archive_read_support_filter_lzma,  archive_read_support_filter_xz,
-		archive_read_support_filter_zstd,
+		archive_read_support_filter_xz,	   archive_read_support_filter_zstd,
 	};
 	for (size_t i = 0; i < TML_COUNT(filters); i++)
 		filters[i](self->archive);
 	uint8_t magic[2];
-	self->is_gzip =
-		self->size >= sizeof(magic) &&
-		pread(self->fd, magic, sizeof(magic), (off_t)self->offset) == sizeof(magic) &&
-		tml_be16(magic) == GZIP_MAGIC;
+	bool has_magic = self->size >= sizeof(magic) && pread(self->fd, magic, sizeof(magic),
+							      (off_t)self->offset) == sizeof(magic);
+	self->is_gzip = has_magic && tml_be16(magic) == GZIP_MAGIC;
+	// lzma has no magic number, and libarchive takes data that starts with a small one for it.
+	if (has_magic && tml_be16(magic) == USUAL_LZMA_START)
+		archive_read_support_filter_lzma(self->archive);
 	self->buffer = malloc(2 * READ_SIZE);
 	if (!self->buffer ||
 	    (self->is_gzip && inflateInit2(&self->gzip, GZIP_WINDOW_BITS) != Z_OK)) {
