@@ -7,6 +7,7 @@ enum {
 	// The kernel's own names, perhaps after "subsystem:", which patterns leave out.
 	TRACEPOINTS = PERF | 1 << TML_TRACER_FTRACE,
 	OWN = 1 << TML_TRACER_OWN,
+	ZEPHYR = 1 << TML_TRACER_ZEPHYR,
 	ANY = 1 << TML_TRACER_LTTNG | OLD_LTTNG | TRACEPOINTS | OWN,
 };
 
@@ -58,6 +59,22 @@ static const struct spelling {
 	{ "sched_process_exit", TML_KOP_EXIT, OWN },
 	{ "thread_rename", TML_KOP_RENAME, OWN },
 	{ "thread_present", TML_KOP_DUMP, OWN },
+	{ "thread_switched_in", TML_KOP_ARRIVE, ZEPHYR },
+	{ "thread_switched_out", TML_KOP_LEAVE, ZEPHYR },
+	{ "thread_ready", TML_KOP_WAKING, ZEPHYR },
+	{ "thread_sched_ready", TML_KOP_WAKING, ZEPHYR },
+	{ "thread_pending", TML_KOP_PEND, ZEPHYR },
+	{ "thread_sched_pend", TML_KOP_PEND, ZEPHYR },
+	{ "thread_suspend", TML_KOP_PEND, ZEPHYR },
+	{ "thread_sched_suspend", TML_KOP_PEND, ZEPHYR },
+	{ "thread_abort", TML_KOP_ABORT, ZEPHYR },
+	{ "thread_sched_abort", TML_KOP_ABORT, ZEPHYR },
+	{ "thread_name_set", TML_KOP_RENAME, ZEPHYR },
+	{ "thread_priority_set", TML_KOP_SET_PRIO, ZEPHYR },
+	{ "thread_sched_priority_set", TML_KOP_SET_PRIO, ZEPHYR },
+	{ "isr_enter", TML_KOP_IRQ_ENTRY, ZEPHYR },
+	{ "isr_exit", TML_KOP_IRQ_EXIT, ZEPHYR },
+	{ "isr_exit_to_scheduler", TML_KOP_IRQ_EXIT, ZEPHYR },
 	// These come last, since many events end so. Only the field `vector` tells a vector.
 	{ "*_entry", TML_KOP_VECTOR_ENTRY, TRACEPOINTS },
 	{ "*_exit", TML_KOP_VECTOR_EXIT, TRACEPOINTS },
@@ -88,12 +105,14 @@ enum field_flag {
 	 TML_OPS(SOFTIRQ_EXIT) | TML_FOLLOWED_OPS)
 
 /** A field serves only the first row that names it: where `child_pid` is the TID, it is no PID. */
-static const struct wanted_field {
+struct wanted_field {
 	uint32_t ops;
 	uint32_t slot;
 	const char *names[2];
 	unsigned flags;
-} wanted_fields[] = {
+};
+
+static const struct wanted_field linux_fields[] = {
 	{ TML_OPS(CALL_EXIT), TML_CALL_RETURN, { "ret" }, OPTIONAL | RETURN },
 	{ CALL_OPS, TML_CALL_NUMBER, { "id" }, RAW },
 	{ CALL_OPS, TML_CALL_TID, { "tid" }, OPTIONAL | CONTEXT | NO_SWITCH },
@@ -142,6 +161,13 @@ static const struct wanted_field {
 	  TML_FOLLOWED_COMM,
 	  { "procname" },
 	  OPTIONAL | CONTEXT | TEXT | TRACEPOINT },
+};
+
+static const struct wanted_field zephyr_fields[] = {
+	{ TML_FOLLOWED_OPS, TML_FOLLOWED_TID, { "thread_id" }, 0 },
+	{ TML_FOLLOWED_OPS, TML_FOLLOWED_COMM, { "name" }, OPTIONAL | TEXT },
+	{ TASK_OPS, TML_TASK_TID, { "thread_id" }, 0 },
+	{ TML_OPS(SET_PRIO), TML_TASK_PRIO, { "prio" }, 0 },
 };
 
 enum {
@@ -227,8 +253,10 @@ static const char *pick_fields(const struct binder *binder, const struct tml_eve
 	unsigned unwanted =
 		(binder->wants.returns ? 0 : RETURN) | (binder->has_switch ? NO_SWITCH : 0) |
 		(uses_tracepoints(binder) ? 0 : TRACEPOINT) | (binder->has_raw_calls ? 0 : RAW);
-	for (size_t i = 0; i < TML_COUNT(wanted_fields); i++) {
-		const struct wanted_field *wanted = &wanted_fields[i];
+	bool is_zephyr = binder->tracer == TML_TRACER_ZEPHYR;
+	const struct wanted_field *wanted = is_zephyr ? zephyr_fields : linux_fields;
+	for (size_t left = is_zephyr ? TML_COUNT(zephyr_fields) : TML_COUNT(linux_fields); left;
+	     left--, wanted++) {
 		if (!(wanted->ops >> binding->op & 1) || wanted->flags & unwanted)
 			continue;
 		struct tml_field field = find_field(class, wanted, selection);
@@ -329,6 +357,11 @@ static void meet_recording(struct binder *binder, const struct tml_event_class *
 		const char *name = bare_name(binder, each);
 		if (strcmp(name, "exit_syscall") == 0)
 			binder->tracer = TML_TRACER_OLD_LTTNG;
+		// Zephyr's metadata does not name it.
+		if (binder->tracer == TML_TRACER_LTTNG &&
+		    (strcmp(name, "thread_switched_in") == 0 || strcmp(name, "isr_enter") == 0 ||
+		     strcmp(name, "named_event") == 0))
+			binder->tracer = TML_TRACER_ZEPHYR;
 		binder->has_switch |= !binder->is_partial && strcmp(name, "sched_switch") == 0;
 		binder->has_raw_calls |= uses_tracepoints(binder) && strcmp(name, "sys_enter") == 0;
 	}
@@ -336,7 +369,8 @@ static void meet_recording(struct binder *binder, const struct tml_event_class *
 	if (!dialect->recording) {
 		dialect->tracer = binder->tracer;
 		dialect->is_partial = binder->is_partial;
-		dialect->prio_offset = uses_tracepoints(binder) ? 0 : 100;
+		dialect->prio_offset =
+			uses_tracepoints(binder) || binder->tracer == TML_TRACER_ZEPHYR ? 0 : 100;
 	}
 }
 

@@ -32,6 +32,9 @@ enum tml_kernel_op {
 	TML_KOP_LEAVE,
 	TML_KOP_EXIT,
 	TML_KOP_RENAME,
+	// These tell why a thread is about to leave its CPU, where LEAVE does not.
+	TML_KOP_PEND,
+	TML_KOP_ABORT,
 	TML_KOP_TAP, /**< Stands in for the op of a class that has taps. See tap.h. */
 	TML_KOP_COUNT,
 };
@@ -41,7 +44,7 @@ enum tml_kernel_op {
 #define TML_ALL_OPS (TML_OPS(COUNT) - 2)
 #define TML_FOLLOWED_OPS                                                             \
 	(TML_OPS(ARRIVE) | TML_OPS(FOUND_RUNNING) | TML_OPS(LEAVE) | TML_OPS(EXIT) | \
-	 TML_OPS(RENAME))
+	 TML_OPS(RENAME) | TML_OPS(PEND) | TML_OPS(ABORT))
 
 // Where each op finds its values. Text takes two slots.
 // clang-format off
@@ -79,6 +82,7 @@ enum tml_tracer {
 	TML_TRACER_PERF,
 	TML_TRACER_FTRACE,
 	TML_TRACER_OWN, /**< `tracemill record` */
+	TML_TRACER_ZEPHYR,
 };
 
 /** A source's classes, bound once so that no event needs a lookup by name. */

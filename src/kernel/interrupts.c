@@ -49,11 +49,18 @@ static struct tml_line *look_up_line(struct tml_machine *m, enum tml_line_kind k
 	return line;
 }
 
+static int32_t number_of(struct tml_kernel_event event)
+{
+	return tml_event_has(event, TML_INTERRUPT_NUMBER)
+		       ? tml_event_id(event, TML_INTERRUPT_NUMBER)
+		       : -1;
+}
+
 /** An exit has no name, so it stands for the line that its number stood for last. */
 static struct tml_line *line_of(struct tml_machine *m, struct tml_kernel_event event,
 				enum tml_line_kind kind)
 {
-	int32_t number = tml_event_id(event, TML_INTERRUPT_NUMBER);
+	int32_t number = number_of(event);
 	if (kind == TML_LINE_SOFTIRQ && (uint32_t)number >= TML_MAX_SOFTIRQS) {
 		tml_machine_contradict(m);
 		return NULL;
@@ -64,6 +71,7 @@ static struct tml_line *line_of(struct tml_machine *m, struct tml_kernel_event e
 	if (line && !is_named)
 		return line;
 	struct tml_text name = is_named ? tml_value_text(&event.values[TML_INTERRUPT_NAME])
+			       : !tml_event_has(event, TML_INTERRUPT_NUMBER) ? tml_text_of("isr")
 			       : kind == TML_LINE_SOFTIRQ
 				       ? softirq_name(number)
 				       : tml_machine_name(m, event.binding->name);
@@ -176,6 +184,7 @@ const struct tml_line *tml_open_line(const struct tml_cpu *cpu)
 
 void tml_drop_interrupts(struct tml_machine *m, struct tml_cpu *cpu)
 {
+	cpu->inner_irqs = 0;
 	for (enum tml_line_kind kind = 0; kind < TML_LINE_KIND_COUNT; kind++)
 		close_handler(m, cpu, kind, TML_NO_TIME);
 }
@@ -207,6 +216,11 @@ void tml_on_interrupt_entry(struct tml_machine *m, struct tml_kernel_event event
 	if (!handler)
 		return;
 	if (tml_unlikely(cpu->open[kind])) {
+		// Zephyr's interrupts nest, and cannot be told apart: the inner count as the outer.
+		if (!tml_event_has(event, TML_INTERRUPT_NUMBER)) {
+			cpu->inner_irqs++;
+			return;
+		}
 		tml_machine_contradict(m);
 		close_handler(m, cpu, kind, TML_NO_TIME);
 	}
@@ -223,8 +237,12 @@ void tml_on_interrupt_exit(struct tml_machine *m, struct tml_kernel_event event,
 			   enum tml_line_kind kind)
 {
 	struct tml_cpu *cpu = event.cpu;
+	if (tml_unlikely(cpu->inner_irqs)) {
+		cpu->inner_irqs--;
+		return;
+	}
 	const struct tml_handler *open = cpu->open[kind];
-	bool is_paired = open && open->line->number == tml_event_id(event, TML_INTERRUPT_NUMBER);
+	bool is_paired = open && open->line->number == number_of(event);
 	close_handler(m, cpu, kind, is_paired ? m->now_ns : TML_NO_TIME);
 	if (open)
 		tml_settle(m, cpu);

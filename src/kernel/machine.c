@@ -78,6 +78,8 @@ struct tml_cpu *tml_machine_cpu(struct tml_machine *m, int32_t id)
 static struct tml_error *confirm_ops(struct tml_source *source, struct tml_dialect *dialect)
 {
 	uint32_t unseen = dialect->ops & (TML_OPS(SWITCH) | TML_OPS(WAKING) | TML_OPS(WAKEUP));
+	if (dialect->tracer == TML_TRACER_ZEPHYR) // its one metadata file declares all there is
+		unseen = dialect->ops;
 	if (!unseen)
 		return NULL;
 	TML_AUTO_FREE struct tml_selection *selections =
@@ -166,7 +168,7 @@ static TML_INLINE void set_time(struct tml_machine *m, int64_t time_ns)
 
 static void on_set_prio(struct tml_machine *m, struct tml_kernel_event event)
 {
-	struct tml_thread *thread = tml_machine_thread(m, tml_event_id(event, TML_TASK_TID));
+	struct tml_thread *thread = tml_machine_thread(m, tml_event_tid(event, TML_TASK_TID));
 	if (thread)
 		tml_set_prio(m, thread, tml_event_id(event, TML_TASK_PRIO));
 }
@@ -251,6 +253,10 @@ static TML_INLINE void dispatch(struct tml_machine *m, struct tml_kernel_event e
 	case TML_KOP_RENAME:
 		tml_on_rename(m, event);
 		break;
+	case TML_KOP_PEND:
+	case TML_KOP_ABORT:
+		tml_on_foretelling(m, event);
+		break;
 	case TML_KOP_TAP:
 		on_tapped(m, event);
 		break;
@@ -275,8 +281,9 @@ static TML_COLD struct tml_cpu *meet_cpu(struct tml_machine *m, const struct tml
 	const struct tml_binding *binding = tml_machine_binding(m, (size_t)event->class_id);
 	if (!m->dialect.bindings[event->class_id].op)
 		return NULL;
-	if (event->cpu != TML_NO_CPU && event->time_ns != TML_NO_TIME)
-		return tml_machine_cpu(m, event->cpu);
+	int32_t cpu = tml_machine_place(m, event->cpu);
+	if (cpu != TML_NO_CPU && event->time_ns != TML_NO_TIME)
+		return tml_machine_cpu(m, cpu);
 	if (binding->op == TML_KOP_DUMP && event->time_ns != TML_NO_TIME) // it needs no CPU
 		tml_on_dump(m, (struct tml_kernel_event){ binding, .values = event->values });
 	else if (!m->error)
@@ -284,7 +291,7 @@ static TML_COLD struct tml_cpu *meet_cpu(struct tml_machine *m, const struct tml
 			TML_ERROR_MISSING,
 			"%s: its kernel events have no %s; the tracer must write one",
 			m->dialect.recording->path,
-			event->cpu == TML_NO_CPU ? "cpu_id in their packet context" : "timestamp");
+			cpu == TML_NO_CPU ? "cpu_id in their packet context" : "timestamp");
 	return NULL;
 }
 

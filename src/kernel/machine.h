@@ -68,6 +68,7 @@ struct tml_thread {
 	enum tml_wait_kind wait;
 	int64_t wait_start_ns;
 	struct tml_waker waker;
+	enum tml_departure foretold; /**< Why it is about to leave its CPU, if an event has said. */
 
 	int64_t counted_ns; /**< Time off CPU is in the totals up to here. */
 	struct tml_thread_totals totals;
@@ -86,7 +87,7 @@ enum tml_line_kind {
 /** A source of interrupts. Handlers that share an IRQ are lines of their own. */
 struct tml_line {
 	enum tml_line_kind kind;
-	int32_t number; /**< -1 in a waker of which only the kind is known. */
+	int32_t number; /**< -1 if only the kind is known. */
 	uint32_t name;
 	uint32_t index; /**< From 0, in order of appearance. */
 	uint32_t path;	/**< The interned end of its attributes' paths. */
@@ -160,6 +161,7 @@ struct tml_cpu {
 
 	struct tml_handler *open[TML_LINE_KIND_COUNT];
 	struct tml_interrupt interrupts[TML_LINE_KIND_COUNT]; /**< Of `open`. */
+	uint64_t inner_irqs; /**< Open within that IRQ, from a tracer that gives them no numbers. */
 	SLIST_HEAD(, tml_handler) handlers;
 	struct tml_thread *idle;
 };
@@ -255,10 +257,17 @@ void tml_machine_warn(const struct tml_machine *machine, const struct tml_monito
 /** Whether something that began in the range, and that the observer waits for, is still open. */
 bool tml_machine_has_open_pairs(const struct tml_machine *machine);
 
+/** The CPU of an event that gives @p cpu. Zephyr's give none, so all are taken for one CPU's. */
+static inline int32_t tml_machine_place(const struct tml_machine *machine, int32_t cpu)
+{
+	return cpu == TML_NO_CPU && machine->dialect.tracer == TML_TRACER_ZEPHYR ? 0 : cpu;
+}
+
 /** The thread on @p cpu, or NULL if that is not known. */
 static inline const struct tml_thread *tml_machine_current(const struct tml_machine *machine,
 							   int32_t cpu)
 {
+	cpu = tml_machine_place(machine, cpu);
 	bool is_known = (size_t)cpu < machine->cpus.count && machine->cpus.data[cpu];
 	return is_known ? machine->cpus.data[cpu]->current : NULL;
 }

@@ -7,47 +7,59 @@
 
 /** A tracer's words for some events: in a sentence, and on its command line. */
 struct wording {
-	const char *lacks, *arguments;
+	const char *lacks, *arguments; // NULL if it has no such events
 };
 
 static const struct advice {
 	uint32_t ops; // whose unusable classes would explain it
-	struct wording lttng, tracepoints;
+	struct wording lttng, tracepoints, zephyr;
 } advice[] = {
 	[TML_NEED_ANY] = { TML_ALL_OPS,
 			   { "kernel events such as sched_switch",
 			     "'sched_*,irq_*,lttng_statedump_*'" },
-			   { "kernel events such as sched_switch", "-e 'sched:*' -e 'irq:*'" } },
-	[TML_NEED_SWITCHES] = { TML_OPS(SWITCH),
+			   { "kernel events such as sched_switch", "-e 'sched:*' -e 'irq:*'" },
+			   { "thread_* or isr_* events",
+			     "CONFIG_TRACING_THREAD=y CONFIG_TRACING_ISR=y" } },
+	[TML_NEED_SWITCHES] = { TML_OPS(SWITCH) | TML_OPS(ARRIVE) | TML_OPS(LEAVE),
 				{ "sched_switch events", "sched_switch" },
-				{ "sched_switch events", "-e sched:sched_switch" } },
+				{ "sched_switch events", "-e sched:sched_switch" },
+				{ "thread_switched_in and thread_switched_out events",
+				  "CONFIG_TRACING_THREAD=y" } },
 	[TML_NEED_WAKEUPS] = { TML_OPS(WAKING) | TML_OPS(WAKEUP),
 			       { "sched_waking or sched_wakeup events", "'sched_wak*'" },
-			       { "sched_waking or sched_wakeup events", "-e 'sched:sched_wak*'" } },
+			       { "sched_waking or sched_wakeup events", "-e 'sched:sched_wak*'" },
+			       { "thread_ready or thread_sched_ready events",
+				 "CONFIG_TRACING_THREAD=y" } },
 	[TML_NEED_CALLS] = { 0,
 			     { "syscall_entry_* and syscall_exit_* events", "--syscall --all" },
-			     { "sys_enter and sys_exit events", "-e 'raw_syscalls:*'" } },
+			     { "sys_enter and sys_exit events", "-e 'raw_syscalls:*'" },
+			     { 0 } },
 	[TML_NEED_INTERRUPTS] = { TML_OPS(IRQ_ENTRY) | TML_OPS(IRQ_EXIT),
 				  { "irq_handler_*, irq_softirq_* or x86_irq_vectors_* entries and exits",
 				    "'irq_*,x86_irq_vectors_*'" },
-				  { "entries and exits of interrupts", "-e 'irq:*'" } },
+				  { "entries and exits of interrupts", "-e 'irq:*'" },
+				  { "isr_enter and isr_exit events", "CONFIG_TRACING_ISR=y" } },
 	[TML_NEED_FILE_CALLS] = { 0,
 				  { "entries and exits of calls such as read and write",
 				    "--syscall --all" },
 				  { "entries and exits of calls such as read and write",
-				    "-e 'raw_syscalls:*'" } },
+				    "-e 'raw_syscalls:*'" },
+				  { 0 } },
 	[TML_NEED_FUTEX_CALLS] = { 0,
 				   { "syscall_entry_futex and syscall_exit_futex events",
 				     "--syscall futex" },
 				   { "sys_enter_futex and sys_exit_futex events",
-				     "-e 'syscalls:sys_*_futex'" } },
+				     "-e 'syscalls:sys_*_futex'" },
+				   { 0 } },
 	[TML_NEED_BLOCK_IO] = { 0,
 				{ "block_rq_issue and block_rq_complete events", "'block_*'" },
-				{ "block_rq_issue and block_rq_complete events", "-e 'block:*'" } },
+				{ "block_rq_issue and block_rq_complete events", "-e 'block:*'" },
+				{ 0 } },
 	[TML_NEED_POWER] = { 0,
 			     { "power_cpu_frequency or power_cpu_idle events", "'power_cpu_*'" },
 			     { "cpu_frequency or cpu_idle events",
-			       "-e power:cpu_frequency -e power:cpu_idle" } },
+			       "-e power:cpu_frequency -e power:cpu_idle" },
+			     { 0 } },
 };
 
 static bool has_all(const struct tml_dialect *dialect, uint32_t ops)
@@ -144,21 +156,33 @@ bool tml_dialect_meets(const struct tml_dialect *dialect, enum tml_kernel_need n
 static const struct wording *wording_of(const struct tml_dialect *dialect,
 					const struct advice *missing)
 {
-	bool is_lttng = dialect->tracer != TML_TRACER_PERF && dialect->tracer != TML_TRACER_FTRACE;
-	return is_lttng ? &missing->lttng : &missing->tracepoints;
+	if (dialect->tracer == TML_TRACER_PERF || dialect->tracer == TML_TRACER_FTRACE)
+		return &missing->tracepoints;
+	return dialect->tracer == TML_TRACER_ZEPHYR ? &missing->zephyr : &missing->lttng;
+}
+
+static const char *command_of(enum tml_tracer tracer)
+{
+	switch (tracer) {
+	case TML_TRACER_PERF:
+		return "perf record -a";
+	case TML_TRACER_FTRACE:
+		return "trace-cmd record";
+	case TML_TRACER_ZEPHYR:
+		return "CONFIG_TRACING_CTF=y";
+	default:
+		return "lttng enable-event --kernel";
+	}
 }
 
 struct tml_advice tml_dialect_advice(const struct tml_dialect *dialect, enum tml_kernel_need need)
 {
-	const char *command = dialect->tracer == TML_TRACER_PERF ? "perf record -a"
-			      : dialect->tracer == TML_TRACER_FTRACE
-				      ? "trace-cmd record"
-				      : "lttng enable-event --kernel";
 	const struct advice *missing = unmet(dialect, need);
+	const char *arguments = missing ? wording_of(dialect, missing)->arguments : NULL;
 	struct tml_advice ret = { "" };
-	if (missing)
-		snprintf(ret.text, sizeof(ret.text), "%s %s", command,
-			 wording_of(dialect, missing)->arguments);
+	if (arguments)
+		snprintf(ret.text, sizeof(ret.text), "%s %s", command_of(dialect->tracer),
+			 arguments);
 	return ret;
 }
 
@@ -169,6 +193,28 @@ struct tml_error *tml_lacks_field(const struct tml_recording *recording, const c
 			     "%s: its %s events have no integer field '%s'; record them with the "
 			     "fields that the kernel gives them",
 			     recording->path, class, field);
+}
+
+static bool is_of_calls(enum tml_kernel_need need)
+{
+	return need == TML_NEED_CALLS || need == TML_NEED_FILE_CALLS ||
+	       need == TML_NEED_FUTEX_CALLS;
+}
+
+/** What else there is to say, after the command that records the events of @p need. */
+static const char *postscript(const struct tml_dialect *dialect, enum tml_kernel_need need)
+{
+	bool is_of_threads = dialect->is_partial && dialect->tracer == TML_TRACER_PERF;
+	if (need == TML_NEED_SWITCHES)
+		return is_of_threads ? " (or keep to those threads, and add --switch-events)" : "";
+	// Among tracepoints, a call names its thread.
+	bool uses_switches =
+		need == TML_NEED_WAKEUPS ||
+		(is_of_calls(need) && wording_of(dialect, &advice[need]) == &advice[need].lttng);
+	bool lacks_switches = is_of_threads || !tml_dialect_meets(dialect, TML_NEED_SWITCHES);
+	return uses_switches && lacks_switches && dialect->tracer != TML_TRACER_ZEPHYR
+		       ? " (and sched_switch too)"
+		       : "";
 }
 
 struct tml_error *tml_dialect_require(const struct tml_dialect *dialect,
@@ -184,18 +230,21 @@ struct tml_error *tml_dialect_require(const struct tml_dialect *dialect,
 			return tml_lacks_field(recording, dialect->unusable_class[op],
 					       dialect->missing_field[op]);
 	}
-	bool lacks_switches_too = need != TML_NEED_INTERRUPTS && need != TML_NEED_ANY &&
-				  need != TML_NEED_BLOCK_IO && need != TML_NEED_POWER &&
-				  missing != &advice[TML_NEED_SWITCHES] &&
-				  !tml_dialect_meets(dialect, TML_NEED_SWITCHES);
-	bool is_of_threads = dialect->is_partial && dialect->tracer == TML_TRACER_PERF;
-	return tml_error_new(
-		TML_ERROR_MISSING, "%s: %s %s%s; record them with: %s%s", recording->path,
-		is_of_threads ? "perf followed only some threads, so it has no"
-			      : "the trace has no",
-		wording_of(dialect, missing)->lacks, is_of_threads ? " of the whole system" : "",
-		tml_dialect_advice(dialect, need).text,
-		lacks_switches_too ? " (and sched_switch too)" : "");
+	const struct wording *wording = wording_of(dialect, missing);
+	if (!wording->lacks)
+		return tml_error_new(
+			TML_ERROR_MISSING,
+			"%s: it is Zephyr's, of whose events only those of threads and interrupts are analysed; try 'tracemill report' on it",
+			recording->path);
+	need = (enum tml_kernel_need)(missing - advice);
+	bool is_of_threads = dialect->is_partial && dialect->tracer == TML_TRACER_PERF &&
+			     !is_of_calls(need) && need != TML_NEED_INTERRUPTS;
+	return tml_error_new(TML_ERROR_MISSING, "%s: %s %s%s; record them with: %s%s",
+			     recording->path,
+			     is_of_threads ? "perf followed only some threads, so it has no"
+					   : "the trace has no",
+			     wording->lacks, is_of_threads ? " of the whole system" : "",
+			     tml_dialect_advice(dialect, need).text, postscript(dialect, need));
 }
 
 /** A table of certain calls would come out empty, if calls could not be told from their numbers. */

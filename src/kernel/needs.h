@@ -30,7 +30,8 @@ struct tml_advice {
 	char text[256];
 };
 
-/** The command with which the trace's own tracer would meet @p need. Empty if it is met. */
+/** The command with which the trace's own tracer would meet @p need. Empty if it is met, or cannot
+ * be. */
 struct tml_advice tml_dialect_advice(const struct tml_dialect *dialect, enum tml_kernel_need need);
 
 // The same from the classes that a source declares, as tables' checks.

@@ -176,7 +176,7 @@ void tml_on_hole(struct tml_machine *m, const struct tml_event *mark)
 	} else {
 		tml_machine_ensure(m, tml_map_set(&m->open_holes, key, 1));
 	}
-	struct tml_cpu *cpu = tml_machine_cpu(m, mark->cpu);
+	struct tml_cpu *cpu = tml_machine_cpu(m, tml_machine_place(m, mark->cpu));
 	struct tml_thread *thread = cpu ? cpu->current : NULL;
 	if (cpu)
 		lose_cpu(m, cpu, true);
@@ -207,7 +207,10 @@ static void doubt(const struct tml_machine *m, const struct tml_thread *thread)
 /** Believes the newer event: whoever we took to be on the CPU was not, or not all the time. */
 static void displace(struct tml_machine *m, struct tml_thread *thread)
 {
-	tml_machine_contradict(m);
+	// perf goes to each CPU in turn to stop its events there, and so is never seen to leave.
+	if (m->dialect.tracer != TML_TRACER_PERF ||
+	    strcmp(tml_machine_name(m, thread->name).data, "perf") != 0)
+		tml_machine_contradict(m);
 	doubt(m, thread);
 	tml_lose_thread(m, thread);
 }
@@ -346,9 +349,12 @@ void tml_on_switch(struct tml_machine *m, struct tml_kernel_event event)
 void tml_on_arrive(struct tml_machine *m, struct tml_kernel_event event)
 {
 	struct tml_cpu *cpu = event.cpu;
-	struct tml_thread *thread = tml_living_thread(m, tml_event_id(event, TML_FOLLOWED_TID));
+	struct tml_thread *thread = thread_on(m, cpu, tml_followed_tid(m, event));
 	if (!thread)
 		return;
+	if (tml_unlikely(cpu->open_count))
+		tml_drop_interrupts(m, cpu);
+	tml_set_name(m, thread, event, TML_FOLLOWED_COMM);
 	if (tml_unlikely(cpu->current))
 		displace(m, cpu->current);
 	if (tml_unlikely(thread->cpu))
@@ -359,29 +365,54 @@ void tml_on_arrive(struct tml_machine *m, struct tml_kernel_event event)
 	bool is_switch = event.binding->op == TML_KOP_ARRIVE;
 	end_wait(m, thread, cpu->id, is_switch ? m->now_ns : TML_NO_TIME);
 	thread->totals.switches_in += is_switch && counts_switch(m, cpu);
+	thread->foretold = TML_DEPARTURE_UNKNOWN;
 	cpu->slice.follows_switch = is_switch;
 	take_cpu(m, cpu, thread);
+}
+
+static enum tml_departure departure_of(struct tml_kernel_event event,
+				       const struct tml_thread *thread)
+{
+	if (event.binding->op == TML_KOP_EXIT)
+		return TML_DEPARTURE_DEAD;
+	if (tml_event_has(event, TML_FOLLOWED_PREEMPTED) && event.values[TML_FOLLOWED_PREEMPTED].u)
+		return TML_DEPARTURE_RUNNABLE;
+	return thread->is_idle	  ? TML_DEPARTURE_RUNNABLE
+	       : thread->foretold ? thread->foretold
+				  : TML_DEPARTURE_OTHER;
 }
 
 void tml_on_leave(struct tml_machine *m, struct tml_kernel_event event)
 {
 	struct tml_cpu *cpu = event.cpu;
-	int32_t tid = tml_event_id(event, TML_FOLLOWED_TID);
+	int32_t tid = tml_followed_tid(m, event);
 	struct tml_thread *thread = cpu->current;
 	if (tml_unlikely(!thread || thread->handle != tid) &&
 	    !(thread = find_departing(m, cpu, tid)))
 		return;
 	tml_set_name(m, thread, event, TML_FOLLOWED_COMM);
 	tml_learn_pid(m, thread, event, TML_FOLLOWED_PID);
-	// What it waits for is not told, nor what runs next.
-	enum tml_departure departure = event.binding->op == TML_KOP_EXIT ? TML_DEPARTURE_DEAD
-				       : event.values[TML_FOLLOWED_PREEMPTED].u
-					       ? TML_DEPARTURE_RUNNABLE
-					       : TML_DEPARTURE_OTHER;
+	enum tml_departure departure = departure_of(event, thread);
+	// What runs next is not told.
 	forget_current(m, cpu, departure, true);
 	depart(m, cpu, thread, status_after(departure));
 	if (departure == TML_DEPARTURE_DEAD && !thread->is_idle)
 		tml_retire_thread(m, thread);
+}
+
+void tml_on_foretelling(struct tml_machine *m, struct tml_kernel_event event)
+{
+	struct tml_thread *thread = tml_machine_thread(m, tml_followed_tid(m, event));
+	if (!thread || thread->died_ns != TML_NO_TIME || thread->foretold == TML_DEPARTURE_DEAD)
+		return;
+	tml_set_name(m, thread, event, TML_FOLLOWED_COMM);
+	enum tml_departure departure =
+		event.binding->op == TML_KOP_ABORT ? TML_DEPARTURE_DEAD : TML_DEPARTURE_SLEEPING;
+	drop_wait(m, thread);
+	if (thread->cpu)
+		thread->foretold = departure;
+	else
+		depart(m, event.cpu, thread, status_after(departure));
 }
 
 /** Takes the CPU's thread off it, at some time that no event told. It keeps its call. */
@@ -465,7 +496,7 @@ static void begin_wake(struct tml_machine *m, struct tml_kernel_event event,
 
 void tml_on_wake(struct tml_machine *m, struct tml_kernel_event event)
 {
-	int32_t tid = tml_event_id(event, TML_TASK_TID);
+	int32_t tid = tml_event_tid(event, TML_TASK_TID);
 	struct tml_thread *thread = tid ? tml_living_thread(m, tid) : NULL;
 	if (!thread)
 		return;

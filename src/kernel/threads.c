@@ -257,7 +257,7 @@ void tml_on_exec(struct tml_machine *m, struct tml_kernel_event event)
 
 void tml_on_rename(struct tml_machine *m, struct tml_kernel_event event)
 {
-	struct tml_thread *thread = tml_machine_thread(m, tml_event_id(event, TML_FOLLOWED_TID));
+	struct tml_thread *thread = tml_machine_thread(m, tml_followed_tid(m, event));
 	if (thread)
 		tml_set_name(m, thread, event, TML_FOLLOWED_COMM);
 }

@@ -21,6 +21,24 @@ static inline int32_t tml_event_id(struct tml_kernel_event event, unsigned slot)
 	return tml_event_has(event, slot) ? (int32_t)event.values[slot].i : TML_UNKNOWN_ID;
 }
 
+/** Zephyr knows a thread by its address, whose top bit no TID has. */
+static inline int32_t tml_event_tid(struct tml_kernel_event event, unsigned slot)
+{
+	return (int32_t)(event.values[slot].u & INT32_MAX);
+}
+
+/** The TID of the thread that arrives or leaves. Zephyr's idle threads differ only in name. */
+static inline int32_t tml_followed_tid(const struct tml_machine *m, struct tml_kernel_event event)
+{
+	if (m->dialect.tracer == TML_TRACER_ZEPHYR && tml_event_has(event, TML_FOLLOWED_COMM)) {
+		struct tml_text name = tml_value_text(&event.values[TML_FOLLOWED_COMM]);
+		if (tml_text_equal(name, tml_text_of("idle")) ||
+		    tml_text_equal(name, tml_text_of("idle 00")))
+			return 0;
+	}
+	return tml_event_tid(event, TML_FOLLOWED_TID);
+}
+
 /** Remembers that memory is short, unless @p is_done. Returns @p is_done. */
 static inline bool tml_machine_ensure(struct tml_machine *m, bool is_done)
 {
@@ -125,6 +143,7 @@ void tml_follow_context(struct tml_machine *m, struct tml_kernel_event event);
 void tml_on_switch(struct tml_machine *m, struct tml_kernel_event event);
 void tml_on_arrive(struct tml_machine *m, struct tml_kernel_event event);
 void tml_on_leave(struct tml_machine *m, struct tml_kernel_event event);
+void tml_on_foretelling(struct tml_machine *m, struct tml_kernel_event event);
 void tml_on_wake(struct tml_machine *m, struct tml_kernel_event event);
 void tml_on_migrate(struct tml_machine *m, struct tml_kernel_event event);
 void tml_on_hole(struct tml_machine *m, const struct tml_event *mark);

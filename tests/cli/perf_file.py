@@ -167,6 +167,7 @@ class Recording:
         body = head + words(*range(1, count + 1)) + b"".join(attrs) + data
         if not is_finished:
             return body
+        features = dict(sorted(features.items()))
         at = len(body) + 16 * len(features)
         for section in features.values():
             body += words(at, len(section))

@@ -265,7 +265,7 @@ static bool has(const struct findings *self, enum tml_kernel_need need, const ch
 	if (*advice.text)
 		tml_finding_add(self->pass.rows, (struct tml_finding){ .topic = topic },
 				"not recorded; add: %s", advice.text);
-	return !*advice.text;
+	return tml_dialect_meets(&self->pass.machine->dialect, need);
 }
 
 static struct tml_error *conclude(struct tml_pass *pass, size_t *ret_count)

@@ -1,6 +1,7 @@
 #include "query/events/emitter.h"
 
 #include "kernel/needs.h"
+#include "kernel/transitions.h"
 
 enum {
 	FIRST_LOOK_BACK_NS = 10 * 1000 * 1000,
@@ -52,7 +53,7 @@ static bool knows_every_cpu(const struct tml_machine *machine)
 	size_t known = 0;
 	tml_vec_each(cpu, &machine->cpus)
 		known += *cpu && ((*cpu)->current || (*cpu)->is_lost);
-	return known >= machine->dialect.recording->cpu_count;
+	return known >= TML_MAX(machine->dialect.recording->cpu_count, 1);
 }
 
 struct tml_error *tml_scheduler_follow(struct tml_source *source, const struct tml_request *request,
@@ -109,8 +110,11 @@ int32_t tml_emitter_tid(const struct tml_machine *machine, const struct tml_thre
 	unsigned op = machine ? machine->dialect.bindings[event->class_id].op : TML_KOP_NONE;
 	if (op == TML_KOP_SWITCH)
 		return (int32_t)event->values[TML_SWITCH_PREV_TID].i;
-	if (op == TML_KOP_ARRIVE || op == TML_KOP_FOUND_RUNNING)
-		return (int32_t)event->values[TML_FOLLOWED_TID].i;
+	if (op == TML_KOP_ARRIVE || op == TML_KOP_FOUND_RUNNING || op == TML_KOP_LEAVE)
+		return tml_followed_tid(
+			machine,
+			(struct tml_kernel_event){ &machine->dialect.bindings[event->class_id],
+						   .values = event->values });
 	// In a container, a `vtid` is not the TID that the kernel's events use.
 	const struct tml_thread *current =
 		machine ? tml_machine_current(machine, event->cpu) : NULL;

@@ -226,7 +226,7 @@ static struct tml_error *follow(struct tml_machine *machine, const struct tml_ev
 	const struct tml_event *event = *slot;
 	if (!machine || event->class_id == TML_PACKET_END_MARK)
 		return NULL;
-	bool matters = event->cpu != TML_NO_CPU;
+	bool matters = tml_machine_place(machine, event->cpu) != TML_NO_CPU;
 	if (event->class_id >= 0) {
 		enum tml_kernel_op op = machine->dialect.bindings[event->class_id].op;
 		matters = op && (matters || op == TML_KOP_DUMP) && event->time_ns != TML_NO_TIME;

@@ -5,4 +5,4 @@ foreach name : ['order', 'sample']
 endforeach
 
 fuzzed_formats += {'perf': read_perf}
-cli_tests += ['perf', 'perf_damage', 'perf_record', 'perf_symbols', 'perf_unwind']
+cli_tests += ['perf', 'perf_damage', 'perf_events', 'perf_record', 'perf_symbols', 'perf_unwind']
