@@ -152,6 +152,7 @@ static struct tml_error *read_options(struct tml_session *session)
 		.no_cache = tml_args_get(args, TML_FLAG_NO_CACHE) != NULL,
 		.cache_dir = tml_args_get(args, TML_FLAG_CACHE_DIR),
 		.monitor = tml_console_monitor(session->console),
+		.metadata = tml_args_get(args, TML_FLAG_METADATA),
 		.span_rules = strings_of(args, TML_FLAG_SPAN_RULE),
 		.project = tml_args_get(args, TML_FLAG_PROJECT),
 		.energy_logs = strings_of(args, TML_FLAG_ENERGY),

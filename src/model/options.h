@@ -16,6 +16,7 @@ struct tml_options {
 	bool no_cache;	       /**< Neither use an index nor keep one. */
 	const char *cache_dir; /**< NULL: the user's cache folder. */
 	struct tml_monitor monitor;
+	const char *metadata; /**< The path of the CTF metadata of all the input's files. */
 	struct tml_strings span_rules; /**< Each is "NAME=BEGIN,END[,KEY]". */
 
 	// For profiles.

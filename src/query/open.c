@@ -24,7 +24,7 @@ static struct tml_error *nothing_found(const char *path, const struct tml_input 
 		return tml_error_new(
 			TML_ERROR_FORMAT,
 			"%s: this file is no trace or profile, nor a tar, zip or 7z archive that can be "
-			"read; if it is part of a CTF trace, give the folder that holds it",
+			"read; if it is part of a CTF trace, give the folder that holds it, or its metadata with --metadata FILE",
 			path);
 	return tml_error_new(
 		TML_ERROR_FORMAT,
@@ -43,7 +43,7 @@ static struct tml_error *open_any(const struct tml_input *input, struct tml_stri
 {
 	for (size_t i = 0; i < TML_COUNT(readers); i++) {
 		TML_TRY(readers[i]->open(input, options, ret));
-		if (*ret && input->barren_path)
+		if (*ret && input->barren_path && !options->metadata)
 			return tml_error_new(
 				TML_ERROR_FORMAT,
 				"%s: %s, so it cannot be merged with a trace; give a trace's folder, a "

@@ -27,6 +27,7 @@ cli_tests += [
   'why',
   'why_random',
   'why_text',
+  'zephyr',
 ]
 
 foreach name : cli_tests

@@ -3,6 +3,7 @@
 #include <strings.h>
 #include <xxhash.h>
 
+#include "base/content.h"
 #include "base/intern.h"
 
 /** The files of one folder. */
@@ -152,6 +153,29 @@ static struct tml_error *visit_folder(struct discovery *discovery, struct folder
 			     disguised->path);
 }
 
+/** Makes one trace of all the files. A folder's own metadata gives way to that at @p path. */
+static struct tml_error *add_capture(struct tml_ctf_traces *traces, const struct tml_input *input,
+				     const char *path)
+{
+	TML_AUTO(tml_buf_deinit) struct tml_buf text = { 0 };
+	TML_TRY(tml_content_load(path, TML_CTF_MAX_METADATA_SIZE >> 20, &text));
+	const char *slash = strrchr(path, '/');
+	traces->given = (struct tml_file){ path, slash ? slash + 1 : path, text.size,
+					   .stamp = XXH3_64bits(text.data, text.size) };
+	if (!tml_vec_push(&traces->list, (struct tml_ctf_trace){ .metadata = &traces->given }))
+		return tml_error_nomem();
+	struct tml_ctf_trace *trace = traces->list.data;
+	TML_TRY(tml_ctf_schema_parse(path, text.data, text.size, &trace->schema));
+	for (size_t i = 0; i < input->file_count; i++) {
+		const struct tml_file *file = &input->files[i];
+		bool is_metadata = strcmp(file->name, traces->given.name) == 0 ||
+				   strcasecmp(file->name, "metadata") == 0;
+		if (file->size && !is_metadata && !tml_vec_push(&trace->files, file))
+			return tml_error_nomem();
+	}
+	return NULL;
+}
+
 static bool is_salvageable(const struct tml_error *err)
 {
 	return tml_error_code(err) == TML_ERROR_DAMAGED || tml_error_code(err) == TML_ERROR_FORMAT;
@@ -161,6 +185,8 @@ struct tml_error *tml_ctf_discover(const struct tml_input *input, const struct t
 				   struct tml_ctf_traces *ret)
 {
 	TML_AUTO(discovery_deinit) struct discovery discovery = { .traces = ret };
+	if (options->metadata)
+		return add_capture(ret, input, options->metadata);
 	TML_AUTO(tml_error_drop) struct tml_error *first_failure = NULL;
 	const struct tml_file *end = input->files + input->file_count;
 	for (const struct tml_file *file = input->files; file < end;) {

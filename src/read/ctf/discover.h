@@ -6,6 +6,8 @@
 
 struct tml_ctf_traces {
 	TML_VEC(struct tml_ctf_trace) list;
+	struct tml_file
+		given; /**< Stands for the option `metadata`, if it has a path. Not to be read. */
 };
 
 /**

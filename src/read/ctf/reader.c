@@ -81,6 +81,8 @@ struct tml_error *tml_ctf_describe(struct tml_ctf_source *ctf)
 					   : trace->metadata->path;
 		if (!path)
 			return tml_error_nomem();
+		if (ctf->traces.given.path && trace->files.count)
+			path = trace->files.data[0]->path;
 		*recording = (struct tml_recording){ path, schema->environment,
 						     .property_count = schema->environment_count };
 		for (size_t i = 0; i < schema->stream_class_count; i++)
