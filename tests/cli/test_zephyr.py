@@ -91,7 +91,8 @@ class Dialect(ZephyrCase):
     def test_an_address_is_another_thread_after_an_abort(self):
         self.given("""
             1 thread_switched_in work;  3 thread_switched_out work;  4 thread_switched_in main
-            5 thread_abort work;  9 thread_switched_out main;  9 thread_switched_in work;  10 idle""")
+            5 thread_abort work;  9 thread_switched_out main;  9 thread_switched_in work
+            10 idle""")
         self.assertEqual(self.table("threads", "cpu_ns", "--tid", WORK), [(2,), (1,)])
 
     def test_a_high_address_and_a_clock_that_wraps(self):

@@ -7,9 +7,13 @@ extern const struct tml_profile_format FORMAT;
 
 static struct tml_error *ask_all(struct tml_content content, bool salvage)
 {
-	const struct tml_options options = { 1, salvage, .no_cache = true };
+	// Recorded paths must lead to no file of this machine.
+	const struct tml_options options = { 1, salvage, .no_cache = true,
+					     .symfs = "/nonexistent" };
 	TML_AUTO(tml_source_drop) struct tml_source *source = NULL;
 	TML_TRY(FORMAT.open_events(&content, &options, &source));
+	if (!source)
+		return NULL;
 	source->format = FORMAT.name;
 	source->path = "input";
 	source->options = options;

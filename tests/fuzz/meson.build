@@ -10,7 +10,8 @@ fuzz_targets += {
 foreach name, layer : fuzz_targets + fuzzed_formats + fuzzed_traces
   source = name in fuzzed_formats ? 'fuzz_profile.c' : 'fuzz_@0@.c'.format(name)
   source = name in fuzzed_traces ? 'fuzz_trace.c' : source
-  settings = {'dependencies': [layer, testing], 'c_args': '-DFORMAT=tml_@0@_format'.format(name)}
+  format = name.split('_events')[0]  # a format that has both is a target of each kind
+  settings = {'dependencies': [layer, testing], 'c_args': '-DFORMAT=tml_@0@_format'.format(format)}
   if get_option('fuzz')
     executable('fuzz_' + name, source, link_args: '-fsanitize=fuzzer', kwargs: settings)
   else
