@@ -8,6 +8,7 @@ import attribution
 import counters
 import ftrace
 import perf_data
+import perf_sched
 import recording
 import text_profiles
 import traces
@@ -18,6 +19,7 @@ SUITES = {
     "ftrace": ftrace.measure,
     "attribution": attribution.measure,
     "perf-data": perf_data.measure,
+    "perf-sched": perf_sched.measure,
     "text-profiles": text_profiles.measure,
     "record": recording.measure,
     "counters": counters.measure,
