@@ -5,6 +5,7 @@
 enum {
 	// Each look counts into about so many bins, shared among the percentiles that are sought.
 	BIN_BUDGET = 1 << 20,
+	BINS_PER_DURATION = 8, // at most: with few durations, more looks cost less than more bins
 	MIN_BIN_BITS = 2,
 	MAX_BIN_BITS = 12,
 };
@@ -47,6 +48,7 @@ void tml_latencies_add(struct tml_latencies *set, size_t group, int64_t start_ns
 struct search {
 	uint64_t low, span, rank;
 	unsigned shift; // from a duration to its bin
+	bool is_alone;	// no other duration is among them, so the next look finds it
 };
 
 struct resolver {
@@ -77,8 +79,12 @@ static struct tml_error *look_at_block(struct resolver *r, const char *block, si
 			return tml_error_nomem();
 		for (size_t i = group * TML_PERCENTILE_COUNT;
 		     i < (group + 1) * TML_PERCENTILE_COUNT; i++) {
-			const struct search *search = &r->searches[i];
-			if (ns - search->low <= search->span)
+			struct search *search = &r->searches[i];
+			if (ns - search->low > search->span)
+				continue;
+			if (search->is_alone)
+				*search = (struct search){ ns, .is_alone = true };
+			else
 				r->bins[(i << r->bin_bits) +
 					((ns - search->low) >> search->shift)]++;
 		}
@@ -110,6 +116,7 @@ static void narrow(struct search *search, uint64_t *bins, unsigned bin_bits)
 	size_t bin = 0;
 	for (; search->rank > bins[bin]; bin++)
 		search->rank -= bins[bin];
+	search->is_alone = bins[bin] == 1;
 	uint64_t skipped = (uint64_t)bin << search->shift;
 	search->low += skipped;
 	search->span = TML_MIN(search->span - skipped, (UINT64_C(1) << search->shift) - 1);
@@ -123,8 +130,11 @@ struct tml_error *tml_latencies_resolve(struct tml_latencies *set)
 	size_t count = set->groups.count * TML_PERCENTILE_COUNT;
 	if (!count)
 		return NULL;
+	uint64_t budget = 0;
+	tml_vec_each(latency, &set->groups)
+		budget = TML_MIN(budget + latency->count * BINS_PER_DURATION, (uint64_t)BIN_BUDGET);
 	unsigned bin_bits =
-		TML_MIN(TML_MAX(bit_width(BIN_BUDGET / 2 / count), MIN_BIN_BITS), MAX_BIN_BITS);
+		TML_MIN(TML_MAX(bit_width(budget / 2 / count), MIN_BIN_BITS), MAX_BIN_BITS);
 	TML_AUTO_FREE struct search *searches = calloc(count, sizeof(*searches));
 	TML_AUTO_FREE uint64_t *bins = calloc(count, sizeof(*bins) << bin_bits);
 	if (!searches || !bins)
@@ -133,7 +143,7 @@ struct tml_error *tml_latencies_resolve(struct tml_latencies *set)
 		const struct tml_latency *latency = &set->groups.data[i / TML_PERCENTILE_COUNT];
 		uint64_t rank = (latency->count * percents[i % TML_PERCENTILE_COUNT] + 99) / 100;
 		searches[i] = (struct search){ latency->min_ns, latency->max_ns - latency->min_ns,
-					       rank, 0 };
+					       rank, .is_alone = latency->count <= 1 };
 		aim(&searches[i], bin_bits);
 	}
 
@@ -142,7 +152,8 @@ struct tml_error *tml_latencies_resolve(struct tml_latencies *set)
 		TML_TRY(look(&resolver));
 		is_done = true;
 		for (size_t i = 0; i < count; i++) {
-			narrow(&searches[i], &bins[i << bin_bits], bin_bits);
+			if (!searches[i].is_alone)
+				narrow(&searches[i], &bins[i << bin_bits], bin_bits);
 			set->groups.data[i / TML_PERCENTILE_COUNT]
 				.percentiles_ns[i % TML_PERCENTILE_COUNT] = searches[i].low;
 			is_done &= !searches[i].span;
