@@ -80,6 +80,8 @@ static struct tml_error *confirm_ops(struct tml_source *source, struct tml_diale
 	uint32_t unseen = dialect->ops & (TML_OPS(SWITCH) | TML_OPS(WAKING) | TML_OPS(WAKEUP));
 	if (dialect->tracer == TML_TRACER_ZEPHYR) // its one metadata file declares all there is
 		unseen = dialect->ops;
+	for (size_t i = 0; i < source->class_count; i++)
+		unseen &= ~((uint32_t)source->classes[i].surely_occurs << dialect->bindings[i].op);
 	if (!unseen)
 		return NULL;
 	TML_AUTO_FREE struct tml_selection *selections =

@@ -47,6 +47,8 @@ struct tml_event_class {
 	const struct tml_recording *recording;
 	uint32_t channel; /**< The classes of a channel share buffers, and so are lost together. */
 	const struct tml_type *scopes[TML_SCOPE_COUNT]; /**< Structures. NULL where absent. */
+	bool surely_occurs; /**< The reader has seen an event of it. Else it may be only declared.
+			     */
 };
 
 /** A member of one of a class's scopes. */

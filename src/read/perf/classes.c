@@ -120,6 +120,8 @@ static struct tml_error *add_traced(struct tml_perf_trace *trace, const struct c
 	TML_AUTO(tml_map_deinit) struct tml_map classes = { 0 };
 	for (size_t i = 0; i < trace->header.events.count; i++) {
 		const struct tml_perf_event *event = &trace->header.events.data[i];
+		trace->kinds[i] =
+			(struct tml_perf_kind){ TML_PERF_NO_CLASS, tml_perf_layout_of(event) };
 		if (!tml_perf_event_is_traced(event))
 			continue;
 		const struct tml_tracepoint *tracepoint =
@@ -129,12 +131,14 @@ static struct tml_error *add_traced(struct tml_perf_trace *trace, const struct c
 					     "tracepoint %" PRIu64
 					     " was recorded, and is not described",
 					     event->config);
-		if (!tml_map_get(&classes, event->config)) {
+		if (tml_map_get(&classes, event->config)) {
+			trace->may_have_copies = true;
+		} else {
 			TML_TRY(add_class(trace, *tracepoint));
 			if (!tml_map_set(&classes, event->config, trace->classes.count))
 				return tml_error_nomem();
 		}
-		trace->class_of_event[i] = (uint32_t)tml_map_get(&classes, event->config);
+		trace->kinds[i].class_id = (int32_t)tml_map_get(&classes, event->config) - 1;
 	}
 	return NULL;
 }
@@ -153,9 +157,8 @@ static bool tells_of_switches(const struct tml_perf_trace *trace)
 struct tml_error *tml_perf_trace_add_classes(struct tml_perf_trace *trace)
 {
 	const struct tml_perf_header *header = &trace->header;
-	trace->class_of_event =
-		tml_arena_array(&trace->arena, header->events.count, sizeof(uint32_t));
-	if (!trace->class_of_event)
+	trace->kinds = tml_arena_array(&trace->arena, header->events.count, sizeof(*trace->kinds));
+	if (!trace->kinds)
 		return tml_error_nomem();
 	TML_AUTO(tml_buf_deinit) struct tml_buf data = { 0 };
 	TML_TRY(tml_perf_header_load(header, header->tracing_data, "tracing data", &data));

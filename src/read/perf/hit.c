@@ -4,47 +4,75 @@
 
 #include "read/perf/trace.h"
 
-static struct tml_error *place(const struct tml_perf_trace *trace,
-			       const struct tml_perf_record *record, struct tml_perf_stamp stamp,
-			       const struct tml_perf_sample *sample, struct tml_perf_hit *hit)
+/** Sets the thread and the CPU, whatever form the sample or other record has. */
+static bool parse_any(const struct tml_perf_event *event, const struct tml_perf_record *record,
+		      struct tml_perf_hit *hit, int64_t *ret_cpu)
 {
-	bool has_cpu = trace->header.events.data[stamp.event].sample_type & PERF_SAMPLE_CPU;
-	if (tml_unlikely(stamp.time > TML_MAX_TIME || sample->cpu >= TML_MAX_CPUS))
+	struct tml_perf_sample sample;
+	if (!(record->type == PERF_RECORD_SAMPLE ? tml_perf_sample_parse(event, record, &sample)
+						 : tml_perf_origin_parse(event, record, &sample)))
+		return false;
+	hit->pid = sample.pid;
+	hit->tid = sample.tid;
+	hit->raw = sample.raw;
+	*ret_cpu = event->sample_type & PERF_SAMPLE_CPU ? (int64_t)sample.cpu : TML_NO_CPU;
+	return true;
+}
+
+/** The same for a sample of the usual form, in a few loads. */
+static TML_INLINE bool parse_usual(const struct tml_perf_layout *layout, struct tml_text body,
+				   struct tml_perf_hit *hit, int64_t *ret_cpu)
+{
+	size_t start = layout->raw + sizeof(uint32_t);
+	if (body.size < start)
+		return false;
+	hit->pid = tml_le32(body.data + layout->thread);
+	hit->tid = tml_le32(body.data + layout->thread + sizeof(uint32_t));
+	hit->raw = (struct tml_text){ body.data + start, tml_le32(body.data + layout->raw) };
+	*ret_cpu = tml_le32(body.data + layout->cpu);
+	return hit->raw.size <= body.size - start;
+}
+
+static TML_INLINE struct tml_error *place(const struct tml_perf_trace *trace,
+					  const struct tml_perf_record *record, uint64_t time,
+					  int64_t cpu, struct tml_perf_hit *hit)
+{
+	if (tml_unlikely(time > TML_MAX_TIME || cpu >= TML_MAX_CPUS))
 		return tml_error_at(TML_ERROR_DAMAGED, trace->content.path, record->offset,
-				    "no record has the time %" PRIu64 " on CPU %" PRIu32
+				    "no record has the time %" PRIu64 " on CPU %" PRId64
 				    "; " TML_PERF_REMEDY,
-				    stamp.time, sample->cpu);
-	hit->event.time_ns = (int64_t)stamp.time;
-	hit->event.cpu = has_cpu ? (int32_t)sample->cpu : TML_NO_CPU;
-	hit->pid = sample->pid;
-	hit->tid = sample->tid;
+				    time, cpu);
+	hit->event.time_ns = (int64_t)time;
+	hit->event.cpu = (int32_t)cpu;
 	return NULL;
 }
 
-static struct tml_error *parse_sample(const struct tml_perf_trace *trace,
-				      const struct tml_perf_record *record,
-				      struct tml_perf_stamp stamp, struct tml_perf_hit *hit)
+static TML_INLINE struct tml_error *parse_sample(const struct tml_perf_trace *trace,
+						 const struct tml_perf_record *record,
+						 struct tml_perf_stamp stamp,
+						 struct tml_perf_hit *hit)
 {
-	uint32_t class_id = trace->class_of_event[stamp.event];
-	if (!class_id--)
+	const struct tml_perf_kind *kind = &trace->kinds[stamp.event];
+	if (kind->class_id == TML_PERF_NO_CLASS)
 		return NULL;
-	struct tml_perf_sample sample;
-	if (!tml_perf_sample_parse(&trace->header.events.data[stamp.event], record, &sample) ||
-	    !tml_tracepoint_fits(&trace->tracepoints.data[class_id], sample.raw))
+	int64_t cpu;
+	bool is_whole = kind->layout.raw ? parse_usual(&kind->layout, record->body, hit, &cpu)
+					 : parse_any(&trace->header.events.data[stamp.event],
+						     record, hit, &cpu);
+	if (!is_whole || !tml_tracepoint_fits(&trace->tracepoints.data[kind->class_id], hit->raw))
 		return tml_perf_short_record(trace->content.path, record);
-	hit->event.class_id = (int32_t)class_id;
-	hit->raw = sample.raw;
-	return place(trace, record, stamp, &sample, hit);
+	hit->event.class_id = kind->class_id;
+	return place(trace, record, stamp.time, cpu, hit);
 }
 
 static struct tml_error *parse_origin(const struct tml_perf_trace *trace,
 				      const struct tml_perf_record *record,
 				      struct tml_perf_stamp stamp, struct tml_perf_hit *hit)
 {
-	struct tml_perf_sample origin;
-	if (!tml_perf_origin_parse(&trace->header.events.data[stamp.event], record, &origin))
+	int64_t cpu;
+	if (!parse_any(&trace->header.events.data[stamp.event], record, hit, &cpu))
 		return tml_perf_short_record(trace->content.path, record);
-	return place(trace, record, stamp, &origin, hit);
+	return place(trace, record, stamp.time, cpu, hit);
 }
 
 /** Lays out the fields as classes.c describes them. */

@@ -6,7 +6,7 @@
 #include "read/perf/trace.h"
 
 enum {
-	BATCH_RECORDS = 4096,
+	BATCH_RECORDS = 1024,
 	BATCH_VALUES = 1 << 15,
 	THREAD_VALUES = 3, // a PID and a name
 };
@@ -171,7 +171,7 @@ static bool take_hit(struct lane *lane, const struct tml_perf_record *record,
 	size_t ring = (size_t)hit->event.cpu + 1;
 	if (!tml_vec_cover(&lane->latest, ring))
 		return false;
-	if (is_copy(&lane->latest.data[ring], hit, stamp))
+	if (lane->trace->may_have_copies && is_copy(&lane->latest.data[ring], hit, stamp))
 		return true;
 	if (tml_unlikely(time_ns < lane->last_ns) && !lane->has_stepped_back &&
 	    !warn_of_step(lane, record, batch))
@@ -191,12 +191,14 @@ static struct tml_error *step(struct lane *lane, struct tml_batch *batch)
 	TML_TRY(tml_perf_order_next(&lane->order, &record, &stamp));
 	TML_TRY(tml_perf_hit_parse(lane->trace, &record, stamp, &hit));
 	bool has_memory = true;
-	if (hit.event.class_id != TML_PERF_NO_CLASS)
+	if (hit.event.class_id != TML_PERF_NO_CLASS) {
 		has_memory = take_hit(lane, &record, stamp, &hit, batch);
-	else if (record.type == PERF_RECORD_COMM || record.type == PERF_RECORD_FORK)
+	} else if (record.type == PERF_RECORD_COMM || record.type == PERF_RECORD_FORK) {
 		has_memory = follow_name(lane, &record);
-	else if (!record.type)
+	} else if (!record.type) {
 		batch->is_last = true;
+		has_memory = add_marks(lane, lane->trace->bounds.last_ns, batch);
+	}
 	return has_memory ? NULL : tml_error_nomem();
 }
 
@@ -258,6 +260,19 @@ static void destroy(struct tml_lanes *lanes)
 	free(lane);
 }
 
+/** Spares the merge the samples that nobody wants, where they have no bearing on the others. */
+static bool skip_unwanted(struct lane *lane)
+{
+	const struct tml_perf_trace *trace = lane->trace;
+	bool *is_skipped = tml_arena_array(&lane->arena, trace->header.events.count, sizeof(bool));
+	for (size_t i = 0; is_skipped && trace->is_plain && i < trace->header.events.count; i++) {
+		int32_t class_id = trace->kinds[i].class_id;
+		is_skipped[i] = class_id == TML_PERF_NO_CLASS || !lane->selections[class_id].wanted;
+	}
+	lane->order.is_skipped = is_skipped;
+	return is_skipped;
+}
+
 struct tml_error *tml_perf_open_lanes(struct tml_source *source, const struct tml_lanes_spec *spec,
 				      struct tml_lanes **ret)
 {
@@ -270,7 +285,7 @@ struct tml_error *tml_perf_open_lanes(struct tml_source *source, const struct tm
 			       .range = spec->range };
 	tml_perf_order_init(&lane->order, &trace->header, NULL);
 	lane->selections = tml_selections_copy(spec->selections, source->class_count, &lane->arena);
-	if (!lane->selections) {
+	if (!lane->selections || !skip_unwanted(lane)) {
 		destroy(&lane->lanes);
 		return tml_error_nomem();
 	}

@@ -143,6 +143,11 @@ struct tml_error *tml_perf_order_next(struct tml_perf_order *order, struct tml_p
 			return NULL;
 		} else {
 			TML_TRY(tml_perf_stamp_parse(order->header, ret, ret_stamp));
+			if (order->is_skipped && ret->type == PERF_RECORD_SAMPLE &&
+			    order->is_skipped[ret_stamp->event]) {
+				order->newest_time = TML_MAX(order->newest_time, ret_stamp->time);
+				continue;
+			}
 			if (!can_order(order, *ret_stamp))
 				return NULL;
 			TML_TRY(keep(order, ret, *ret_stamp));

@@ -24,6 +24,8 @@ struct tml_perf_run {
 
 struct tml_perf_order {
 	const struct tml_perf_header *header;
+	const bool *
+		is_skipped; /**< By event: its samples are dropped as they are read. May be NULL. */
 	struct tml_perf_stream stream;
 	struct tml_perf_run growing;
 	uint64_t last_time; /**< In that. */

@@ -42,13 +42,18 @@ static bool add_loss(struct tml_perf_trace *trace, struct tml_loss loss)
 }
 
 /** Moves a ring on to a record. Damage since its last may have held any CPU's events. */
-static struct ring *advance(struct outliner *self, struct tml_event at, uint64_t lost_count)
+static TML_INLINE struct ring *advance(struct outliner *self, struct tml_event at,
+				       uint64_t lost_count)
 {
 	size_t index = (size_t)at.cpu + 1;
 	if (!tml_vec_cover(&self->rings, index))
 		return NULL;
 	struct ring *ring = &self->rings.data[index];
 	int64_t last_ns = ring->is_seen ? ring->last_ns : TML_NO_TIME;
+	if (tml_unlikely(at.time_ns <= last_ns)) {
+		self->trace->may_have_copies = true;
+		self->trace->is_plain &= at.time_ns != last_ns;
+	}
 	if (tml_unlikely(lost_count || ring->damage_count != self->damage_count)) {
 		const struct tml_loss loss = { TML_LOSS_EVENTS, at.cpu, lost_count, last_ns,
 					       .end_ns = TML_MAX(last_ns, at.time_ns) };
@@ -84,7 +89,7 @@ static struct tml_error *visit(struct outliner *self, const struct tml_perf_reco
 		struct ring *ring = advance(self, hit.event, 0);
 		if (!ring || (record->type == PERF_RECORD_SAMPLE && !compare_tids(self, &hit)))
 			return tml_error_nomem();
-		ring->has_events = true;
+		ring->has_events = trace->classes.data[hit.event.class_id].surely_occurs = true;
 		tml_bounds_widen(&trace->bounds, hit.event.time_ns);
 	} else if (record->type == PERF_RECORD_LOST) {
 		tml_perf_u64(&cursor); // the event
@@ -92,7 +97,8 @@ static struct tml_error *visit(struct outliner *self, const struct tml_perf_reco
 		self->placed_losses += count;
 		if (!advance(self, hit.event, count))
 			return tml_error_nomem();
-	} else if (record->type == PERF_RECORD_LOST_SAMPLES && trace->class_of_event[stamp.event] &&
+	} else if (record->type == PERF_RECORD_LOST_SAMPLES &&
+		   trace->kinds[stamp.event].class_id != TML_PERF_NO_CLASS &&
 		   !(record->misc & TML_PERF_MISC_LOST_TO_FILTER)) {
 		self->counted_losses += tml_perf_u64(&cursor);
 	}
@@ -108,6 +114,7 @@ static struct tml_error *add_damage(struct outliner *self, struct tml_error *err
 	const char *cause = tml_arena_printf(&trace->arena, "%s", tml_error_message(err));
 	tml_error_destroy(err);
 	self->damage_count++;
+	trace->is_plain = false;
 	return cause && add_loss(trace,
 				 (struct tml_loss){ TML_LOSS_DAMAGE, TML_NO_CPU, size, TML_NO_TIME,
 						    TML_NO_TIME, .cause = cause })
@@ -183,6 +190,7 @@ struct tml_error *tml_perf_trace_outline(struct tml_perf_trace *trace,
 	TML_AUTO(outliner_deinit) struct outliner self = { .trace = trace };
 	tml_perf_stream_init(&self.stream, &trace->header, monitor);
 	trace->bounds = TML_NO_BOUNDS;
+	trace->is_plain = true;
 	TML_TRY(walk(&self));
 	return conclude(&self) ? NULL : tml_error_nomem();
 }

@@ -38,6 +38,14 @@ struct tml_perf_record {
 	uint64_t offset; /**< In the file: its own, or that of the record that it was packed in. */
 };
 
+/** @p bytes hold a whole record. */
+static inline struct tml_perf_record tml_perf_record_at(const char *bytes, uint64_t offset)
+{
+	struct tml_text body = { bytes + TML_PERF_RECORD_HEADER_SIZE,
+				 tml_le16(bytes + 6) - TML_PERF_RECORD_HEADER_SIZE };
+	return (struct tml_perf_record){ tml_le32(bytes), tml_le16(bytes + 4), body, offset };
+}
+
 /** Reads fields in turn. One that is not all there reads as zero, and sets `is_short`. */
 struct tml_perf_cursor {
 	struct tml_text rest;

@@ -21,6 +21,13 @@ static inline size_t count_bits(uint64_t bits)
 	return count;
 }
 
+/** The same for BEFORE_TIME, with no loop, as every sample needs it. */
+static inline size_t words_before_time(uint64_t fields)
+{
+	return !!(fields & PERF_SAMPLE_IDENTIFIER) + !!(fields & PERF_SAMPLE_IP) +
+	       !!(fields & PERF_SAMPLE_TID);
+}
+
 /** Reads the word that is so many from the start of a sample, or from the end of another record. */
 static bool peek(const struct tml_perf_record *record, size_t words, uint64_t *ret)
 {
@@ -79,8 +86,8 @@ struct tml_error *tml_perf_stamp_parse(const struct tml_perf_header *header,
 	if (header->events.count > 1)
 		TML_TRY(find_event(header, record, &ret->event));
 	uint64_t fields = header->events.data[ret->event].sample_type;
-	if (fields & PERF_SAMPLE_TIME &&
-	    !peek(record, count_bits(fields & (is_sample ? BEFORE_TIME : AFTER_TIME)), &ret->time))
+	size_t words = is_sample ? words_before_time(fields) : count_bits(fields & AFTER_TIME);
+	if (fields & PERF_SAMPLE_TIME && !peek(record, words, &ret->time))
 		return tml_perf_short_record(header->content->path, record);
 	return NULL;
 }
@@ -188,6 +195,21 @@ bool tml_perf_sample_parse(const struct tml_perf_event *event, const struct tml_
 		ret->stack = take_stack(&cursor);
 	skip_tail(&cursor, event);
 	return !cursor.is_short;
+}
+
+struct tml_perf_layout tml_perf_layout_of(const struct tml_perf_event *event)
+{
+	const uint64_t needed = PERF_SAMPLE_TID | PERF_SAMPLE_CPU | PERF_SAMPLE_RAW;
+	const uint64_t before_cpu = BEFORE_ID | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID;
+	const uint64_t before_raw = before_cpu | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD;
+	uint64_t fields = event->sample_type;
+	if ((fields & needed) != needed || (fields & ~before_raw) != PERF_SAMPLE_RAW)
+		return (struct tml_perf_layout){ 0 };
+	return (struct tml_perf_layout){
+		(uint32_t)count_bits(fields & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP)) * WORD,
+		(uint32_t)count_bits(fields & before_cpu) * WORD,
+		(uint32_t)count_bits(fields & before_raw) * WORD,
+	};
 }
 
 bool tml_perf_origin_parse(const struct tml_perf_event *event, const struct tml_perf_record *record,

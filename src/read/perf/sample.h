@@ -38,6 +38,14 @@ enum {
 bool tml_perf_sample_parse(const struct tml_perf_event *event, const struct tml_perf_record *record,
 			   struct tml_perf_sample *ret);
 
+/** The offsets in a sample of the usual form for a tracepoint, which ends with its `raw`. */
+struct tml_perf_layout {
+	uint32_t thread, cpu;
+	uint32_t raw; /**< Of its size. 0 if the event's samples have another form. */
+};
+
+struct tml_perf_layout tml_perf_layout_of(const struct tml_perf_event *event);
+
 /** Sets just the thread and the CPU, from the end of a record that is no sample. False as above. */
 bool tml_perf_origin_parse(const struct tml_perf_event *event, const struct tml_perf_record *record,
 			   struct tml_perf_sample *ret);

@@ -40,14 +40,6 @@ static bool is_header(const char *bytes)
 	       tml_le16(bytes + 6) >= TML_PERF_RECORD_HEADER_SIZE;
 }
 
-/** @p bytes hold a whole record. */
-static struct tml_perf_record record_at(const char *bytes, uint64_t offset)
-{
-	struct tml_text body = { bytes + TML_PERF_RECORD_HEADER_SIZE,
-				 tml_le16(bytes + 6) - TML_PERF_RECORD_HEADER_SIZE };
-	return (struct tml_perf_record){ tml_le32(bytes), tml_le16(bytes + 4), body, offset };
-}
-
 static struct tml_error *cut_short(const struct tml_perf_stream *stream, uint64_t offset)
 {
 	return tml_error_at(TML_ERROR_DAMAGED, path_of(stream), offset, "%s; " TML_PERF_REMEDY,
@@ -129,7 +121,7 @@ static struct tml_error *next_outer(struct tml_perf_stream *stream, struct tml_p
 		TML_TRY(tml_window_peek(window, size, &bytes));
 	if (size > bytes.size || size > left)
 		return cut_short(stream, offset);
-	*ret = record_at(bytes.data, offset);
+	*ret = tml_perf_record_at(bytes.data, offset);
 	uint64_t payload = payload_size(ret);
 	if (payload > TML_MIN(left, window->content->size - offset) - size)
 		return cut_short(stream, offset);
@@ -192,7 +184,7 @@ static struct tml_error *next_inner(struct tml_perf_stream *stream, struct tml_t
 				    "what is compressed here is no record, so the rest of the data "
 				    "cannot be read; " TML_PERF_REMEDY);
 	stream->unpacked_taken += size_needed(bytes);
-	*ret = record_at(bytes.data, stream->packed_offset);
+	*ret = tml_perf_record_at(bytes.data, stream->packed_offset);
 	return NULL;
 }
 
@@ -221,7 +213,8 @@ static struct tml_error *next(struct tml_perf_stream *stream, struct tml_perf_re
 	}
 }
 
-struct tml_error *tml_perf_stream_next(struct tml_perf_stream *stream, struct tml_perf_record *ret)
+struct tml_error *tml_perf_stream_next_any(struct tml_perf_stream *stream,
+					   struct tml_perf_record *ret)
 {
 	ret->type = 0;
 	struct tml_error *err = stream->has_ended ? NULL : next(stream, ret);

@@ -25,10 +25,33 @@ struct tml_perf_stream {
 void tml_perf_stream_init(struct tml_perf_stream *stream, const struct tml_perf_header *header,
 			  const struct tml_monitor *monitor);
 
+/** The general case of the next function. */
+struct tml_error *tml_perf_stream_next_any(struct tml_perf_stream *stream,
+					   struct tml_perf_record *ret);
+
 /**
  * Yields a record, which lives until the next call. After an error, it goes on from the next
  * records that it can find, if any.
  */
-struct tml_error *tml_perf_stream_next(struct tml_perf_stream *stream, struct tml_perf_record *ret);
+static inline struct tml_error *tml_perf_stream_next(struct tml_perf_stream *stream,
+						     struct tml_perf_record *ret)
+{
+	// Most are samples that lie whole in the window.
+	struct tml_window *window = &stream->window;
+	uint64_t offset = window->offset, at = offset - window->buf_offset;
+	uint64_t left =
+		at < window->buf.size ? TML_MIN(window->buf.size - at, stream->end - offset) : 0;
+	if (left < TML_PERF_RECORD_HEADER_SIZE || stream->zstd || stream->has_ended)
+		return tml_perf_stream_next_any(stream, ret);
+	const char *bytes = window->buf.data + at;
+	size_t size = tml_le16(bytes + 6);
+	if (tml_le32(bytes) != PERF_RECORD_SAMPLE || size < TML_PERF_RECORD_HEADER_SIZE ||
+	    size > left)
+		return tml_perf_stream_next_any(stream, ret);
+	*ret = tml_perf_record_at(bytes, offset);
+	window->offset += size;
+	stream->aligned_offset = offset;
+	return NULL;
+}
 
 void tml_perf_stream_deinit(struct tml_perf_stream *stream);

@@ -145,7 +145,7 @@ static void warn_of_blind_spots(const struct tml_perf_trace *trace,
 			trace->content.path, watched, header->online_cpus);
 	for (size_t i = 0; i < header->events.count; i++) {
 		if (header->events.data[i].type == PERF_TYPE_TRACEPOINT &&
-		    !trace->class_of_event[i]) {
+		    trace->kinds[i].class_id == TML_PERF_NO_CLASS) {
 			tml_warn(
 				monitor,
 				"%s: only some hits of %s were recorded, so they count as samples and not as events; record it with '-c 1'",

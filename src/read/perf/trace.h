@@ -10,6 +10,10 @@
 #include "model/source.h"
 #include "read/perf/sample.h"
 
+enum {
+	TML_PERF_NO_CLASS = -1
+};
+
 /** The classes that stand for records other than samples. They follow those of tracepoints. */
 enum tml_perf_followed {
 	TML_PERF_SWITCH_IN,
@@ -30,6 +34,12 @@ struct tml_perf_mark {
 	unsigned turn;
 };
 
+/** What the samples of one of the header's events are. */
+struct tml_perf_kind {
+	int32_t class_id; /**< Or TML_PERF_NO_CLASS. */
+	struct tml_perf_layout layout;
+};
+
 struct tml_perf_trace {
 	struct tml_source source;
 	struct tml_content content;
@@ -40,9 +50,8 @@ struct tml_perf_trace {
 
 	TML_VEC(struct tml_event_class) classes;
 	TML_VEC(struct tml_tracepoint) tracepoints; /**< By class. */
-	uint32_t *class_of_event; /**< Plus one, by the header's index. 0: its samples are no
-				     events. */
-	uint32_t first_followed;  /**< The class of TML_PERF_SWITCH_IN, or 0 if there is none. */
+	struct tml_perf_kind *kinds;		    /**< By the header's index. */
+	uint32_t first_followed; /**< The class of TML_PERF_SWITCH_IN, or 0 if there is none. */
 
 	// The outline.
 	struct tml_bounds bounds;
@@ -50,6 +59,9 @@ struct tml_perf_trace {
 	TML_VEC(struct tml_perf_mark) marks; /**< In order. */
 	/** If perf ran in a PID namespace: from its TIDs to those of the kernel's tracepoints. */
 	struct tml_map outer_tids;
+	bool may_have_copies; /**< Of events. See lane.c. */
+	/** It has no damage, and no event shares its time with the one before it on its CPU. */
+	bool is_plain;
 
 	struct tml_arena arena;
 };
@@ -70,7 +82,6 @@ struct tml_error *tml_perf_trace_add_classes(struct tml_perf_trace *trace);
 // hit.c
 
 enum {
-	TML_PERF_NO_CLASS = -1,
 	TML_PERF_FOLLOWED_SIZE = 16,
 };
 
