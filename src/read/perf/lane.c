@@ -280,7 +280,7 @@ struct tml_error *tml_perf_open_lanes(struct tml_source *source, const struct tm
 	struct lane *lane = malloc(sizeof(*lane));
 	if (!lane)
 		return tml_error_nomem();
-	*lane = (struct lane){ { 1, trace->content.size, fill, destroy },
+	*lane = (struct lane){ { 1, trace->content.size, fill, .destroy = destroy },
 			       trace,
 			       .range = spec->range };
 	tml_perf_order_init(&lane->order, &trace->header, NULL);

@@ -159,7 +159,7 @@ struct tml_error *tml_perf_trace_open(struct tml_content *content,
 				      const struct tml_options *options, struct tml_source **ret)
 {
 	static const struct tml_source_ops ops = { tml_survey_lanes, find_bounds,
-						   tml_perf_open_lanes, destroy };
+						   tml_perf_open_lanes, .destroy = destroy };
 	static const struct tml_sample_ops sample_ops = { check_samples, read_samples };
 	*ret = NULL;
 	struct tml_perf_trace *trace = malloc(sizeof(*trace));
