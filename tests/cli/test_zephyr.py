@@ -84,6 +84,15 @@ class Dialect(ZephyrCase):
         rows = self.rows("events", self.trace, "--begin", 36, "--end", 47)
         self.assertEqual([row["tid"] for row in rows], [0, MAIN, MAIN, MAIN])
 
+    def test_why(self):
+        self.given(SCRIPT)
+        args = ("why", self.trace, "--tid", MAIN, "--begin", 10, "--end", 40)
+        states = [(int(row["end_ns"]), row["state"]) for row in self.rows(*args)]
+        self.assertEqual(
+            states, [(20, "running"), (33, "interrupt"), (37, "runnable"), (40, "running")]
+        )
+        self.assertEqual(self.run_program(*args).stderr, "")
+
     def test_a_departure_that_nothing_explains_is_not_guessed(self):
         self.given("1 thread_switched_in main;  5 thread_switched_out main;  9 idle")
         self.assertEqual(self.history(f"Threads/{MAIN}/Status")[1], (5, 9, "waiting"))

@@ -93,6 +93,8 @@ static bool shows_interrupts(const struct tml_clues *clues, const struct tml_sou
 			return true;
 	}
 	uint32_t ops = clues->machine->dialect.ops;
+	if (clues->machine->dialect.tracer == TML_TRACER_ZEPHYR) // it has one kind
+		return ops & TML_OPS(IRQ_ENTRY);
 	return ops & TML_OPS(IRQ_ENTRY) && ops & TML_OPS(SOFTIRQ_ENTRY) &&
 	       (ops & TML_OPS(VECTOR_ENTRY) ||
 		(clues->has_timer_entries && clues->has_timer_exits));
@@ -109,8 +111,10 @@ static void warn_of_gaps(const struct tml_clues *clues, const struct tml_source 
 		tml_warn(
 			monitor,
 			"the trace lacks the entries of IRQ handlers, softirqs or hrtimers, so a "
-			"thread may be taken for the waker when one of those interrupted it; record "
-			"irq_* and timer_hrtimer_expire_* too");
+			"thread may be taken for the waker when one of those interrupted it; record %s too",
+			clues->machine->dialect.tracer == TML_TRACER_ZEPHYR
+				? "with CONFIG_TRACING_ISR=y"
+				: "irq_* and timer_hrtimer_expire_*");
 }
 
 struct tml_error *tml_clues_attach(struct tml_clues *clues, struct tml_machine *machine,
