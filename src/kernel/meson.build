@@ -20,6 +20,7 @@ sources = files(
   'scheduler.c',
   'spans/clock.c',
   'spans/columns.c',
+  'spans/findings.c',
   'spans/list.c',
   'spans/open.c',
   'spans/pass.c',

@@ -27,3 +27,4 @@ extern const struct tml_table tml_stalls_table;
 extern const struct tml_table tml_critical_path_table;
 /** The kernel's part of the overview, with the columns of model/finding.h. */
 extern const struct tml_table tml_kernel_findings_table;
+extern const struct tml_table tml_span_findings_table;

@@ -9,14 +9,6 @@ enum {
 	MAX_NAME_SIZE = 255,
 };
 
-static struct tml_field context(const struct tml_event_class *class, const char *name, bool is_text)
-{
-	struct tml_field field = tml_class_context(class, name);
-	bool fits = field.type &&
-		    (is_text ? field.type->kind == TML_TYPE_TEXT : tml_type_is_integer(field.type));
-	return fits ? field : (struct tml_field){ 0 };
-}
-
 /** To the scheduler's own tracepoints, which perf and ftrace record, a thread is a "pid". */
 static bool names_thread(const struct tml_event_class *class, const struct tml_member *member)
 {
@@ -34,12 +26,7 @@ bool tml_thread_fields_bind(const struct tml_event_class *class, struct tml_aren
 	const struct tml_type *payload = class->scopes[TML_SCOPE_PAYLOAD];
 	size_t count = payload ? payload->member_count : 0;
 	struct tml_field *named = tml_arena_array(arena, count, sizeof(*named));
-	*ret = (struct tml_thread_fields){ context(class, "tid", false),
-					   context(class, "vtid", false),
-					   context(class, "pid", false),
-					   context(class, "procname", true), .named = named };
-	if (!ret->pid.type)
-		ret->pid = context(class, "vpid", false);
+	*ret = (struct tml_thread_fields){ tml_emitter_fields_of(class), .named = named };
 	for (uint32_t i = 0; named && i < count; i++) {
 		if (names_thread(class, &payload->members[i]))
 			named[ret->named_count++] = (struct tml_field){ TML_SCOPE_PAYLOAD, i,
@@ -101,13 +88,17 @@ static const union tml_value *value_of(struct tml_field field, const struct tml_
 	return tml_field_locate(seen->class, field, seen->fields);
 }
 
-int32_t tml_emitter_tid(const struct tml_machine *machine, const struct tml_thread_fields *fields,
+int32_t tml_emitter_tid(struct tml_emitters *emitters, const struct tml_thread_fields *fields,
 			const struct tml_seen_event *seen)
 {
+	const struct tml_machine *machine = emitters->machine;
 	const struct tml_event *event = seen->event;
-	if (fields->tid.type)
-		return (int32_t)value_of(fields->tid, seen)->i;
-	unsigned op = machine ? machine->dialect.bindings[event->class_id].op : TML_KOP_NONE;
+	const struct tml_emitter_fields *own = &fields->own;
+	if (own->tid.type)
+		return (int32_t)value_of(own->tid, seen)->i;
+	if (!machine)
+		return own->vtid.type ? (int32_t)value_of(own->vtid, seen)->i : TML_UNKNOWN_ID;
+	unsigned op = machine->dialect.bindings[event->class_id].op;
 	if (op == TML_KOP_SWITCH)
 		return (int32_t)event->values[TML_SWITCH_PREV_TID].i;
 	if (op == TML_KOP_ARRIVE || op == TML_KOP_FOUND_RUNNING || op == TML_KOP_LEAVE)
@@ -115,12 +106,13 @@ int32_t tml_emitter_tid(const struct tml_machine *machine, const struct tml_thre
 			machine,
 			(struct tml_kernel_event){ &machine->dialect.bindings[event->class_id],
 						   .values = event->values });
-	// In a container, a `vtid` is not the TID that the kernel's events use.
-	const struct tml_thread *current =
-		machine ? tml_machine_current(machine, event->cpu) : NULL;
-	if (current)
-		return current->handle;
-	return fields->vtid.type ? (int32_t)value_of(fields->vtid, seen)->i : TML_UNKNOWN_ID;
+	if (own->vtid.type) {
+		const struct tml_emitter *emitter =
+			tml_emitters_find(emitters, own, seen->fields, event->cpu);
+		return emitter ? emitter->tid : TML_UNKNOWN_ID;
+	}
+	const struct tml_thread *current = tml_machine_current(machine, event->cpu);
+	return current ? current->handle : TML_UNKNOWN_ID;
 }
 
 /** @p pid and @p name stand in for what the machine does not know. */
@@ -138,11 +130,16 @@ static bool allows(const struct tml_request *request, const struct tml_machine *
 bool tml_event_concerns(const struct tml_request *request, const struct tml_machine *machine,
 			const struct tml_thread_fields *fields, const struct tml_seen_event *seen)
 {
+	const struct tml_emitter_fields *own = &fields->own;
 	char name[MAX_NAME_SIZE + 1];
-	struct tml_text text = fields->name.type ? tml_value_text(value_of(fields->name, seen))
-						 : (struct tml_text){ "", 0 };
+	struct tml_text text = own->name.type ? tml_value_text(value_of(own->name, seen))
+					      : (struct tml_text){ "", 0 };
 	*(char *)mempcpy(name, text.data, TML_MIN(text.size, MAX_NAME_SIZE)) = '\0';
-	int32_t pid = fields->pid.type ? (int32_t)value_of(fields->pid, seen)->i : TML_UNKNOWN_ID;
+	// In a container, a `vpid` is not the PID that the kernel's events use.
+	bool is_contained = !own->tid.type && own->vtid.type &&
+			    (int32_t)value_of(own->vtid, seen)->i != seen->tid;
+	int32_t pid = own->pid.type && !is_contained ? (int32_t)value_of(own->pid, seen)->i
+						     : TML_UNKNOWN_ID;
 	if (allows(request, machine, seen->tid, pid, name))
 		return true;
 	for (size_t i = 0; i < fields->named_count; i++) {

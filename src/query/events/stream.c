@@ -19,6 +19,7 @@ struct tml_event_stream {
 	bool needs_tid, filters_threads;
 	struct class_plan *plans;
 	struct tml_machine *machine; // NULL if it is not needed, or there is no scheduler
+	struct tml_emitters emitters;
 	struct tml_scan *scan;
 	TML_VEC(struct tml_seen_event) seen;
 	struct tml_arena arena;
@@ -103,10 +104,11 @@ static struct tml_error *plan_class(struct tml_event_stream *stream, size_t clas
 
 	const struct tml_thread_fields *threads = &plan->thread_fields;
 	ret->wanted = true;
-	ret->all_fields = wants_fields || request->field_condition_count ||
-			  tml_thread_fields_have_tid(threads) ||
-			  (stream->filters_threads &&
-			   (threads->named_count || threads->pid.type || threads->name.type));
+	ret->all_fields =
+		wants_fields || request->field_condition_count ||
+		tml_emitter_fields_have_tid(&threads->own) ||
+		(stream->filters_threads &&
+		 (threads->named_count || threads->own.pid.type || threads->own.name.type));
 	return NULL;
 }
 
@@ -118,6 +120,7 @@ static struct tml_error *start_scan(struct tml_event_stream *stream)
 		TML_TRY(tml_machine_rebind(stream->machine, source));
 	else if (stream->needs_tid && source->recording_count) // metadata may be yet to come
 		TML_TRY(tml_scheduler_follow(source, stream->request, &stream->machine));
+	stream->emitters.machine = stream->machine;
 
 	tml_arena_reset(&stream->arena);
 	stream->plans =
@@ -250,7 +253,7 @@ static struct tml_error *consider(struct tml_event_stream *stream,
 	*seen = (struct tml_seen_event){ event, &stream->source->classes[event->class_id],
 					 event->values + plan->slot_count, TML_UNKNOWN_ID };
 	if (stream->needs_tid)
-		seen->tid = tml_emitter_tid(machine, &plan->thread_fields, seen);
+		seen->tid = tml_emitter_tid(&stream->emitters, &plan->thread_fields, seen);
 	bool is_allowed = !stream->filters_threads ||
 			  tml_event_concerns(request, machine, &plan->thread_fields, seen);
 	TML_TRY(follow(machine, slot));
@@ -277,7 +280,7 @@ struct tml_error *tml_event_stream_next(struct tml_event_stream *stream,
 	}
 	*ret = stream->seen.data;
 	*ret_count = stream->seen.count;
-	return NULL;
+	return stream->emitters.failed ? tml_error_nomem() : NULL;
 }
 
 void tml_event_stream_close(struct tml_event_stream *stream)
@@ -286,6 +289,7 @@ void tml_event_stream_close(struct tml_event_stream *stream)
 		return;
 	tml_scan_close(stream->scan);
 	tml_machine_destroy(stream->machine);
+	tml_emitters_deinit(&stream->emitters);
 	tml_vec_deinit(&stream->seen);
 	tml_arena_deinit(&stream->arena);
 	free(stream);

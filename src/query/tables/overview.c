@@ -81,6 +81,16 @@ static struct tml_error *add_findings(const struct tml_table *table, struct tml_
 	return NULL;
 }
 
+static struct tml_error *tell_spans(struct tml_source *source, const struct tml_request *request,
+				    struct tml_rows *rows)
+{
+	TML_AUTO(tml_error_drop) struct tml_error *lack = tml_span_findings_table.check(source);
+	if (!lack)
+		return add_findings(&tml_span_findings_table, source, request, rows);
+	bool matters = source->options.span_rules.count || tml_error_code(lack) == TML_ERROR_NOMEM;
+	return matters ? TML_TAKE(lack) : NULL;
+}
+
 static struct tml_error *tell_trace(struct tml_source *source, const struct tml_request *request,
 				    struct tml_rows *rows)
 {
@@ -97,6 +107,7 @@ static struct tml_error *tell_trace(struct tml_source *source, const struct tml_
 		return NULL;
 	if (!source->profile)
 		tell_events(&census, no_kernel ? "report event-counts PATH" : NULL, rows);
+	TML_TRY(tell_spans(source, request, rows));
 	if (!no_kernel)
 		return add_findings(&tml_kernel_findings_table, source, request, rows);
 	if (tml_error_code(no_kernel) == TML_ERROR_NOMEM)
