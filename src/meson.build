@@ -22,6 +22,7 @@ layers = {
   'kernel': 'kernel',
   'identify': 'profile/identify',
   'profile': 'profile',
+  'cost': 'cost',
   'pmu': 'pmu',
   'metrics': 'pmu/metrics',
   'query': 'query',

@@ -100,7 +100,7 @@ const struct tml_flag tml_flags[TML_FLAG_COUNT] = {
 	[TML_FLAG_PROJECT] = { "--project", "DIR", TML_FLAGS_PROFILE,
 		.doc = "the folder of your own code" },
 	[TML_FLAG_ENERGY] = { "--energy", "FILE", TML_FLAGS_PROFILE, .repeats = true,
-		.doc = "share the readings of this log among the samples" },
+		.doc = "share the readings of this log among the samples, or in costs" },
 	[TML_FLAG_TOC] = { "--toc", "FILE", TML_FLAGS_PROFILE,
 		.doc = "Instruments' table of contents, which names the counters" },
 	[TML_FLAG_OPERATIONS] = { "--operations", "N", TML_FLAGS_PROFILE,

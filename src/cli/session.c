@@ -216,10 +216,12 @@ static struct tml_error *read_range(struct tml_session *session)
 	return NULL;
 }
 
-static struct tml_error *forbid_profile_flags(const struct tml_session *session, const char *what)
+static struct tml_error *forbid_profile_flags(const struct tml_session *session, const char *what,
+					      bool allows_energy)
 {
 	for (enum tml_flag_id flag = 0; flag < TML_FLAG_COUNT; flag++) {
-		if (tml_flags[flag].group == TML_FLAGS_PROFILE)
+		if (tml_flags[flag].group == TML_FLAGS_PROFILE &&
+		    !(allows_energy && flag == TML_FLAG_ENERGY))
 			TML_TRY(tml_args_forbid(session->args, flag, what));
 	}
 	return NULL;
@@ -236,14 +238,14 @@ struct tml_error *tml_session_open(struct tml_session *session, const char *path
 		paths[i] = session->args->values[TML_FLAG_WITH].data[i - 1];
 	TML_TRY(tml_source_open(paths, count, &session->options, &session->source));
 	if (!tml_source_has_samples(session->source))
-		TML_TRY(forbid_profile_flags(session, "a trace with no samples"));
+		TML_TRY(forbid_profile_flags(session, "a trace with no samples", true));
 	return read_range(session);
 }
 
 struct tml_error *tml_session_follow(struct tml_session *session, const char *url)
 {
 	TML_TRY(tml_args_forbid(session->args, TML_FLAG_WITH, "a live session"));
-	TML_TRY(forbid_profile_flags(session, "a live session"));
+	TML_TRY(forbid_profile_flags(session, "a live session", false));
 	session->options.monitor.cancel = tml_console_catch_interrupts();
 	TML_TRY(tml_live_open(url, &session->options, &session->source));
 	return session->source ? read_range(session) : NULL;
@@ -275,8 +277,11 @@ static struct tml_error *print_records(struct tml_session *session, const struct
 
 struct tml_error *tml_session_print(struct tml_session *session, const struct tml_table *table)
 {
-	if (session->source && session->source->sample_ops && tml_table_is_of_events(table))
-		TML_TRY(forbid_profile_flags(session, "a table of events"));
+	const struct tml_source *source = session->source;
+	if (source && tml_source_has_events(source) &&
+	    (tml_table_is_of_events(table) || !tml_source_has_samples(source)))
+		TML_TRY(forbid_profile_flags(session, "a table of events",
+					     table->flags & TML_TABLE_READS_ENERGY));
 	switch (session->format) {
 	case TML_FORMAT_TEXT:
 		return print_text(session, table);

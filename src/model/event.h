@@ -22,6 +22,7 @@ struct tml_recording {
 	const struct tml_property *properties;
 	size_t property_count;
 	size_t cpu_count; /**< That have a stream. */
+	int64_t clock_offset_ns; /**< What its times have in addition to its clock's own count. */
 };
 
 /** Returns the value of a property, or NULL. */

@@ -81,6 +81,7 @@ struct tml_profile {
 	uint32_t default_measure;
 	struct tml_bounds bounds;    /**< Of the samples' times. */
 	struct tml_bounds logged;    /**< Of the readings since it was last reset. */
+	int64_t clock_offset_ns; /**< As in the tml_recording that its times are from, or 0. */
 	uint32_t unattributed_stack; /**< For energy that no sample covers, or 0. */
 	uint64_t lost_samples;	     /**< By the profiler. Their reader warns of them. */
 	uint64_t unknown_frames;     /**< Distinct addresses with no symbol. Likewise. */

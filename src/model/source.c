@@ -43,6 +43,7 @@ void tml_source_close(struct tml_source *source)
 		return;
 	struct tml_input *input = source->input;
 	tml_profile_destroy((struct tml_profile *)source->profile);
+	tml_profile_destroy((struct tml_profile *)source->energy);
 	source->ops->destroy(source);
 	tml_input_close(input);
 }

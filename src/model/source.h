@@ -73,6 +73,8 @@ struct tml_source {
 	/** Its samples. If it has `sample_ops`, this is NULL until they are loaded. */
 	const struct tml_profile *profile;
 	const struct tml_sample_ops *sample_ops; /**< NULL unless it has both. */
+	/** With no samples: the readings of its `energy_logs`, once they are loaded. */
+	const struct tml_profile *energy;
 
 	// Whoever chooses the reader sets these.
 	const char *path; /**< The first that was given, for messages. */

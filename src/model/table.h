@@ -184,6 +184,8 @@ enum tml_table_flag {
 	TML_TABLE_OF_SAMPLES = 1 << 2,
 	/** It is made from either, or from both. It loads the samples itself. */
 	TML_TABLE_OF_ANYTHING = 1 << 3,
+	/** It is made from events, and from the readings of any energy meters. */
+	TML_TABLE_READS_ENERGY = 1 << 4,
 };
 
 struct tml_table {

@@ -14,6 +14,9 @@ static uint64_t overlap(const struct tml_run *run, struct tml_range range)
 struct tml_error *tml_check_log_overlaps(const struct tml_profile *profile, const char *path)
 {
 	struct tml_range logged = { profile->logged.first_ns, profile->logged.last_ns };
+	if (!profile->run_count &&
+	    tml_range_overlap(logged, profile->bounds.first_ns, profile->bounds.last_ns))
+		return NULL;
 	for (size_t i = 0; i < profile->run_count; i++) {
 		if (overlap(&profile->runs[i], logged))
 			return NULL;
@@ -23,7 +26,9 @@ struct tml_error *tml_check_log_overlaps(const struct tml_profile *profile, cons
 			     "give the log that was recorded with it",
 			     path, tml_time_label(logged.begin_ns).text,
 			     tml_time_label(logged.end_ns).text,
-			     profile->run_count > 1 ? "any run of the profile," : "the profile,",
+			     profile->run_count > 1 ? "any run of the profile,"
+			     : profile->run_count   ? "the profile,"
+						    : "the trace,",
 			     tml_time_label(profile->bounds.first_ns).text,
 			     tml_time_label(profile->bounds.last_ns).text);
 }

@@ -22,6 +22,7 @@ sources = files(
   'times.c',
 )
 uses = [
+  cost,
   ctf,
   kernel,
   profile,

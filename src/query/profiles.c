@@ -183,9 +183,10 @@ static struct tml_error *add_energy_log(const struct loader *self, const char *p
 	struct tml_profile *profile = self->profile;
 	if (profile->bounds.first_ns == TML_NO_TIME)
 		return tml_error_new(TML_ERROR_MISSING,
-				     "%s: the profile's samples have no times, so these readings "
+				     "%s: the %s have no times, so these readings "
 				     "cannot be shared among them; leave out --energy",
-				     path);
+				     path,
+				     profile->run_count ? "profile's samples" : "trace's events");
 	TML_AUTO(tml_input_drop) struct tml_input *input = NULL;
 	TML_TRY(tml_input_open(&path, 1, &options->monitor, &input));
 	TML_AUTO(tml_content_close) struct tml_content content = TML_NO_CONTENT;
@@ -199,6 +200,8 @@ static struct tml_error *add_energy_log(const struct loader *self, const char *p
 				     "(MILLISECONDS|NAME|WATTS), as it was written",
 				     path);
 	profile->logged = TML_NO_BOUNDS;
+	if (self->source->recording_count)
+		profile->clock_offset_ns = self->source->recordings->clock_offset_ns;
 	TML_TRY(format->read(&content, options, profile));
 	TML_TRY(tml_check_log_overlaps(profile, path));
 	return tml_profile_check(profile, path);
@@ -267,4 +270,30 @@ struct tml_error *tml_source_load_samples(struct tml_source *source)
 		return tml_error_nomem();
 	TML_TRY(source->sample_ops->read(source, self.profile));
 	return finish(&self);
+}
+
+static bool may_have_energy(const struct tml_source *source)
+{
+	for (size_t i = 0; i < source->class_count; i++) {
+		const struct tml_event_class *class = &source->classes[i];
+		if (tml_recording_is_own(class->recording) && strcmp(class->name, "energy") == 0)
+			return true;
+	}
+	return source->options.energy_logs.count;
+}
+
+struct tml_error *tml_source_load_energy(struct tml_source *source)
+{
+	if (source->energy || !may_have_energy(source))
+		return NULL;
+	if (tml_source_has_samples(source))
+		return tml_source_load_samples(source);
+	TML_AUTO(loader_deinit) struct loader self = { source, .profile = tml_profile_create() };
+	if (!self.profile)
+		return tml_error_nomem();
+	TML_TRY(tml_source_bounds(source, &self.profile->bounds));
+	for (size_t i = 0; i < source->options.energy_logs.count; i++)
+		TML_TRY(add_energy_log(&self, source->options.energy_logs.items[i]));
+	source->energy = TML_TAKE(self.profile);
+	return NULL;
 }

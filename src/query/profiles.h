@@ -19,3 +19,6 @@ struct tml_error *tml_profiles_open(const struct tml_input *input, struct tml_st
 /** Sets the `profile` of a source that has samples among its events. For any other it is a no-op.
  */
 struct tml_error *tml_source_load_samples(struct tml_source *source);
+
+/** Loads the readings of energy meters: into the `profile` if there are samples, else `energy`. */
+struct tml_error *tml_source_load_energy(struct tml_source *source);

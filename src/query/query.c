@@ -203,6 +203,8 @@ struct tml_error *tml_query_run(const struct tml_query *query, const struct tml_
 		TML_TRY(tml_table_check(table, source));
 	if (source && table->flags & TML_TABLE_OF_SAMPLES)
 		TML_TRY(tml_source_load_samples(source));
+	if (source && table->flags & TML_TABLE_READS_ENERGY)
+		TML_TRY(tml_source_load_energy(source));
 	struct query_cursor *self = malloc(sizeof(*self));
 	if (!self)
 		return tml_error_nomem();

@@ -1,6 +1,7 @@
 #include "query/registry.h"
 
 #include "base/suggest.h"
+#include "cost/tables.h"
 #include "kernel/tables.h"
 #include "profile/tables.h"
 #include "query/tables.h"
@@ -30,6 +31,9 @@ const struct tml_table *const tml_tables[] = {
 	&tml_power_log_table,
 	&tml_spans_table,
 	&tml_span_latency_table,
+	&tml_costs_table,
+	&tml_span_costs_table,
+	&tml_readings_table,
 	&tml_events_table,
 	&tml_state_table,
 	&tml_stalls_table,

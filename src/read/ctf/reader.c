@@ -59,6 +59,16 @@ static struct tml_error *count_cpus(const struct tml_ctf_source *ctf,
 	return NULL;
 }
 
+static int64_t clock_offset_of(const struct tml_ctf_schema *schema)
+{
+	for (size_t i = 0; i < schema->stream_class_count; i++) {
+		const struct tml_ctf_clock *clock = schema->stream_classes[i].clock;
+		if (clock)
+			return tml_ctf_timebase_of(clock).offset_ns;
+	}
+	return 0;
+}
+
 struct tml_error *tml_ctf_describe(struct tml_ctf_source *ctf)
 {
 	struct tml_source *source = &ctf->source;
@@ -84,7 +94,8 @@ struct tml_error *tml_ctf_describe(struct tml_ctf_source *ctf)
 		if (ctf->traces.given.path && trace->files.count)
 			path = trace->files.data[0]->path;
 		*recording = (struct tml_recording){ path, schema->environment,
-						     .property_count = schema->environment_count };
+						     .property_count = schema->environment_count,
+						     .clock_offset_ns = clock_offset_of(schema) };
 		for (size_t i = 0; i < schema->stream_class_count; i++)
 			describe_channel(&trace->channels[i], recording, classes);
 		recording++;

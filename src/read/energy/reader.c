@@ -37,12 +37,27 @@ static bool was_measured(const struct tml_energy_log *log, enum tml_energy_domai
 	return false;
 }
 
+static bool meets_profile(const struct tml_energy_log *log)
+{
+	struct tml_bounds bounds = log->profile->bounds;
+	for (size_t i = 0; i < TML_ENERGY_DOMAINS; i++) {
+		tml_vec_each(reading, &log->readings[i]) {
+			if (reading->range.begin_ns <= bounds.last_ns &&
+			    reading->range.end_ns > bounds.first_ns)
+				return true;
+		}
+	}
+	return false;
+}
+
 /** Finds where the log's time 0 lies on the profile's clock. */
 static struct tml_error *find_origin(const struct tml_energy_log *log, int64_t *ret_ns)
 {
-	*ret_ns = 0;
-	if (!log->is_relative)
+	if (!log->is_relative) {
+		// A sensor notes the monotonic clock, to which a tracer adds the time of the boot.
+		*ret_ns = meets_profile(log) ? 0 : log->profile->clock_offset_ns;
 		return NULL;
+	}
 	if (log->profile->run_count > 1)
 		return tml_error_new(
 			TML_ERROR_USAGE,
@@ -52,9 +67,10 @@ static struct tml_error *find_origin(const struct tml_energy_log *log, int64_t *
 			log->content->path, log->profile->run_count);
 	*ret_ns = log->profile->bounds.first_ns;
 	tml_warn(&log->options->monitor,
-		 "%s: its times count from its own start, which is taken to be the profile's first "
-		 "sample; energy is misplaced by any delay between the two",
-		 log->content->path);
+		 "%s: its times count from its own start, which is taken to be the %s; "
+		 "energy is misplaced by any delay between the two",
+		 log->content->path,
+		 log->profile->run_count ? "profile's first sample" : "trace's first event");
 	return NULL;
 }
 
