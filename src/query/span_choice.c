@@ -60,27 +60,28 @@ static struct tml_error *keep(const struct tml_cell *row, struct tml_arena *aren
 	return ret->span.label ? NULL : tml_error_nomem();
 }
 
+static struct tml_condition against_zero(const char *column, enum tml_operator op)
+{
+	return (struct tml_condition){ column, op, "0", .is_number = true, .is_integer = true };
+}
+
 /** Picks the span that has @p rank slower ones before it, if there is one. */
 static struct tml_error *pick(struct tml_source *source, struct tml_query query,
 			      struct tml_condition name, uint64_t rank, struct tml_arena *arena,
 			      struct pick *ret)
 {
-	// Null cells meet no condition.
-	const struct tml_condition more[] = {
-		name,
-		{ "depth", TML_OP_GREATER_EQUAL, "0", .is_number = true, .is_integer = true },
-		{ "tid", TML_OP_GREATER, "0", .is_number = true, .is_integer = true },
-	};
 	TML_AUTO_FREE struct tml_condition *conditions =
-		calloc(query.condition_count + TML_COUNT(more), sizeof(*more));
+		calloc(query.condition_count + 3, sizeof(*conditions));
 	if (!conditions)
 		return tml_error_nomem();
 	for (size_t i = 0; i < query.condition_count; i++)
 		conditions[i] = query.conditions[i];
-	memcpy(conditions + query.condition_count, more, sizeof(more));
+	conditions[query.condition_count++] = name;
+	// Null cells meet no condition.
+	conditions[query.condition_count++] = against_zero("depth", TML_OP_GREATER_EQUAL);
+	conditions[query.condition_count++] = against_zero("tid", TML_OP_GREATER);
 	uint64_t omitted = 0;
 	query.conditions = conditions;
-	query.condition_count += TML_COUNT(more);
 	query.request.by = NULL;
 	query.columns = COLUMNS;
 	query.sort = "duration_ns:desc,start_ns";
@@ -112,9 +113,9 @@ struct tml_error *tml_span_choose(struct tml_source *source, const struct tml_qu
 				  const char *name, struct tml_span_choice *ret)
 {
 	*ret = (struct tml_span_choice){ 0 };
-	struct tml_condition named;
+	struct tml_condition named = { 0 };
 	TML_TRY(match_name(source, name, &ret->arena, &named));
-	struct pick slowest;
+	struct pick slowest = { 0 };
 	TML_TRY(pick(source, *query, named, 0, &ret->arena, &slowest));
 	if (!slowest.count)
 		return tml_error_new(TML_ERROR_QUERY,

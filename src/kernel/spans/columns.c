@@ -104,8 +104,11 @@ struct tml_span_values *tml_span_columns_capture(struct tml_span_columns *set,
 	size_t head_size = sizeof(struct tml_span_values) +
 			   payload->member_count * sizeof(struct tml_span_value);
 	buf->size = 0;
-	if (tml_buf_reserve(buf, head_size))
-		buf->size = head_size;
+	if (!tml_buf_reserve(buf, head_size)) {
+		set->failed = true;
+		return NULL;
+	}
+	buf->size = head_size;
 	for (size_t i = 0; i < payload->member_count && !buf->failed; i++) {
 		const struct tml_type *type = payload->members[i].type;
 		struct tml_cell cell = tml_cell_as(kind_of(type), tml_cell_uint(value->u));

@@ -154,7 +154,7 @@ static struct tml_error *add_typed_rule(const struct binder *binder, const char 
 				     "'%s' is not a span rule; write NAME=BEGIN,END or "
 				     "NAME=BEGIN,END,KEY, such as job=app:queued,app:done,id",
 				     typed);
-	uint32_t rule;
+	uint32_t rule = 0;
 	TML_TRY(add_rule(rules, tml_text_of(name),
 			 (struct tml_span_rule){ .key = key, .crosses_threads = key }, &rule));
 	const char *earlier = rules->rules.data[rule].key;
