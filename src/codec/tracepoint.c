@@ -85,32 +85,3 @@ size_t tml_tracepoint_room(const struct tml_tracepoint *tracepoint, struct tml_t
 	}
 	return room;
 }
-
-bool tml_tracepoint_append(const struct tml_tracepoint *tracepoint, struct tml_text record,
-			   const struct tml_selection *selection, struct tml_event event,
-			   struct tml_batch *batch)
-{
-	size_t room = selection->all_fields ? tml_tracepoint_room(tracepoint, record) : 0;
-	if (!tml_batch_reserve_values(batch,
-				      batch->values.count + selection->slot_count + room + 1))
-		return false;
-	union tml_value *values = batch->values.data + batch->values.count;
-	for (size_t i = 0; i < selection->pick_count; i++) {
-		const struct tml_pick *pick = &selection->picks[i];
-		size_t index = pick->field.index;
-		if (pick->field.scope == TML_SCOPE_PAYLOAD)
-			index += tracepoint->context->member_count;
-		if (!tml_tracepoint_read(tracepoint, index, record, &batch->arena,
-					 values + pick->slot))
-			return false;
-	}
-	union tml_value *end = values + selection->slot_count;
-	for (size_t i = 0; selection->all_fields && i < tracepoint->field_count; i++) {
-		end = tml_tracepoint_read(tracepoint, i, record, &batch->arena, end);
-		if (!end)
-			return false;
-	}
-	batch->values.count = (size_t)(end - batch->values.data);
-	event.values = values;
-	return tml_vec_push(&batch->events, event);
-}

@@ -81,11 +81,3 @@ union tml_value *tml_tracepoint_read(const struct tml_tracepoint *tracepoint, si
 				     union tml_value *value);
 
 size_t tml_tracepoint_room(const struct tml_tracepoint *tracepoint, struct tml_text record);
-
-/**
- * Appends @p event to @p batch, with the values that @p selection asks for. Its class has just the
- * tracepoint's `context`, as TML_SCOPE_COMMON_CONTEXT, and `payload`. False if memory is short.
- */
-bool tml_tracepoint_append(const struct tml_tracepoint *tracepoint, struct tml_text record,
-			   const struct tml_selection *selection, struct tml_event event,
-			   struct tml_batch *batch);
