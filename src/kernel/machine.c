@@ -85,7 +85,7 @@ static struct tml_error *confirm_ops(struct tml_source *source, struct tml_diale
 	if (!unseen)
 		return NULL;
 	TML_AUTO_FREE struct tml_selection *selections =
-		calloc(source->class_count, sizeof(*selections));
+		calloc(source->class_count + 1, sizeof(*selections));
 	if (!selections)
 		return tml_error_nomem();
 	for (size_t i = 0; i < source->class_count; i++)
