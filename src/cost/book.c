@@ -126,7 +126,7 @@ static void release(const struct tml_book *book, struct tml_stint *stint)
 
 __int128 tml_portion_of(__int128 amount, unsigned __int128 part, unsigned __int128 whole)
 {
-	if (part == whole)
+	if (!whole || part == whole)
 		return amount;
 	for (; whole > UINT64_MAX; whole >>= 1) // so that the last product fits
 		part >>= 1;

@@ -28,6 +28,10 @@ static void read_total(struct tml_counters *self, struct tml_increase increase, 
 	struct last_reading *last = last_reading(self, increase.measure, subject);
 	if (!last)
 		return;
+	// An interrupt can come between an event's timestamp and its contexts, so the next total
+	// may be a little lower. One that falls by half is a new counter's.
+	if (total < last->total && total > last->total / 2)
+		total = last->total;
 	increase.start_ns = last->time_ns;
 	increase.is_known = last->time_ns != TML_NO_TIME && total >= last->total;
 	increase.amount = increase.is_known ? total - last->total : 0;

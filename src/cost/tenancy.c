@@ -88,6 +88,8 @@ static void claim(const struct tml_tenancy *self, struct stay stay, size_t measu
 /** Makes the claims that do not depend on which CPU it was. */
 static void claim_time(const struct tml_tenancy *self, struct stay stay)
 {
+	if (self->machine->dialect.is_partial && !is_busy(self, stay.tenant))
+		return;
 	if (self->set->measures.count && self->set->measures.data[0].origin == TML_COST_TIME)
 		tml_book_charge(stay.tenant, 0, stay.inside_ns);
 	if (!is_busy(self, stay.tenant))

@@ -48,6 +48,13 @@ class Counters(CostCase):
             {"r": 220, "q": 100, "[no span]": 170, "[idle]": 1, "[unknown]": 100},
         )
 
+    def test_a_total_that_steps_back_a_little_is_not_counted_twice(self):
+        self.given(
+            f"0 cpu0 switch 0 7 {C}100;  1 cpu0 tick {C}130;  2 cpu0 tick {C}120;"
+            f"3 cpu0 tick {C}135"
+        )
+        self.assertEqual(self.costs(CYCLES), {"t7": 35})
+
     def test_a_span_after_the_last_reading_has_no_figure(self):
         self.given_both("80 cpu0 r_begin @7;  95 cpu0 r_end @7", self.KERNEL)
         self.assertEqual(self.table("span-costs", f"on_cpu_ns,{CYCLES}"), [(15, None)])
