@@ -50,7 +50,7 @@ class Counters(CostCase):
 
     def test_a_total_that_steps_back_a_little_is_not_counted_twice(self):
         self.given(
-            f"0 cpu0 switch 0 7 {C}100;  1 cpu0 tick {C}130;  2 cpu0 tick {C}120;"
+            f"0 cpu0 switch 0 7 {C}100;  1 cpu0 tick {C}130;  2 cpu0 tick {C}120;  "
             f"3 cpu0 tick {C}135"
         )
         self.assertEqual(self.costs(CYCLES), {"t7": 35})
