@@ -3,11 +3,11 @@
 #include "base/bytes.h"
 
 enum {
-	// Each look counts into about so many bins, shared among the percentiles that are sought.
-	BIN_BUDGET = 1 << 20,
-	BINS_PER_DURATION = 8, // at most: with few durations, more looks cost less than more bins
+	// Each look has about so many bins or durations, shared among the percentiles it seeks.
+	WORD_BUDGET = 1 << 20,
 	MIN_BIN_BITS = 2,
 	MAX_BIN_BITS = 12,
+	FINISHING_BIN_BITS = 4,
 };
 
 static const unsigned percents[TML_PERCENTILE_COUNT] = { 50, 90, 99 };
@@ -44,19 +44,18 @@ void tml_latencies_add(struct tml_latencies *set, size_t group, int64_t start_ns
 	log_duration(set, group, ns);
 }
 
-/** A percentile is the duration of a `rank`, from 1, among those from `low` to `low + span`. */
+/** A percentile is the duration of a `rank`, from 1, among `count` from `low` to `low + span`. */
 struct search {
-	uint64_t low, span, rank;
-	unsigned shift; // from a duration to its bin
-	bool is_alone;	// no other duration is among them, so the next look finds it
+	uint64_t low, span, rank, count;
+	uint64_t *room; // for its bins, or for the durations themselves
 };
 
 struct resolver {
 	struct tml_latencies *set;
 	struct search *searches; // TML_PERCENTILE_COUNT for each group
-	uint64_t *bins;		 // 2^bin_bits for each search
-	unsigned bin_bits;
-	bool is_first_look;
+	size_t search_count;
+	unsigned bin_bits; // 0: the look gathers the durations, and does not count them
+	bool has_looked;
 };
 
 static unsigned bit_width(uint64_t value)
@@ -69,24 +68,29 @@ static uint64_t bucket_key(size_t group, unsigned bucket)
 	return (uint64_t)group << 7 | bucket;
 }
 
+/** From the distance to `low` to a bin. */
+static unsigned bin_shift(const struct search *search, unsigned bin_bits)
+{
+	return TML_MAX(bit_width(search->span), bin_bits) - bin_bits;
+}
+
 static struct tml_error *look_at_block(struct resolver *r, const char *block, size_t size)
 {
 	const uint8_t *at = (const uint8_t *)block, *end = at + size;
 	for (uint64_t group, ns;
 	     tml_varint_get(&at, end, &group) && tml_varint_get(&at, end, &ns);) {
-		if (r->is_first_look &&
+		if (!r->has_looked &&
 		    !tml_map_add(&r->set->buckets, bucket_key(group, bit_width(ns)), 1))
 			return tml_error_nomem();
-		for (size_t i = group * TML_PERCENTILE_COUNT;
-		     i < (group + 1) * TML_PERCENTILE_COUNT; i++) {
-			struct search *search = &r->searches[i];
-			if (ns - search->low > search->span)
+		for (size_t i = 0; i < TML_PERCENTILE_COUNT; i++) {
+			struct search *search = &r->searches[group * TML_PERCENTILE_COUNT + i];
+			if (ns - search->low > search->span || !search->span)
 				continue;
-			if (search->is_alone)
-				*search = (struct search){ ns, .is_alone = true };
+			if (r->bin_bits)
+				search->room[(ns - search->low) >>
+					     bin_shift(search, r->bin_bits)]++;
 			else
-				r->bins[(i << r->bin_bits) +
-					((ns - search->low) >> search->shift)]++;
+				*search->room++ = ns;
 		}
 	}
 	return NULL;
@@ -105,23 +109,72 @@ static struct tml_error *look(struct resolver *r)
 	}
 }
 
-static void aim(struct search *search, unsigned bin_bits)
-{
-	search->shift = TML_MAX(bit_width(search->span), bin_bits) - bin_bits;
-}
-
-/** Narrows a search to the bin that holds its rank, and empties its bins. */
-static void narrow(struct search *search, uint64_t *bins, unsigned bin_bits)
+/** Narrows a search to the bin that holds its rank. */
+static void narrow(struct search *search, const uint64_t *bins, unsigned bin_bits)
 {
 	size_t bin = 0;
 	for (; search->rank > bins[bin]; bin++)
 		search->rank -= bins[bin];
-	search->is_alone = bins[bin] == 1;
-	uint64_t skipped = (uint64_t)bin << search->shift;
+	unsigned shift = bin_shift(search, bin_bits);
+	uint64_t skipped = (uint64_t)bin << shift;
 	search->low += skipped;
-	search->span = TML_MIN(search->span - skipped, (UINT64_C(1) << search->shift) - 1);
-	aim(search, bin_bits);
-	memset(bins, 0, sizeof(*bins) << bin_bits);
+	search->span = TML_MIN(search->span - skipped, (UINT64_C(1) << shift) - 1);
+	search->count = bins[bin];
+}
+
+/** Ends a search whose durations are all at hand, in the same steps and so in linear time. */
+static void finish(struct search *search, uint64_t *durations)
+{
+	uint64_t bins[1 << FINISHING_BIN_BITS];
+	while (search->count > 1 && search->span) {
+		unsigned shift = bin_shift(search, FINISHING_BIN_BITS);
+		size_t count = search->count;
+		memset(bins, 0, sizeof(bins));
+		for (size_t i = 0; i < count; i++)
+			bins[(durations[i] - search->low) >> shift]++;
+		narrow(search, bins, FINISHING_BIN_BITS);
+		for (size_t i = 0, kept = 0; i < count; i++) {
+			durations[kept] = durations[i];
+			kept += durations[i] - search->low <= search->span;
+		}
+	}
+	search->low = durations[0];
+	search->span = 0;
+}
+
+/** Looks once. It ends every search if the durations that are still in question fit in memory. */
+static struct tml_error *narrow_all(struct resolver *r, bool *ret_is_done)
+{
+	struct search *searches = r->searches, *end = searches + r->search_count;
+	uint64_t open_count = 0, duration_count = 0;
+	for (struct search *search = searches; search < end; search++) {
+		open_count += search->span != 0;
+		duration_count += search->span ? search->count : 0;
+	}
+	unsigned bits = bit_width(WORD_BUDGET / 2 / TML_MAX(open_count, 1));
+	bits = TML_MIN(TML_MAX(bits, MIN_BIN_BITS), MAX_BIN_BITS);
+	*ret_is_done = duration_count <= open_count << bits;
+	r->bin_bits = *ret_is_done ? 0 : bits;
+	TML_AUTO_FREE uint64_t *words =
+		calloc(TML_MIN(duration_count, open_count << bits) + 1, sizeof(*words));
+	if (!words)
+		return tml_error_nomem();
+	uint64_t *room = words;
+	for (struct search *search = searches; search < end; search++) {
+		search->room = room;
+		if (search->span)
+			room += r->bin_bits ? UINT64_C(1) << bits : search->count;
+	}
+
+	TML_TRY(look(r));
+	r->has_looked = true;
+	for (struct search *search = searches; search < end; search++) {
+		if (search->span && r->bin_bits)
+			narrow(search, search->room, bits);
+		else if (search->span)
+			finish(search, search->room - search->count);
+	}
+	return NULL;
 }
 
 struct tml_error *tml_latencies_resolve(struct tml_latencies *set)
@@ -130,35 +183,22 @@ struct tml_error *tml_latencies_resolve(struct tml_latencies *set)
 	size_t count = set->groups.count * TML_PERCENTILE_COUNT;
 	if (!count)
 		return NULL;
-	uint64_t budget = 0;
-	tml_vec_each(latency, &set->groups)
-		budget = TML_MIN(budget + latency->count * BINS_PER_DURATION, (uint64_t)BIN_BUDGET);
-	unsigned bin_bits =
-		TML_MIN(TML_MAX(bit_width(budget / 2 / count), MIN_BIN_BITS), MAX_BIN_BITS);
 	TML_AUTO_FREE struct search *searches = calloc(count, sizeof(*searches));
-	TML_AUTO_FREE uint64_t *bins = calloc(count, sizeof(*bins) << bin_bits);
-	if (!searches || !bins)
+	if (!searches)
 		return tml_error_nomem();
 	for (size_t i = 0; i < count; i++) {
 		const struct tml_latency *latency = &set->groups.data[i / TML_PERCENTILE_COUNT];
 		uint64_t rank = (latency->count * percents[i % TML_PERCENTILE_COUNT] + 99) / 100;
 		searches[i] = (struct search){ latency->min_ns, latency->max_ns - latency->min_ns,
-					       rank, .is_alone = latency->count <= 1 };
-		aim(&searches[i], bin_bits);
+					       rank, .count = latency->count };
 	}
 
-	struct resolver resolver = { set, searches, bins, bin_bits, .is_first_look = true };
-	for (bool is_done = false; !is_done; resolver.is_first_look = false) {
-		TML_TRY(look(&resolver));
-		is_done = true;
-		for (size_t i = 0; i < count; i++) {
-			if (!searches[i].is_alone)
-				narrow(&searches[i], &bins[i << bin_bits], bin_bits);
-			set->groups.data[i / TML_PERCENTILE_COUNT]
-				.percentiles_ns[i % TML_PERCENTILE_COUNT] = searches[i].low;
-			is_done &= !searches[i].span;
-		}
-	}
+	struct resolver resolver = { set, searches, .search_count = count };
+	for (bool is_done = false; !is_done;)
+		TML_TRY(narrow_all(&resolver, &is_done));
+	for (size_t i = 0; i < count; i++)
+		set->groups.data[i / TML_PERCENTILE_COUNT]
+			.percentiles_ns[i % TML_PERCENTILE_COUNT] = searches[i].low;
 	return NULL;
 }
 
