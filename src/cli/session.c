@@ -245,6 +245,7 @@ struct tml_error *tml_session_open(struct tml_session *session, const char *path
 struct tml_error *tml_session_follow(struct tml_session *session, const char *url)
 {
 	TML_TRY(tml_args_forbid(session->args, TML_FLAG_WITH, "a live session"));
+	TML_TRY(tml_args_forbid(session->args, TML_FLAG_METADATA, "a live session"));
 	TML_TRY(forbid_profile_flags(session, "a live session", false));
 	session->options.monitor.cancel = tml_console_catch_interrupts();
 	TML_TRY(tml_live_open(url, &session->options, &session->source));

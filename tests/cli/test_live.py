@@ -251,6 +251,7 @@ class Failing(LiveCase):
             (["report", "threads", url], "needs to seek"),
             (["events", EXAMPLE, "--with", url], "needs to seek"),
             (["events", url, "--with", EXAMPLE], "a live session"),
+            (["events", url, "--metadata", EXAMPLE], "a live session"),
             (["events", url, "--end=+0s", "--begin=+1s"], "must begin before it ends"),
             (["events", address, "--name", "x"], "a list of sessions"),
             (["events", f"{address}/host/box"], "lacks the name"),
