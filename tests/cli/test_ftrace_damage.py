@@ -59,6 +59,11 @@ class Damage(FtraceCase):
                 self.given(data[:size])
                 self.assertRegex(self.refusal(), r"t: byte \d+: the file is truncated")
 
+    def test_a_cut_version_7_says_why_it_cannot_be_salvaged(self):
+        self.given(bytes(three_pages(Dat(7)))[:-PAGE_SIZE])
+        done = self.run_program("info", "t", "--salvage", status=1)
+        self.assertRegex(done.stderr, "in version 7 .* which CPU's.*not even --salvage")
+
     def test_what_is_not_known_is_refused(self):
         data = bytes(three_pages(Dat()))
         self.given(data.replace(b"tracing7", b"tracing8"))

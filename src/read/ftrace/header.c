@@ -311,9 +311,16 @@ static struct tml_error *read_version_7(struct parser *p, struct tml_dat_cursor 
 	tml_dat_take_string(c);
 	header->sections[TML_DAT_DONE] = tml_dat_take_number(c, 8);
 	TML_TRY(TML_TAKE(c->error));
-	do
+	do {
+		// The sections before could be walked, but no page says which CPU wrote it.
+		if (header->sections[TML_DAT_DONE] >= header->file.content.size)
+			return tml_error_at(
+				TML_ERROR_DAMAGED, header->file.content.path,
+				header->file.content.size,
+				"the file is truncated, and in version 7 the header's last part, "
+				"which says which data is which CPU's, follows the data");
 		TML_TRY(read_section(p, TML_DAT_DONE, read_chained_options));
-	while (header->sections[TML_DAT_DONE]);
+	} while (header->sections[TML_DAT_DONE]);
 	// trace-cmd links the list of the buffers last, when it has written all their data.
 	if (!header->instances.count)
 		return tml_error_at(TML_ERROR_DAMAGED, header->file.content.path,
@@ -378,8 +385,9 @@ struct tml_error *tml_dat_header_read(struct tml_dat_header *header)
 	struct tml_error *err = read_all(&parser);
 	tml_vec_deinit(&parser.drops);
 	if (err && tml_error_code(err) == TML_ERROR_DAMAGED)
-		return tml_error_suffix(err, "; no event can be found without the header, so copy "
-					     "or record it again");
+		return tml_error_suffix(err,
+					"; not even --salvage finds events without the header, "
+					"so copy or record it again");
 	return err;
 }
 
