@@ -81,12 +81,13 @@ struct tml_profile {
 	uint32_t default_measure;
 	struct tml_bounds bounds;    /**< Of the samples' times. */
 	struct tml_bounds logged;    /**< Of the readings since it was last reset. */
-	int64_t clock_offset_ns; /**< As in the tml_recording that its times are from, or 0. */
+	int64_t clock_offset_ns;     /**< As in the tml_recording that its times are from, or 0. */
 	uint32_t unattributed_stack; /**< For energy that no sample covers, or 0. */
 	uint64_t lost_samples;	     /**< By the profiler. Their reader warns of them. */
 	uint64_t unknown_frames;     /**< Distinct addresses with no symbol. Likewise. */
 	uint64_t damaged_places;     /**< See tml_profile_damage(). */
-	struct tml_run *runs;	     /**< Those that have ended. */
+	bool are_losses_told; /**< With those of the source's events, so the reader need not. */
+	struct tml_run *runs; /**< Those that have ended. */
 	size_t run_count;
 	TML_VEC(struct tml_sampler) samplers;
 	/**

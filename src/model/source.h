@@ -52,6 +52,8 @@ struct tml_sample_ops {
 	struct tml_error *(*check)(const struct tml_source *source);
 	/** Adds each run to the empty @p profile, and ends it. @p source has passed the check. */
 	struct tml_error *(*read)(struct tml_source *source, struct tml_profile *profile);
+	/** Whether every sample is just one of the events. NULL if that is never so. */
+	bool (*repeats_events)(const struct tml_source *source);
 };
 
 /**

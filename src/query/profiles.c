@@ -260,7 +260,7 @@ struct tml_error *tml_profiles_open(const struct tml_input *input, struct tml_st
 	return NULL;
 }
 
-struct tml_error *tml_source_load_samples(struct tml_source *source)
+static struct tml_error *load_samples(struct tml_source *source, bool are_losses_told)
 {
 	if (source->profile || !source->sample_ops)
 		return NULL;
@@ -268,8 +268,19 @@ struct tml_error *tml_source_load_samples(struct tml_source *source)
 	TML_AUTO(loader_deinit) struct loader self = { source, .profile = tml_profile_create() };
 	if (!self.profile)
 		return tml_error_nomem();
+	self.profile->are_losses_told = are_losses_told;
 	TML_TRY(source->sample_ops->read(source, self.profile));
 	return finish(&self);
+}
+
+struct tml_error *tml_source_load_samples(struct tml_source *source)
+{
+	return load_samples(source, false);
+}
+
+struct tml_error *tml_source_load_samples_too(struct tml_source *source)
+{
+	return load_samples(source, true);
 }
 
 static bool may_have_energy(const struct tml_source *source)

@@ -20,5 +20,8 @@ struct tml_error *tml_profiles_open(const struct tml_input *input, struct tml_st
  */
 struct tml_error *tml_source_load_samples(struct tml_source *source);
 
+/** The same for a caller that also scans the events, which warns of what the tracer lost. */
+struct tml_error *tml_source_load_samples_too(struct tml_source *source);
+
 /** Loads the readings of energy meters: into the `profile` if there are samples, else `energy`. */
 struct tml_error *tml_source_load_energy(struct tml_source *source);

@@ -4,6 +4,7 @@ import collections
 import gzip
 import random
 import re
+import re
 import struct
 import subprocess
 
@@ -68,6 +69,14 @@ class Reading(EventsCase):
         self.assertEqual(
             self.rows("top", self.trace, "--measure", "sched:sched_waking")[0]["self"], 2
         )
+
+    def test_the_overview_ranks_the_functions_of_tracepoints_only_if_asked(self):
+        self.given(schedule())
+        for flags in [], ["--measure", "sched:sched_waking"]:
+            overview = self.run_program("report", self.trace, *flags).stdout
+            self.assertIn("Wake-ups", overview)
+            self.assertIn("tracemill top", overview)
+            self.assertEqual("Functions" in overview, bool(flags))
 
     def test_two_files_merge_only_as_profiles(self):
         self.given(schedule())
@@ -180,6 +189,14 @@ class Losses(EventsCase):
         self.assertEqual(self.table("wakeups", "duration_ns", "--where", "duration_ns>0"), [])
         self.assertIn("42 events discarded", self.warnings())
         self.assertNotIn("contradicted", self.warnings())
+
+    def test_a_loss_is_told_once(self):
+        tracing = schedule()
+        tracing.lose(1000, 1, 42)
+        self.given(tracing)
+        for command in ["info"], ["report"], ["report", "--measure", "sched:sched_waking"], ["top"]:
+            warnings = self.run_program(*command, self.trace).stderr
+            self.assertEqual(len(re.findall("42 (events|samples)", warnings)), 1, command)
 
     def test_the_final_totals_add_only_what_was_not_told(self):
         for total, discarded in (5, 5), (8, 8):

@@ -40,7 +40,7 @@ static struct tml_error *make(struct tml_source *source, const struct tml_reques
 	bool has_events = tml_source_has_events(source);
 	if (has_events)
 		TML_TRY(tml_census_take(source, request, TML_CENSUS_WHOLE, &census));
-	TML_TRY(tml_source_load_samples(source));
+	TML_TRY(tml_source_load_samples_too(source));
 	tml_fact_add(rows, "format", TML_COLUMN_TEXT, tml_cell_string(source->format));
 	if (has_events)
 		tell_events(source, &census, rows);

@@ -120,10 +120,26 @@ static struct tml_error *tell_trace(struct tml_source *source, const struct tml_
 	return NULL;
 }
 
+/** A profile of tracepoints says little, unless the user asks something of it. */
+static bool leaves_out_samples(const struct tml_source *source, const struct tml_request *request)
+{
+	const struct tml_sample_ops *ops = source->sample_ops;
+	const struct tml_options *options = &source->options;
+	return ops && ops->repeats_events && ops->repeats_events(source) && !request->measure &&
+	       !request->functions.count && !options->energy_logs.count && !options->kallsyms &&
+	       !options->symfs;
+}
+
 static struct tml_error *make(struct tml_source *source, const struct tml_request *request,
 			      struct tml_rows *rows)
 {
-	TML_TRY(tml_source_load_samples(source));
+	if (leaves_out_samples(source, request)) {
+		TML_TRY(tell_trace(source, request, rows));
+		tml_finding_add(rows, (struct tml_finding){ "Profile", .command = "top PATH" },
+				"the events can be counted by the function that hit them");
+		return NULL;
+	}
+	TML_TRY(tml_source_load_samples_too(source));
 	if (tml_source_has_events(source))
 		TML_TRY(tell_trace(source, request, rows));
 	return source->profile ? tml_profile_findings(source, request, rows) : NULL;

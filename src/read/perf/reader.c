@@ -113,7 +113,7 @@ static void warn_of_gaps(struct reader *reader)
 	uint64_t lost = is_told_twice ? TML_MAX(reader->lost_records, reader->lost_samples)
 				      : saturating_sum(reader->lost_records, reader->lost_samples);
 	reader->profile->lost_samples = saturating_sum(reader->profile->lost_samples, lost);
-	if (lost)
+	if (lost && !reader->profile->are_losses_told)
 		tml_warn(monitor,
 			 "%s: perf lost %s sample%s, so totals are too low; record with a larger "
 			 "--mmap-pages or a lower --freq",

@@ -44,6 +44,19 @@ static struct tml_error *read_samples(struct tml_source *source, struct tml_prof
 	return tml_profile_end_run(profile, content->path);
 }
 
+static bool repeats_events(const struct tml_source *source)
+{
+	const struct tml_perf_trace *trace = (const struct tml_perf_trace *)source;
+	for (size_t i = 0; i < trace->header.events.count; i++) {
+		const struct tml_perf_event *event = &trace->header.events.data[i];
+		bool is_dummy =
+			event->type == PERF_TYPE_SOFTWARE && event->config == PERF_COUNT_SW_DUMMY;
+		if (trace->kinds[i].class_id == TML_PERF_NO_CLASS && !is_dummy)
+			return false;
+	}
+	return true;
+}
+
 static const struct tml_perf_event *first_traced(const struct tml_perf_header *header)
 {
 	tml_vec_each(event, &header->events) {
@@ -160,7 +173,8 @@ struct tml_error *tml_perf_trace_open(struct tml_content *content,
 {
 	static const struct tml_source_ops ops = { tml_survey_lanes, find_bounds,
 						   tml_perf_open_lanes, .destroy = destroy };
-	static const struct tml_sample_ops sample_ops = { check_samples, read_samples };
+	static const struct tml_sample_ops sample_ops = { check_samples, read_samples,
+							  repeats_events };
 	*ret = NULL;
 	struct tml_perf_trace *trace = malloc(sizeof(*trace));
 	if (!trace)

@@ -449,7 +449,7 @@ static struct tml_error *check(const struct tml_source *source)
 
 void tml_recording_offer_samples(struct tml_source *source)
 {
-	static const struct tml_sample_ops ops = { check, read_runs };
+	static const struct tml_sample_ops ops = { check, .read = read_runs };
 	for (size_t i = 0; i < source->recording_count; i++) {
 		if (tml_recording_is_own(&source->recordings[i]))
 			source->sample_ops = &ops;
