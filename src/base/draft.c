@@ -1,5 +1,6 @@
 #include "base/draft.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -11,24 +12,23 @@
 
 #include "base/file.h"
 
-static struct tml_error *cannot_write(const struct tml_draft *draft)
+static struct tml_error *cannot_write(const char *path)
 {
-	return tml_error_suffix(tml_error_os(errno, "cannot write %s", draft->path),
+	return tml_error_suffix(tml_error_os(errno, "cannot write %s", path),
 				"; name a file in a folder that you can write to");
 }
 
-/** Chooses a name beside the target. False, with errno set, if it cannot. */
-static bool name_draft(struct tml_draft *draft)
+/** Chooses a name beside @p target. False, with errno set, if it cannot. */
+static bool name_draft(const char *target, char **ret)
 {
 	uint64_t noise;
 	if (getentropy(&noise, sizeof(noise)) < 0)
 		return false;
-	const char *slash = strrchr(draft->target, '/');
-	int folder_size = slash ? (int)(slash + 1 - draft->target) : 0;
-	if (asprintf(&draft->temporary, "%.*s.tracemill-%016" PRIx64, folder_size, draft->target,
-		     noise) < 0)
-		draft->temporary = NULL;
-	return draft->temporary;
+	const char *slash = strrchr(target, '/');
+	int folder_size = slash ? (int)(slash + 1 - target) : 0;
+	if (asprintf(ret, "%.*s.tracemill-%016" PRIx64, folder_size, target, noise) < 0)
+		*ret = NULL;
+	return *ret;
 }
 
 /** To replace that file would destroy a log, with our own messages in it. */
@@ -46,22 +46,22 @@ struct tml_error *tml_draft_open(struct tml_draft *draft, const char *path)
 	bool exists = stat(path, &status) == 0;
 	if (exists && is_standard_error(&status)) {
 		draft->fd = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
-		return draft->fd < 0 ? cannot_write(draft) : NULL;
+		return draft->fd < 0 ? cannot_write(draft->path) : NULL;
 	}
 	if (exists && !S_ISREG(status.st_mode)) {
 		draft->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
-		return draft->fd < 0 ? cannot_write(draft) : NULL;
+		return draft->fd < 0 ? cannot_write(draft->path) : NULL;
 	}
 	draft->target = exists ? realpath(path, NULL) : strdup(path);
 	TML_AUTO_FREE char *copy = draft->target ? strdup(draft->target) : NULL;
 	if (!copy)
-		return cannot_write(draft);
+		return cannot_write(draft->path);
 	// A file with no name leaves nothing behind after a kill, but some file systems lack them.
 	draft->fd = open(dirname(copy), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
-	if (draft->fd < 0 && name_draft(draft))
+	if (draft->fd < 0 && name_draft(draft->target, &draft->temporary))
 		draft->fd = open(draft->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
 	if (draft->fd < 0 || (exists && fchmod(draft->fd, status.st_mode & 0777) < 0))
-		return cannot_write(draft);
+		return cannot_write(draft->path);
 	return NULL;
 }
 
@@ -70,16 +70,16 @@ struct tml_error *tml_draft_publish(struct tml_draft *draft)
 	if (!draft->target)
 		return NULL;
 	if (fsync(draft->fd) < 0)
-		return cannot_write(draft);
+		return cannot_write(draft->path);
 	if (!draft->temporary) {
 		char self[32];
 		snprintf(self, sizeof(self), "/proc/self/fd/%d", draft->fd);
-		if (!name_draft(draft) ||
+		if (!name_draft(draft->target, &draft->temporary) ||
 		    linkat(AT_FDCWD, self, AT_FDCWD, draft->temporary, AT_SYMLINK_FOLLOW) < 0)
-			return cannot_write(draft);
+			return cannot_write(draft->path);
 	}
 	if (rename(draft->temporary, draft->target) < 0)
-		return cannot_write(draft);
+		return cannot_write(draft->path);
 	free(TML_TAKE(draft->temporary));
 	return NULL;
 }
@@ -89,6 +89,77 @@ void tml_draft_close(struct tml_draft *draft)
 	tml_close(&draft->fd);
 	if (draft->temporary)
 		unlink(draft->temporary);
+	free(TML_TAKE(draft->temporary));
+	free(TML_TAKE(draft->target));
+}
+
+static void close_folder(DIR **folder)
+{
+	if (*folder)
+		closedir(*folder);
+}
+
+/** The name of the next entry but for "." and "..", or NULL. @p folder may be NULL. */
+static const char *next_name(DIR *folder)
+{
+	for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+			return entry->d_name;
+	}
+	return NULL;
+}
+
+static bool is_empty_folder(const char *path)
+{
+	TML_AUTO(close_folder) DIR *folder = opendir(path);
+	return folder && !next_name(folder);
+}
+
+struct tml_error *tml_folder_draft_open(struct tml_folder_draft *draft, const char *path)
+{
+	*draft = (struct tml_folder_draft){ .path = path };
+	struct stat status;
+	bool exists = lstat(path, &status) == 0;
+	if (exists && (stat(path, &status) < 0 || !is_empty_folder(path)))
+		return tml_error_new(TML_ERROR_USAGE,
+				     "%s exists, and is not an empty folder; remove it, or name "
+				     "another",
+				     path);
+	size_t size = strlen(path);
+	while (size > 1 && path[size - 1] == '/')
+		size--;
+	draft->target = exists ? realpath(path, NULL) : strndup(path, size);
+	TML_AUTO_FREE char *name = NULL;
+	if (!draft->target || !name_draft(draft->target, &name) || mkdir(name, 0777) < 0)
+		return cannot_write(path);
+	draft->temporary = TML_TAKE(name);
+	if (exists && chmod(draft->temporary, status.st_mode & 07777) < 0)
+		return cannot_write(path);
+	return NULL;
+}
+
+struct tml_error *tml_folder_draft_publish(struct tml_folder_draft *draft)
+{
+	TML_AUTO(close_folder) DIR *folder = opendir(draft->temporary);
+	for (const char *name; (name = next_name(folder));) {
+		TML_AUTO(tml_close) int fd = openat(dirfd(folder), name, O_RDONLY | O_CLOEXEC);
+		if (fd < 0 || fsync(fd) < 0)
+			return cannot_write(draft->path);
+	}
+	if (!folder || rename(draft->temporary, draft->target) < 0)
+		return cannot_write(draft->path);
+	free(TML_TAKE(draft->temporary));
+	return NULL;
+}
+
+void tml_folder_draft_close(struct tml_folder_draft *draft)
+{
+	if (draft->temporary) {
+		TML_AUTO(close_folder) DIR *folder = opendir(draft->temporary);
+		for (const char *name; (name = next_name(folder));)
+			unlinkat(dirfd(folder), name, 0);
+		rmdir(draft->temporary);
+	}
 	free(TML_TAKE(draft->temporary));
 	free(TML_TAKE(draft->target));
 }

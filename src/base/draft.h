@@ -1,4 +1,4 @@
-/** A file that appears whole or not at all. */
+/** A file or a folder that appears whole or not at all. */
 #pragma once
 
 #include "base/error.h"
@@ -21,3 +21,21 @@ struct tml_error *tml_draft_publish(struct tml_draft *draft);
 
 /** Discards a draft that was not published. */
 void tml_draft_close(struct tml_draft *draft);
+
+/** A folder of plain files. Start from a zeroed one. */
+struct tml_folder_draft {
+	char *temporary;  /**< Write into this folder. */
+	const char *path; /**< As the user gave it. */
+	char *target;	  /**< With links followed. */
+};
+
+/**
+ * If @p path exists, it must be an empty folder. It outlives the draft. Release @p draft, whatever
+ * the result.
+ */
+struct tml_error *tml_folder_draft_open(struct tml_folder_draft *draft, const char *path);
+
+struct tml_error *tml_folder_draft_publish(struct tml_folder_draft *draft);
+
+/** Discards a draft that was not published, with its files. */
+void tml_folder_draft_close(struct tml_folder_draft *draft);

@@ -1,6 +1,5 @@
 #include "cli/command.h"
 #include "query/live.h"
-#include "query/plan.h"
 #include "query/print_events.h"
 #include "query/registry.h"
 
@@ -10,15 +9,8 @@ static struct tml_error *print_babeltrace(struct tml_session *session,
 	TML_TRY(tml_table_check(table, session->source));
 	TML_TRY(tml_args_forbid(session->args, TML_FLAG_SORT, "--format babeltrace"));
 	TML_TRY(tml_args_forbid(session->args, TML_FLAG_COLUMNS, "--format babeltrace"));
-	tml_vec_each(condition, &session->conditions) {
-		int column = tml_column_find(table->columns, table->column_count, condition->name);
-		if (column >= 0)
-			TML_TRY(tml_condition_bind(condition, &table->columns[column],
-						   session->source));
-	}
-	struct tml_request request = session->query.request;
-	request.field_conditions = session->conditions.data;
-	request.field_condition_count = session->conditions.count;
+	struct tml_request request;
+	TML_TRY(tml_session_event_request(session, &request));
 	return tml_print_babeltrace(session->source, &request, session->query.limit,
 				    session->console->is_terminal, &session->console->out);
 }

@@ -27,14 +27,47 @@ static struct tml_error *protect_inputs(const struct tml_session *session, const
 			     output);
 }
 
+static struct tml_error *check_flags(const struct tml_args *args,
+				     const struct tml_exporter *exporter)
+{
+	if (!exporter->write)
+		return tml_args_forbid(args, TML_FLAG_OAK_VERSION, exporter->name);
+	TML_TRY(tml_args_forbid(args, TML_FLAG_NAME, exporter->name));
+	return tml_args_forbid(args, TML_FLAG_WHERE, exporter->name);
+}
+
+static struct tml_error *write_stream(struct tml_session *session,
+				      const struct tml_exporter *exporter, struct tml_output *out)
+{
+	if (exporter->write) {
+		TML_TRY(tml_source_load_samples(session->source));
+		return tml_export(exporter, session->source, &session->query.request, out);
+	}
+	struct tml_request request;
+	TML_TRY(tml_session_event_request(session, &request));
+	TML_TRY(exporter->write_trace(session->source, &request, out));
+	return tml_output_flush(out);
+}
+
 static struct tml_error *write_file(struct tml_session *session,
 				    const struct tml_exporter *exporter, const char *path)
 {
 	TML_AUTO(tml_draft_close) struct tml_draft draft = TML_NO_DRAFT;
 	TML_TRY(tml_draft_open(&draft, path));
 	TML_AUTO(tml_output_deinit) struct tml_output out = { .fd = draft.fd, .name = path };
-	TML_TRY(tml_export(exporter, session->source, &session->query.request, &out));
+	TML_TRY(write_stream(session, exporter, &out));
 	return tml_draft_publish(&draft);
+}
+
+static struct tml_error *write_folder(struct tml_session *session,
+				      const struct tml_exporter *exporter, const char *path)
+{
+	struct tml_request request;
+	TML_TRY(tml_session_event_request(session, &request));
+	TML_AUTO(tml_folder_draft_close) struct tml_folder_draft draft = { 0 };
+	TML_TRY(tml_folder_draft_open(&draft, path));
+	TML_TRY(exporter->write_folder(session->source, &request, draft.temporary));
+	return tml_folder_draft_publish(&draft);
 }
 
 static struct tml_error *run(struct tml_session *session, const char *const *operands, size_t count)
@@ -48,18 +81,22 @@ static struct tml_error *run(struct tml_session *session, const char *const *ope
 			"--to FORMAT is missing; 'tracemill help export' lists the formats");
 	const struct tml_exporter *exporter;
 	TML_TRY(tml_exporter_find(format, &exporter));
+	TML_TRY(check_flags(session->args, exporter));
 	bool is_to_file = !tml_is_standard_output(output);
+	if (!is_to_file && exporter->write_folder)
+		return tml_error_new(TML_ERROR_USAGE, "%s is written as a folder; add -o FOLDER",
+				     exporter->name);
 	if (!is_to_file && session->console->is_terminal)
 		return tml_error_new(TML_ERROR_USAGE,
 				     "an export is not for a terminal; add -o FILE");
 	TML_TRY(tml_session_open(session, operands[0]));
 	if (output && strcmp(output, "-") != 0)
 		TML_TRY(protect_inputs(session, operands[0], output));
-	TML_TRY(tml_source_load_samples(session->source));
+	if (exporter->write_folder)
+		return write_folder(session, exporter, output);
 	if (is_to_file)
 		return write_file(session, exporter, output);
-	return tml_export(exporter, session->source, &session->query.request,
-			  &session->console->out);
+	return write_stream(session, exporter, &session->console->out);
 }
 
 static const struct tml_example examples[] = {

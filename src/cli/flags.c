@@ -5,7 +5,7 @@
 
 // clang-format off
 const struct tml_flag tml_flags[TML_FLAG_COUNT] = {
-	[TML_FLAG_NAME] = { "--name", "GLOB", TML_FLAGS_EVENTS, .repeats = true,
+	[TML_FLAG_NAME] = { "--name", "GLOB", TML_FLAGS_EVENTS | TML_FLAGS_EXPORT, .repeats = true,
 		.doc = "only events with such a name" },
 	[TML_FLAG_AT] = { "--at", "TIME", TML_FLAGS_STATE, .repeats = true,
 		.doc = "the values at this instant, in place of intervals" },
@@ -67,8 +67,8 @@ const struct tml_flag tml_flags[TML_FLAG_COUNT] = {
 	[TML_FLAG_COMM] = { "--comm", "GLOB", TML_FLAGS_SELECTION, .repeats = true,
 		.doc = "only threads with such a name" },
 
-	[TML_FLAG_WHERE] = { "--where", "CONDITION", TML_FLAGS_OUTPUT, .repeats = true,
-		.doc = "only rows that meet it, such as 'duration_ns>10ms'" },
+	[TML_FLAG_WHERE] = { "--where", "CONDITION", TML_FLAGS_OUTPUT | TML_FLAGS_EXPORT,
+		.repeats = true, .doc = "only rows that meet it, such as 'duration_ns>10ms'" },
 	[TML_FLAG_COLUMNS] = { "--columns", "A,B", TML_FLAGS_OUTPUT,
 		.doc = "these columns, in this order" },
 	[TML_FLAG_SORT] = { "--sort", "A,B:asc,C:desc", TML_FLAGS_OUTPUT,

@@ -8,6 +8,8 @@
 #include "base/workers.h"
 #include "query/live.h"
 #include "query/open.h"
+#include "query/plan.h"
+#include "query/tables.h"
 #include "query/times.h"
 #include "record/target.h"
 #include "write/records.h"
@@ -250,6 +252,21 @@ struct tml_error *tml_session_follow(struct tml_session *session, const char *ur
 	session->options.monitor.cancel = tml_console_catch_interrupts();
 	TML_TRY(tml_live_open(url, &session->options, &session->source));
 	return session->source ? read_range(session) : NULL;
+}
+
+struct tml_error *tml_session_event_request(struct tml_session *session, struct tml_request *ret)
+{
+	const struct tml_table *table = &tml_events_table;
+	tml_vec_each(condition, &session->conditions) {
+		int column = tml_column_find(table->columns, table->column_count, condition->name);
+		if (column >= 0)
+			TML_TRY(tml_condition_bind(condition, &table->columns[column],
+						   session->source));
+	}
+	*ret = session->query.request;
+	ret->field_conditions = session->conditions.data;
+	ret->field_condition_count = session->conditions.count;
+	return NULL;
 }
 
 static struct tml_error *print_text(struct tml_session *session, const struct tml_table *table)

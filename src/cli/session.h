@@ -46,6 +46,9 @@ struct tml_error *tml_session_open(struct tml_session *session, const char *path
 /** The same for a live session, until Ctrl-C. It leaves `source` NULL if @p url names none. */
 struct tml_error *tml_session_follow(struct tml_session *session, const char *url);
 
+/** The request for a reader of events that is no table: every --where is a field condition. */
+struct tml_error *tml_session_event_request(struct tml_session *session, struct tml_request *ret);
+
 /** Runs the query on @p table, and writes the result in the chosen format. */
 struct tml_error *tml_session_print(struct tml_session *session, const struct tml_table *table);
 

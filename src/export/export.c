@@ -4,8 +4,14 @@
 #include "model/profile.h"
 
 const struct tml_exporter *const tml_exporters[] = {
-	&tml_svg_exporter, &tml_folded_exporter,   &tml_pprof_exporter,
-	&tml_oak_exporter, &tml_oak_json_exporter, NULL,
+	// clang-format off
+	&tml_svg_exporter,
+	&tml_folded_exporter,
+	&tml_pprof_exporter,
+	&tml_oak_exporter,
+	&tml_oak_json_exporter,
+	NULL,
+	// clang-format on
 };
 
 struct tml_error *tml_exporter_find(const char *name, const struct tml_exporter **ret)

@@ -5,13 +5,23 @@
 #include "model/source.h"
 #include "write/output.h"
 
+/** It has exactly one of the functions. The caller flushes `out`. */
 struct tml_exporter {
 	const char *name;
 
-	bool takes_reports; /**< It can do without stacks. */
-	/** @p source has a profile. The caller flushes @p out. */
+	bool takes_reports; /**< Its `write` can do without stacks. */
+	/** @p source has a profile. */
 	struct tml_error *(*write)(const struct tml_source *source,
 				   const struct tml_request *request, struct tml_output *out);
+	/**
+	 * @p source is of any kind, and its samples are not loaded. The user's --name and --where
+	 * are the `names` and `field_conditions` of @p request.
+	 */
+	struct tml_error *(*write_trace)(struct tml_source *source,
+					 const struct tml_request *request, struct tml_output *out);
+	/** Likewise, as files in the empty folder @p path. The caller publishes or removes it. */
+	struct tml_error *(*write_folder)(struct tml_source *source,
+					  const struct tml_request *request, const char *path);
 };
 
 extern const struct tml_exporter tml_folded_exporter, tml_pprof_exporter, tml_svg_exporter,
@@ -23,6 +33,6 @@ extern const struct tml_exporter *const tml_exporters[];
 /** An unknown name is TML_ERROR_USAGE, with a suggestion. */
 struct tml_error *tml_exporter_find(const char *name, const struct tml_exporter **ret);
 
-/** Checks that @p source has what @p exporter needs, writes, and flushes. */
+/** For an exporter with `write`: checks that @p source has what it needs, writes, and flushes. */
 struct tml_error *tml_export(const struct tml_exporter *exporter, const struct tml_source *source,
 			     const struct tml_request *request, struct tml_output *out);
