@@ -318,6 +318,8 @@ static struct tml_error *bind_class(struct binder *binder, const struct tml_even
 	dialect->ops |= 1U << binding.op;
 	dialect->calls_name_thread |=
 		CALL_OPS >> binding.op & 1 && tml_binding_has(&binding, TML_CALL_TID);
+	dialect->wakes_have_flags |=
+		WAKE_OPS >> binding.op & 1 && tml_binding_has(&binding, TML_TASK_FLAGS);
 	if (binding.op == TML_KOP_SWITCH)
 		dialect->prev_state = tml_class_field(class, TML_SCOPE_PAYLOAD, "prev_state").type;
 	dialect->bindings[class_id] = binding;

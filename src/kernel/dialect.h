@@ -94,6 +94,7 @@ struct tml_dialect {
 	const struct tml_type *prev_state;     /**< The type of that field of a switch, or NULL. */
 	/** With no scheduler events, the calls still say which thread made them. */
 	bool calls_name_thread;
+	bool wakes_have_flags; /**< Which tell of an interrupt, even one that was not traced. */
 	bool is_partial; /**< Only some threads are followed, so a CPU with none need not be idle.
 			  */
 	int prio_offset; /**< What to add to a traced priority to get the kernel's. */

@@ -291,5 +291,12 @@ static inline bool tml_serves_irq(const struct tml_machine *machine,
 	return number && *number >= '0' && *number <= '9';
 }
 
+/** __do_softirq() wakes it after the last softirq's exit, on whichever thread ran. */
+static inline bool tml_serves_softirqs(const struct tml_machine *machine,
+				       const struct tml_thread *thread)
+{
+	return tml_after_prefix(tml_machine_name(machine, thread->name).data, "ksoftirqd/");
+}
+
 /** "irq", "vector" or "softirq". */
 const char *tml_line_kind_name(enum tml_line_kind kind);

@@ -53,6 +53,33 @@ class Text(FtraceCase):
         self.assertEqual(self.table("syscall-log", "name,duration_ns,ret"), [("read", 7000, -2)])
         self.assertEqual(self.warnings(), "")
 
+    def test_wakers_without_the_flags(self):
+        def waking(micros, tid):
+            return line(micros, f"sched_waking: comm=t{tid} pid={tid} prio=120 target_cpu=000")
+
+        text = (
+            switch(0, 0, 7)
+            + line(1, "softirq_entry: vec=1 [action=TIMER]")
+            + waking(2, 8)
+            + line(3, "softirq_exit: vec=1 [action=TIMER]")
+            + waking(4, 9)
+            + waking(5, 6)
+            + "".join(switch(10 + n, *pair) for n, pair in enumerate([(7, 8), (8, 9), (9, 6)]))
+        ).replace("t9", "ksoftirqd/0")
+        others = line(20, "irq_handler_entry: irq=9 name=a")
+        others += line(21, "local_timer_entry: vector=236")
+        for more in "", others:
+            self.given((text + more).replace(" ..... ", " "))
+            self.assertEqual(
+                self.table("wakeups", "tid,waker_kind,waker_tid"),
+                [(8, "softirq", None), (9, "softirq", None), (6, "thread", 7)],
+            )
+            for table in "wakeups", "wakeup-pairs":
+                warnings = self.run_program("report", table, "t").stderr
+                self.assertEqual("column of flags" in warnings, not more)
+        self.given(text)
+        self.assertEqual(self.run_program("report", "wakeups", "t").stderr, "")
+
     def test_as_editors_save_it(self):
         self.given(SCHEDULE)
         expected = self.fields()

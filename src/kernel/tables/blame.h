@@ -17,6 +17,26 @@ struct tml_blame {
 	uint32_t name;
 };
 
+static inline bool tml_is_text_without_flags(const struct tml_dialect *dialect)
+{
+	return dialect->tracer == TML_TRACER_FTRACE && !dialect->wakes_have_flags;
+}
+
+/** A pass's `attach`, which warns if an interrupt could pass for the thread that it landed on. */
+static inline struct tml_error *tml_blame_attach(struct tml_pass *pass)
+{
+	const struct tml_dialect *dialect = &pass->machine->dialect;
+	uint32_t entries = TML_OPS(IRQ_ENTRY) | TML_OPS(SOFTIRQ_ENTRY) | TML_OPS(VECTOR_ENTRY);
+	if (tml_is_text_without_flags(dialect) && (dialect->ops & entries) != entries)
+		tml_warn(
+			&pass->source->options.monitor,
+			"%s: it has neither the column of flags nor every kind of interrupt, so a "
+			"thread may be taken for the waker when an interrupt landed on it; give the "
+			"trace.dat, or the output of 'trace-cmd report -l'",
+			dialect->recording->path);
+	return NULL;
+}
+
 static inline struct tml_blame tml_blame_for(const struct tml_pass *pass,
 					     const struct tml_wait *wait)
 {
@@ -25,6 +45,9 @@ static inline struct tml_blame tml_blame_for(const struct tml_pass *pass,
 		return (struct tml_blame){ waker->line->kind, TML_UNKNOWN_ID, waker->line->name };
 	if (tml_serves_irq(pass->machine, wait->thread))
 		return (struct tml_blame){ TML_LINE_IRQ, TML_UNKNOWN_ID, 0 };
+	if (tml_is_text_without_flags(&pass->machine->dialect) &&
+	    tml_serves_softirqs(pass->machine, wait->thread))
+		return (struct tml_blame){ TML_LINE_SOFTIRQ, TML_UNKNOWN_ID, 0 };
 	return (struct tml_blame){ TML_LINE_KIND_COUNT, waker->tid, waker->name };
 }
 

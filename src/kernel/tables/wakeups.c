@@ -30,6 +30,7 @@ static struct tml_error *open_wakeups(struct tml_source *source, const struct tm
 		.size = sizeof(struct tml_pass),
 		.observer.on_wait = on_wait,
 		.follows_pairs = true,
+		.attach = tml_blame_attach,
 	};
 	return tml_pass_open(&spec, source, request, ret);
 }

@@ -84,14 +84,10 @@ static struct tml_tap tap_for(struct tml_clues *clues, const char *name)
 }
 
 /** Whether every wake-up in an interrupt can be told from one by the thread that it landed on. */
-static bool shows_interrupts(const struct tml_clues *clues, const struct tml_source *source)
+static bool shows_interrupts(const struct tml_clues *clues)
 {
-	for (size_t i = 0; i < source->class_count; i++) {
-		const struct tml_binding *binding = tml_machine_binding(clues->machine, i);
-		if ((binding->op == TML_KOP_WAKING || binding->op == TML_KOP_WAKEUP) &&
-		    tml_binding_has(binding, TML_TASK_FLAGS))
-			return true;
-	}
+	if (clues->machine->dialect.wakes_have_flags)
+		return true;
 	uint32_t ops = clues->machine->dialect.ops;
 	if (clues->machine->dialect.tracer == TML_TRACER_ZEPHYR) // it has one kind
 		return ops & TML_OPS(IRQ_ENTRY);
@@ -107,7 +103,7 @@ static void warn_of_gaps(const struct tml_clues *clues, const struct tml_source 
 		tml_warn(monitor,
 			 "the trace has no sched_waking events, and a sched_wakeup can come "
 			 "on another CPU than the waker's, so some wakers may be wrong");
-	if (!shows_interrupts(clues, source))
+	if (!shows_interrupts(clues))
 		tml_warn(
 			monitor,
 			"the trace lacks the entries of IRQ handlers, softirqs or hrtimers, so a "
@@ -184,12 +180,6 @@ static enum tml_path_state state_of(const struct tml_machine *m, const struct tm
 	return TML_PATH_INTERRUPT;
 }
 
-/** __do_softirq() wakes it after the last softirq's exit, on whichever thread ran. */
-static bool serves_softirqs(const struct tml_machine *m, const struct tml_thread *thread)
-{
-	return tml_after_prefix(tml_machine_name(m, thread->name).data, "ksoftirqd/");
-}
-
 struct tml_cause tml_cause_of_wake(struct tml_clues *clues, const struct tml_thread *woken,
 				   const struct tml_cpu *cpu, uint64_t *ret_transit_ns)
 {
@@ -201,7 +191,7 @@ struct tml_cause tml_cause_of_wake(struct tml_clues *clues, const struct tml_thr
 	if (clue)
 		return (struct tml_cause){ clue->packet.sender, clue->state,
 					   .name = line ? line->name : 0 };
-	if (!line && (tml_serves_irq(m, woken) || serves_softirqs(m, woken)))
+	if (!line && (tml_serves_irq(m, woken) || tml_serves_softirqs(m, woken)))
 		return (struct tml_cause){ .state = TML_PATH_INTERRUPT, .name = woken->name };
 	if (woken->waker.serial)
 		return (struct tml_cause){ .thread = woken->waker.serial };
