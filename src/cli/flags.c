@@ -82,6 +82,8 @@ const struct tml_flag tml_flags[TML_FLAG_COUNT] = {
 		.doc = "merge another trace by time, or add another profile" },
 	[TML_FLAG_METADATA] = { "--metadata", "FILE", TML_FLAGS_INPUT,
 		.doc = "read PATH as a bare CTF capture that FILE describes" },
+	[TML_FLAG_ARCH] = { "--arch", "NAME", TML_FLAGS_INPUT,
+		.doc = "name numbered system calls as on this architecture" },
 	[TML_FLAG_SPAN_RULE] = { "--span-rule", "RULE", TML_FLAGS_INPUT, .repeats = true,
 		.doc = "pair two events into spans: NAME=BEGIN,END[,KEY]" },
 	[TML_FLAG_SALVAGE] = { "--salvage", NULL, TML_FLAGS_INPUT,

@@ -114,8 +114,8 @@ static void spell_command(struct tml_buf *line, const char *command, const char 
 	tml_buf_puts(line, command);
 	for (enum tml_flag_id flag = 0; flag < TML_FLAG_COUNT; flag++) {
 		if (flag != TML_FLAG_WITH && flag != TML_FLAG_SALVAGE &&
-		    flag != TML_FLAG_METADATA && flag != TML_FLAG_SPAN_RULE &&
-		    !(tml_flags[flag].group & groups))
+		    flag != TML_FLAG_METADATA && flag != TML_FLAG_ARCH &&
+		    flag != TML_FLAG_SPAN_RULE && !(tml_flags[flag].group & groups))
 			continue;
 		tml_vec_each(value, &session->args->values[flag]) {
 			tml_buf_printf(line, " %s", tml_flags[flag].name);

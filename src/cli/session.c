@@ -155,6 +155,7 @@ static struct tml_error *read_options(struct tml_session *session)
 		.cache_dir = tml_args_get(args, TML_FLAG_CACHE_DIR),
 		.monitor = tml_console_monitor(session->console),
 		.metadata = tml_args_get(args, TML_FLAG_METADATA),
+		.arch = tml_args_get(args, TML_FLAG_ARCH),
 		.span_rules = strings_of(args, TML_FLAG_SPAN_RULE),
 		.project = tml_args_get(args, TML_FLAG_PROJECT),
 		.energy_logs = strings_of(args, TML_FLAG_ENERGY),
@@ -248,6 +249,7 @@ struct tml_error *tml_session_follow(struct tml_session *session, const char *ur
 {
 	TML_TRY(tml_args_forbid(session->args, TML_FLAG_WITH, "a live session"));
 	TML_TRY(tml_args_forbid(session->args, TML_FLAG_METADATA, "a live session"));
+	TML_TRY(tml_args_forbid(session->args, TML_FLAG_ARCH, "a live session"));
 	TML_TRY(forbid_profile_flags(session, "a live session", false));
 	session->options.monitor.cancel = tml_console_catch_interrupts();
 	TML_TRY(tml_live_open(url, &session->options, &session->source));

@@ -28,6 +28,21 @@ static inline void tml_supersede_call(struct tml_machine *m, struct tml_thread *
 	tml_drop_call(m, thread);
 }
 
+/** The name of a call that has only a number, or 0 for an exit that may be any call's. */
+static inline uint32_t tml_numbered_call(struct tml_machine *m, struct tml_kernel_event event)
+{
+	struct tml_thread *thread = event.cpu->current;
+	int64_t number = event.values[TML_CALL_NUMBER].i;
+	bool is_exit = event.binding->op == TML_KOP_CALL_EXIT;
+	if (is_exit && number < 0) // a return from a signal handler has forgotten its number
+		return 0;
+	uint32_t name = tml_machine_call_name(m, thread, number);
+	if (is_exit && thread && tml_unlikely(name != thread->call) &&
+	    tml_machine_changes_width(m, thread, number))
+		return thread->call;
+	return name;
+}
+
 /** Returns the thread that enters or leaves a call, or NULL if it is not known. */
 static TML_INLINE struct tml_thread *tml_caller(struct tml_machine *m,
 						struct tml_kernel_event event, uint32_t *ret_call)
@@ -36,11 +51,8 @@ static TML_INLINE struct tml_thread *tml_caller(struct tml_machine *m,
 	if (tml_unlikely(event.binding->slots & (1 << TML_CALL_TID | 1 << TML_CALL_NUMBER))) {
 		if (tml_event_has(event, TML_CALL_TID))
 			tml_follow_context(m, event);
-		// A return from a signal handler has forgotten its number by its exit.
-		if (tml_event_has(event, TML_CALL_NUMBER) &&
-		    (event.values[TML_CALL_NUMBER].i >= 0 ||
-		     event.binding->op == TML_KOP_CALL_ENTRY))
-			*ret_call = tml_machine_call_name(m, event.values[TML_CALL_NUMBER].i);
+		if (tml_event_has(event, TML_CALL_NUMBER))
+			*ret_call = tml_numbered_call(m, event);
 	}
 	struct tml_thread *thread = event.cpu->current;
 	return thread && !thread->is_idle ? thread : NULL;

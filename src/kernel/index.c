@@ -96,7 +96,10 @@ struct tml_error *tml_state_index_open(struct tml_state_index *index, struct tml
 {
 	const struct tml_options *options = &source->options;
 	// What is salvaged must not pass for the state of a sound trace.
-	const uint64_t identity[] = { source->identity, options->salvage, part->version };
+	const uint64_t identity[] = { source->identity, options->salvage, part->version,
+				      options->arch
+					      ? XXH3_64bits(options->arch, strlen(options->arch))
+					      : 0 };
 	index->source = source;
 	index->part = part;
 	index->monitor = options->monitor;

@@ -20,22 +20,38 @@ uint32_t tml_machine_intern(struct tml_machine *m, struct tml_text text)
 	return 0;
 }
 
-static uint32_t name_call(struct tml_machine *m, int64_t number)
+static uint32_t name_call(struct tml_machine *m, bool is_other_width, int64_t number)
 {
-	const char *names = tml_call_names_of(m->dialect.recording);
+	const struct tml_call_names *names = tml_call_names_of(&m->dialect);
 	m->lacks_call_names = !names;
-	struct tml_text name = tml_call_name(names, number);
+	struct tml_text name = tml_call_name(names ? names->lists[is_other_width] : NULL, number);
 	char text[32];
 	snprintf(text, sizeof(text), "syscall_%" PRId64, number);
 	uint32_t id = tml_machine_intern(m, name.size ? name : tml_text_of(text));
-	tml_machine_ensure(m, id && tml_map_set(&m->call_names, (uint64_t)number, id));
+	tml_machine_ensure(m,
+			   id && tml_map_set(&m->call_names[is_other_width], (uint64_t)number, id));
 	return id;
 }
 
-uint32_t tml_machine_call_name(struct tml_machine *m, int64_t number)
+uint32_t tml_machine_call_name(struct tml_machine *m, const struct tml_thread *thread,
+			       int64_t number)
 {
-	uint32_t id = (uint32_t)tml_map_get(&m->call_names, (uint64_t)number);
-	return tml_likely(id) ? id : name_call(m, number);
+	bool is_other_width = thread && thread->is_other_width;
+	uint32_t id = (uint32_t)tml_map_get(&m->call_names[is_other_width], (uint64_t)number);
+	return tml_likely(id) ? id : name_call(m, is_other_width, number);
+}
+
+// On x86, an exec returns as the new program's execve: see set_personality_ia32().
+bool tml_machine_changes_width(struct tml_machine *m, struct tml_thread *thread, int64_t number)
+{
+	const char *call = tml_machine_name(m, thread->call).data;
+	const struct tml_call_names *names = tml_call_names_of(&m->dialect);
+	if (!tml_after_prefix(call, "execve") || !names ||
+	    !tml_text_equal(tml_call_name(names->lists[!thread->is_other_width], number),
+			    tml_text_of("execve")))
+		return false;
+	thread->is_other_width = !thread->is_other_width;
+	return m->has_both_widths = true;
 }
 
 void tml_machine_contradict(struct tml_machine *m)
@@ -151,7 +167,8 @@ void tml_machine_destroy(struct tml_machine *machine)
 	tml_vec_deinit(&machine->cpus);
 	tml_dialect_deinit(&machine->dialect);
 	tml_intern_deinit(&machine->names);
-	tml_map_deinit(&machine->call_names);
+	for (size_t i = 0; i < TML_COUNT(machine->call_names); i++)
+		tml_map_deinit(&machine->call_names[i]);
 	tml_map_deinit(&machine->threads);
 	tml_map_deinit(&machine->lines);
 	tml_map_deinit(&machine->latest_lines);
@@ -334,11 +351,19 @@ struct tml_error *tml_machine_run(struct tml_machine *machine, struct tml_source
 
 void tml_machine_warn(const struct tml_machine *machine, const struct tml_monitor *monitor)
 {
-	if (machine->lacks_call_names && machine->spec.observer.on_call)
+	if (machine->lacks_call_names &&
+	    (machine->spec.observer.on_call || machine->spec.wants.returns))
 		tml_warn(
 			monitor,
 			"%s: its system calls keep their numbers, as it names no architecture whose "
-			"calls are known; record syscalls:* in place of raw_syscalls:*",
+			"calls are known; " TML_CALL_NAMES_REMEDY,
+			machine->dialect.recording->path);
+	if (machine->has_both_widths && !(machine->dialect.ops & TML_OPS(FORK)))
+		tml_warn(
+			monitor,
+			"%s: programs of both 32 and 64 bits ran, and the calls of threads that they "
+			"started may have the wrong names; record sched:sched_process_fork too, of "
+			"the whole system",
 			machine->dialect.recording->path);
 	uint64_t count = machine->contradiction_count;
 	if (count)

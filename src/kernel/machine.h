@@ -51,6 +51,8 @@ struct tml_thread {
 	int32_t call_cpu;
 	bool is_call_dropped; /**< Its entry was told as incomplete, so its exit will not be. */
 	bool is_idle, is_certain;
+	bool is_other_width; /**< Its program has 32 bits and the architecture 64, or the reverse.
+			      */
 	struct tml_track *tracks[TML_THREAD_TRACK_COUNT];
 	struct tml_cpu *cpu; /**< The one that it is on, or NULL. */
 
@@ -207,8 +209,9 @@ struct tml_machine {
 	struct tml_tapped_class *tapped; /**< By class. NULL if there are no taps. */
 	struct tml_state_encoding encoding;
 	struct tml_intern names;
-	struct tml_map call_names; /**< By number, for a tracer that gives no more. */
-	bool lacks_call_names;
+	/** By a thread's `is_other_width` and by number, for a tracer that gives no more. */
+	struct tml_map call_names[2];
+	bool lacks_call_names, has_both_widths;
 
 	struct tml_map threads; /**< By handle. */
 	uint32_t last_serial;

@@ -253,13 +253,11 @@ static struct tml_error *require_call_names(const struct tml_dialect *dialect)
 	for (size_t i = 0; i < dialect->source->class_count; i++) {
 		const struct tml_binding *binding = &dialect->bindings[i];
 		if (binding->op == TML_KOP_CALL_ENTRY &&
-		    tml_binding_has(binding, TML_CALL_NUMBER) &&
-		    !tml_call_names_of(dialect->recording))
+		    tml_binding_has(binding, TML_CALL_NUMBER) && !tml_call_names_of(dialect))
 			return tml_error_new(
 				TML_ERROR_MISSING,
 				"%s: its system calls have only numbers, and it names no "
-				"architecture whose calls are known; record syscalls:* in "
-				"place of raw_syscalls:*",
+				"architecture whose calls are known; " TML_CALL_NAMES_REMEDY,
 				dialect->recording->path);
 	}
 	return NULL;

@@ -142,7 +142,9 @@ static const struct tml_call_shape *raw_shape(const struct tml_objects *self,
 		return NULL;
 	const struct tml_call_shape *shape =
 		tml_event_has(tapped->event, TML_CALL_NUMBER)
-			? tml_objects_shape(self, tml_machine_call_name(self->machine, id->i))
+			? tml_objects_shape(self, tml_machine_call_name(self->machine,
+									tapped->event.cpu->current,
+									id->i))
 			: NULL;
 	return shape ? shape : tml_map_get_pointer(&self->shapes, ~(uint64_t)(uint32_t)id->u);
 }

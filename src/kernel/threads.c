@@ -168,6 +168,7 @@ void tml_on_fork(struct tml_machine *m, struct tml_kernel_event event)
 		if (parent->pid == TML_UNKNOWN_ID)
 			parent->pid = tml_event_id(event, TML_FORK_PARENT_PID);
 		child->call = parent->call;
+		child->is_other_width = parent->is_other_width;
 		tml_set_run_queue(m, child, parent->run_queue);
 	}
 	tml_set_off_cpu_status(m, child, TML_THREAD_RUNNABLE);

@@ -51,8 +51,11 @@ static inline bool tml_machine_ensure(struct tml_machine *m, bool is_done)
 
 /** Returns 0 for no text, or if memory is short. */
 uint32_t tml_machine_intern(struct tml_machine *m, struct tml_text text);
-/** Interns the name of the system call with @p number. */
-uint32_t tml_machine_call_name(struct tml_machine *m, int64_t number);
+/** Interns the name of the system call with @p number. @p thread may be NULL. */
+uint32_t tml_machine_call_name(struct tml_machine *m, const struct tml_thread *thread,
+			       int64_t number);
+/** Notes and says whether an exit with @p number ends the exec of a program of another width. */
+bool tml_machine_changes_width(struct tml_machine *m, struct tml_thread *thread, int64_t number);
 void tml_machine_contradict(struct tml_machine *m);
 /** Returns NULL if @p id is no CPU's, or if memory is short. */
 struct tml_cpu *tml_machine_cpu(struct tml_machine *m, int32_t id);

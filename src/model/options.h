@@ -17,6 +17,8 @@ struct tml_options {
 	const char *cache_dir; /**< NULL: the user's cache folder. */
 	struct tml_monitor monitor;
 	const char *metadata; /**< The path of the CTF metadata of all the input's files. */
+	const char
+		*arch; /**< Whose names numbered system calls get, in place of the recording's. */
 	struct tml_strings span_rules; /**< Each is "NAME=BEGIN,END[,KEY]". */
 
 	// For profiles.

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "base/workers.h"
+#include "kernel/call_names.h"
 #include "query/live.h"
 #include "query/profiles.h"
 #include "read/ctf/reader.h"
@@ -97,6 +98,7 @@ struct tml_error *tml_source_open(const char *const *paths, size_t path_count,
 	for (size_t i = 0; i < path_count; i++)
 		TML_TRY(check_seekable(paths[i]));
 	TML_TRY(check_symfs(options->symfs));
+	TML_TRY(tml_check_arch(options->arch));
 	struct tml_options settled = *options;
 	settled.jobs = options->jobs ? options->jobs : tml_default_jobs();
 	TML_AUTO(tml_input_drop) struct tml_input *input = NULL;

@@ -53,6 +53,19 @@ class Text(FtraceCase):
         self.assertEqual(self.table("syscall-log", "name,duration_ns,ret"), [("read", 7000, -2)])
         self.assertEqual(self.warnings(), "")
 
+    def test_the_user_states_the_architecture(self):
+        call = line(1, "sys_enter: NR 202 (10, 0, 0, 0, 0, 0)") + line(5, "sys_exit: NR 202 = 0")
+        self.given(switch(0, 0, 7) + call)
+        self.assertIn("--arch", self.run_program("report", "syscalls", "t").stderr)
+        self.assertIn("--arch", self.run_program("report", "futexes", "t", status=1).stderr)
+        for arch, name in [(None, "syscall_202"), ("x86_64", "futex"), ("aarch64", "accept")]:
+            flags = ["--arch", arch] if arch else []
+            self.assertEqual(self.table("syscalls", "name", *flags), [(name,)])
+            self.assertIn(name, self.run_program("state", "t", "--at", at(2), *flags).stdout)
+        self.assertEqual(len(self.rows("report", "futexes", "t", "--arch", "x86_64")), 1)
+        self.assertIn("syscalls t --arch arm", self.run_program("report", "t", "--arch=arm").stdout)
+        self.assertIn("x86_64, ", self.run_program("info", "t", "--arch=vax", status=2).stderr)
+
     def test_wakers_without_the_flags(self):
         def waking(micros, tid):
             return line(micros, f"sched_waking: comm=t{tid} pid={tid} prio=120 target_cpu=000")

@@ -291,6 +291,29 @@ class Dialect(EventsCase):
                 is_warned = "keep their numbers" in self.warnings("syscalls")
                 self.assertEqual(is_warned, arch == "sparc64")
 
+    def test_an_exec_shows_a_32_bit_program_and_its_children_inherit_that(self):
+        def call(time, cpu, tid, entry, leaving=None):
+            tracing.hit(time, cpu, tid, "sys_enter", id=entry)
+            tracing.hit(time + 1, cpu, tid, "sys_exit", id=leaving or entry)
+
+        tracing = Tracing(f"{CALLS} sched_process_fork")
+        call(10, 0, 7, 59, 11)
+        call(20, 0, 7, 3)
+        tracing.hit(30, 0, 7, "sched_process_fork", parent_pid=7, child_pid=8)
+        call(40, 1, 8, 240)
+        call(50, 1, 8, 11, 59)
+        call(60, 1, 8, 3)
+        call(70, 1, 8, 11)
+        self.given(tracing)
+        names = ["execve", "read", "futex", "execve", "close", "munmap"]
+        self.assertEqual(self.table("syscall-log", "name,duration_ns"), [(n, 1) for n in names])
+        self.assertEqual(self.warnings("syscalls"), "")
+
+        tracing = Tracing(CALLS)
+        call(10, 0, 7, 59, 11)
+        self.given(tracing)
+        self.assertIn("both 32 and 64 bits", self.warnings("syscalls"))
+
     def test_a_return_from_a_signal_ends_with_no_number(self):
         tracing = Tracing(CALLS)
         tracing.hit(10, 0, 7, "sys_enter", id=15)
