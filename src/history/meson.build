@@ -1,6 +1,7 @@
 sources = files(
   'cache.c',
   'cursor.c',
+  'occurrences.c',
   'packer.c',
   'reader.c',
   'store.c',
