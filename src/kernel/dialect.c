@@ -88,6 +88,7 @@ enum field_flag {
 	NO_SWITCH = 1 << 4,  // only if there are no scheduler events
 	TRACEPOINT = 1 << 5, // only from perf and ftrace
 	RAW = 1 << 6,	     // only from their two events that stand for all calls
+	WOKEN_NAME = 1 << 7, // only if those are wanted
 };
 
 #define WAKE_OPS (TML_OPS(WAKING) | TML_OPS(WAKEUP) | TML_OPS(WAKEUP_NEW))
@@ -131,6 +132,7 @@ static const struct wanted_field linux_fields[] = {
 	{ WAKE_OPS, TML_TASK_CPU, { "target_cpu" }, OPTIONAL },
 	{ WAKE_OPS, TML_TASK_EMITTER, { "tid" }, OPTIONAL | CONTEXT | TRACEPOINT },
 	{ WAKE_OPS, TML_TASK_FLAGS, { "common_flags" }, OPTIONAL | CONTEXT | TRACEPOINT },
+	{ WAKE_OPS, TML_TASK_COMM, { "comm" }, OPTIONAL | TEXT | WOKEN_NAME },
 	{ TML_OPS(MIGRATE), TML_TASK_CPU, { "dest_cpu" }, 0 },
 	{ TML_OPS(SET_PRIO), TML_TASK_PRIO, { "newprio" }, 0 },
 	{ TML_OPS(FORK), TML_FORK_PARENT_TID, { "parent_tid", "parent_pid" }, 0 },
@@ -250,9 +252,11 @@ static const char *pick_fields(const struct binder *binder, const struct tml_eve
 			       struct tml_binding *binding, struct tml_selection *selection,
 			       struct tml_pick *picks)
 {
-	unsigned unwanted =
-		(binder->wants.returns ? 0 : RETURN) | (binder->has_switch ? NO_SWITCH : 0) |
-		(uses_tracepoints(binder) ? 0 : TRACEPOINT) | (binder->has_raw_calls ? 0 : RAW);
+	unsigned unwanted = (binder->wants.returns ? 0 : RETURN) |
+			    (binder->wants.woken_names ? 0 : WOKEN_NAME) |
+			    (binder->has_switch ? NO_SWITCH : 0) |
+			    (uses_tracepoints(binder) ? 0 : TRACEPOINT) |
+			    (binder->has_raw_calls ? 0 : RAW);
 	bool is_zephyr = binder->tracer == TML_TRACER_ZEPHYR;
 	const struct wanted_field *wanted = is_zephyr ? zephyr_fields : linux_fields;
 	for (size_t left = is_zephyr ? TML_COUNT(zephyr_fields) : TML_COUNT(linux_fields); left;

@@ -55,7 +55,8 @@ enum {
 	TML_SWITCH_PREV_PID = TML_SWITCH_NEXT_COMM + 2,
 };
 // Wake-ups, MIGRATE, SET_PRIO and FREE.
-enum { TML_TASK_TID, TML_TASK_PRIO, TML_TASK_CPU, TML_TASK_EMITTER, TML_TASK_FLAGS };
+enum { TML_TASK_TID, TML_TASK_PRIO, TML_TASK_CPU, TML_TASK_EMITTER, TML_TASK_FLAGS,
+       TML_TASK_COMM };
 enum { TML_FORK_PARENT_TID, TML_FORK_TID, TML_FORK_PARENT_PID, TML_FORK_PID, TML_FORK_COMM };
 enum { TML_EXEC_TID, TML_EXEC_OLD_TID, TML_EXEC_FILE };
 enum { TML_DUMP_TID, TML_DUMP_PID, TML_DUMP_PPID, TML_DUMP_STATUS, TML_DUMP_CPU, TML_DUMP_COMM };
@@ -109,7 +110,8 @@ struct tml_dialect {
 
 struct tml_dialect_wants {
 	uint32_t ops;
-	bool returns; /**< Of calls. */
+	bool returns;	  /**< Of calls. */
+	bool woken_names; /**< A wake-up names a thread that has no name yet. */
 };
 
 /**

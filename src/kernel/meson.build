@@ -27,6 +27,7 @@ sources = files(
   'spans/rules.c',
   'spans/summary.c',
   'spans/table.c',
+  'tables/blame.c',
   'tables/block_io.c',
   'tables/block_log.c',
   'tables/cpus.c',

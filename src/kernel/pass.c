@@ -8,7 +8,8 @@ static struct tml_error *start(struct tml_pass *pass)
 {
 	const struct tml_request *request = pass->request;
 	struct tml_machine_spec spec = { { pass->spec->is_stateless ? 0 : TML_ALL_OPS,
-					   pass->spec->wants_returns },
+					   pass->spec->wants_returns,
+					   pass->spec->wants_woken_names },
 					 request->range,
 					 request->cpus,
 					 .observer = pass->spec->observer };

@@ -14,7 +14,7 @@ struct tml_pass_spec {
 	size_t size;
 	/** Its context is the pass. Its functions may add to the pass's `rows`. */
 	struct tml_observer observer;
-	bool wants_returns;
+	bool wants_returns, wants_woken_names;
 	bool is_stateless; /**< Its taps tell it all, so the machine need apply no event. */
 	/** Go on past the range, until the pairs that began in it have ended. */
 	bool follows_pairs;

@@ -485,6 +485,9 @@ static void begin_wake(struct tml_machine *m, struct tml_kernel_event event,
 	end_wait(m, thread, thread->run_queue,
 		 thread->wait == TML_WAIT_PREEMPTED ? m->now_ns : TML_NO_TIME);
 	thread->waker = waker_of(m, event);
+	// The observer hears of the name with the change that follows.
+	if (!thread->name && tml_event_has(event, TML_TASK_COMM))
+		thread->name = tml_machine_intern(m, tml_value_text(&event.values[TML_TASK_COMM]));
 	if (!thread->cpu)
 		begin_wait(m, thread, TML_WAIT_WOKEN);
 	else if (event.binding->op == TML_KOP_WAKING)

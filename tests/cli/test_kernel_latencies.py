@@ -90,8 +90,8 @@ class Wakeups(KernelCase):
 
     def test_a_threaded_handler_is_woken_by_its_interrupt(self):
         self.given("""
-            0 cpu0 switch 0 9;  10 cpu0 irq 30 wifi;  11 cpu0 irq_end 30;  12 cpu0 waking 5
-            15 cpu0 switch 9 5 next_comm=irq/30-wifi""")
+            0 cpu0 switch 0 9;  10 cpu0 irq 30 wifi;  11 cpu0 irq_end 30
+            12 cpu0 waking 5 comm=irq/30-wifi;  15 cpu0 switch 9 5 next_comm=irq/30-wifi""")
         self.assertEqual(self.table("wakeups", "waker_kind,waker_tid"), [("irq", None)])
 
 

@@ -162,6 +162,27 @@ class Causes(WhyCase):
             [(4, "interrupt"), (4, "runnable"), (4, "running")],
         )
 
+    def test_the_tables_clear_the_same_threads(self):
+        timer = "20 cpu0 timer_hrtimer_expire_entry;  {};  23 cpu0 timer_hrtimer_expire_exit"
+        for name, around, state, kind in [
+            ("irq/30-wifi", "{}", "interrupt", "irq"),
+            ("ksoftirqd/0", "{}", "interrupt", "softirq"),
+            ("sleeper", timer, "timer", "irq"),
+            ("worker", "{}", "running", "thread"),
+        ]:
+            with self.subTest(name):
+                # The wake-up is the first that the trace shows of thread 4.
+                wake = around.format(f"22 cpu0 waking 4 comm={name}")
+                self.given(f"""
+                    0 cpu0 switch 0 9;  {wake};  25 cpu0 switch 9 4 R+ next_comm={name}
+                    40 cpu0 tick""")
+                self.assertEqual(self.between(4, 10, 25, "state"), [(state,), ("runnable",)])
+                for table in "wakeups", "wakeup-pairs":
+                    self.assertEqual(
+                        self.table(table, "waker_kind,waker_tid"),
+                        [(kind, 9 if kind == "thread" else None)],
+                    )
+
     def test_nor_does_the_thread_that_takes_over_softirqs(self):
         self.given("""
             0 cpu0 switch 0 4;  10 cpu0 switch 4 9 S prev_comm=ksoftirqd/0

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernel/pass.h"
+#include "kernel/why/cause.h"
 
 // clang-format off
 #define TML_BLAME_COLUMNS(flags) \
@@ -17,39 +18,21 @@ struct tml_blame {
 	uint32_t name;
 };
 
-static inline bool tml_is_text_without_flags(const struct tml_dialect *dialect)
-{
-	return dialect->tracer == TML_TRACER_FTRACE && !dialect->wakes_have_flags;
-}
+/** A table's own struct starts with it. */
+struct tml_blame_pass {
+	struct tml_pass pass;
+	struct tml_clues clues;
+	/** By a thread's serial: 1 more than tml_unseen_interrupt() of its last wake-up, if any. */
+	struct tml_map unseen;
+};
 
-/** A pass's `attach`, which warns if an interrupt could pass for the thread that it landed on. */
-static inline struct tml_error *tml_blame_attach(struct tml_pass *pass)
-{
-	const struct tml_dialect *dialect = &pass->machine->dialect;
-	uint32_t entries = TML_OPS(IRQ_ENTRY) | TML_OPS(SOFTIRQ_ENTRY) | TML_OPS(VECTOR_ENTRY);
-	if (tml_is_text_without_flags(dialect) && (dialect->ops & entries) != entries)
-		tml_warn(
-			&pass->source->options.monitor,
-			"%s: it has neither the column of flags nor every kind of interrupt, so a "
-			"thread may be taken for the waker when an interrupt landed on it; give the "
-			"trace.dat, or the output of 'trace-cmd report -l'",
-			dialect->recording->path);
-	return NULL;
-}
+// For the tml_pass_spec of such a table.
+struct tml_error *tml_blame_attach(struct tml_pass *pass);
+void tml_blame_on_wake(void *context, const struct tml_thread *thread, const struct tml_cpu *cpu,
+		       bool is_birth);
+void tml_blame_deinit(struct tml_pass *pass);
 
-static inline struct tml_blame tml_blame_for(const struct tml_pass *pass,
-					     const struct tml_wait *wait)
-{
-	const struct tml_waker *waker = &wait->waker;
-	if (waker->line)
-		return (struct tml_blame){ waker->line->kind, TML_UNKNOWN_ID, waker->line->name };
-	if (tml_serves_irq(pass->machine, wait->thread))
-		return (struct tml_blame){ TML_LINE_IRQ, TML_UNKNOWN_ID, 0 };
-	if (tml_is_text_without_flags(&pass->machine->dialect) &&
-	    tml_serves_softirqs(pass->machine, wait->thread))
-		return (struct tml_blame){ TML_LINE_SOFTIRQ, TML_UNKNOWN_ID, 0 };
-	return (struct tml_blame){ TML_LINE_KIND_COUNT, waker->tid, waker->name };
-}
+struct tml_blame tml_blame_for(const struct tml_blame_pass *self, const struct tml_wait *wait);
 
 /** Fills those columns, and returns the next cell. */
 static inline struct tml_cell *tml_blame_cells(const struct tml_pass *pass, struct tml_blame blame,

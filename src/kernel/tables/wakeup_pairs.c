@@ -16,7 +16,7 @@ struct pair {
 };
 
 struct wakeup_pairs {
-	struct tml_pass pass;
+	struct tml_blame_pass blame;
 	struct tml_intern pairs; // each 1 more than the index of its group
 	struct tml_latencies latencies;
 };
@@ -24,16 +24,16 @@ struct wakeup_pairs {
 static void on_wait(void *context, const struct tml_wait *wait)
 {
 	struct wakeup_pairs *self = context;
-	if (wait->kind != TML_WAIT_WOKEN ||
-	    !tml_pass_allows(&self->pass, wait->start_ns, wait->end_ns, wait->thread, wait->cpu))
+	if (wait->kind != TML_WAIT_WOKEN || !tml_pass_allows(&self->blame.pass, wait->start_ns,
+							     wait->end_ns, wait->thread, wait->cpu))
 		return;
-	const struct pair pair = { tml_blame_for(&self->pass, wait), wait->thread->tid,
+	const struct pair pair = { tml_blame_for(&self->blame, wait), wait->thread->tid,
 				   wait->thread->name };
 	uint32_t id = tml_intern_add(&self->pairs, TML_BYTES_OF(pair));
 	if (id)
 		tml_latencies_add(&self->latencies, id - 1, wait->start_ns, wait->end_ns);
 	else
-		self->pass.rows->failed = true;
+		self->blame.pass.rows->failed = true;
 }
 
 static void add_row(struct tml_pass *pass, size_t index)
@@ -57,6 +57,7 @@ static struct tml_error *conclude(struct tml_pass *pass, size_t *ret_count)
 static void deinit(struct tml_pass *pass)
 {
 	struct wakeup_pairs *self = (struct wakeup_pairs *)pass;
+	tml_blame_deinit(pass);
 	tml_intern_deinit(&self->pairs);
 	tml_latencies_deinit(&self->latencies);
 }
@@ -69,7 +70,8 @@ static struct tml_error *open_wakeup_pairs(struct tml_source *source,
 		.table = &tml_wakeup_pairs_table,
 		.need = TML_NEED_WAKEUPS,
 		.size = sizeof(struct wakeup_pairs),
-		.observer.on_wait = on_wait,
+		.observer = { .on_wait = on_wait, .on_wake = tml_blame_on_wake },
+		.wants_woken_names = true,
 		.follows_pairs = true,
 		.attach = tml_blame_attach,
 		.conclude = conclude,

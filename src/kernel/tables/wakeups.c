@@ -17,7 +17,7 @@ static void on_wait(void *context, const struct tml_wait *wait)
 						     wait->thread, wait->cpu, row);
 	if (!cell)
 		return;
-	tml_blame_cells(pass, tml_blame_for(pass, wait), cell);
+	tml_blame_cells(pass, tml_blame_for(context, wait), cell);
 	tml_rows_add(pass->rows, row);
 }
 
@@ -27,10 +27,12 @@ static struct tml_error *open_wakeups(struct tml_source *source, const struct tm
 	static const struct tml_pass_spec spec = {
 		.table = &tml_wakeups_table,
 		.need = TML_NEED_WAKEUPS,
-		.size = sizeof(struct tml_pass),
-		.observer.on_wait = on_wait,
+		.size = sizeof(struct tml_blame_pass),
+		.observer = { .on_wait = on_wait, .on_wake = tml_blame_on_wake },
+		.wants_woken_names = true,
 		.follows_pairs = true,
 		.attach = tml_blame_attach,
+		.deinit = tml_blame_deinit,
 	};
 	return tml_pass_open(&spec, source, request, ret);
 }

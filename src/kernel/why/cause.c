@@ -103,7 +103,16 @@ static void warn_of_gaps(const struct tml_clues *clues, const struct tml_source 
 		tml_warn(monitor,
 			 "the trace has no sched_waking events, and a sched_wakeup can come "
 			 "on another CPU than the waker's, so some wakers may be wrong");
-	if (!shows_interrupts(clues))
+	if (shows_interrupts(clues))
+		return;
+	if (clues->machine->dialect.tracer == TML_TRACER_FTRACE)
+		tml_warn(
+			monitor,
+			"%s: it has neither the column of flags nor every kind of interrupt, so a "
+			"thread may be taken for the waker when an interrupt landed on it; give the "
+			"trace.dat, or the output of 'trace-cmd report -l'",
+			clues->machine->dialect.recording->path);
+	else
 		tml_warn(
 			monitor,
 			"the trace lacks the entries of IRQ handlers, softirqs or hrtimers, so a "
@@ -180,6 +189,17 @@ static enum tml_path_state state_of(const struct tml_machine *m, const struct tm
 	return TML_PATH_INTERRUPT;
 }
 
+enum tml_line_kind tml_unseen_interrupt(const struct tml_clues *clues,
+					const struct tml_thread *woken, const struct tml_cpu *cpu)
+{
+	if (woken->waker.line)
+		return TML_LINE_KIND_COUNT;
+	const struct tml_clue *clue = clue_on(clues, cpu, NULL);
+	if ((clue && clue->state == TML_PATH_TIMER) || tml_serves_irq(clues->machine, woken))
+		return TML_LINE_IRQ;
+	return tml_serves_softirqs(clues->machine, woken) ? TML_LINE_SOFTIRQ : TML_LINE_KIND_COUNT;
+}
+
 struct tml_cause tml_cause_of_wake(struct tml_clues *clues, const struct tml_thread *woken,
 				   const struct tml_cpu *cpu, uint64_t *ret_transit_ns)
 {
@@ -191,7 +211,7 @@ struct tml_cause tml_cause_of_wake(struct tml_clues *clues, const struct tml_thr
 	if (clue)
 		return (struct tml_cause){ clue->packet.sender, clue->state,
 					   .name = line ? line->name : 0 };
-	if (!line && (tml_serves_irq(m, woken) || tml_serves_softirqs(m, woken)))
+	if (tml_unseen_interrupt(clues, woken, cpu) != TML_LINE_KIND_COUNT)
 		return (struct tml_cause){ .state = TML_PATH_INTERRUPT, .name = woken->name };
 	if (woken->waker.serial)
 		return (struct tml_cause){ .thread = woken->waker.serial };

@@ -36,6 +36,13 @@ struct tml_error *tml_clues_attach(struct tml_clues *clues, struct tml_machine *
 void tml_clues_deinit(struct tml_clues *clues);
 
 /**
+ * For the observer's `on_wake`: the kind of interrupt that woke a thread though no handler was seen
+ * to be open, which clears the thread that was on @p cpu. TML_LINE_KIND_COUNT if there is none.
+ */
+enum tml_line_kind tml_unseen_interrupt(const struct tml_clues *clues,
+					const struct tml_thread *woken, const struct tml_cpu *cpu);
+
+/**
  * For the observer's `on_wake`.
  * @param[out] ret_transit_ns The time since the cause's thread sent its packet, or 0.
  */

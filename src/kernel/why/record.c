@@ -7,7 +7,7 @@
 /** Raise it whenever anything else would be recorded. Changes to the machine count by themselves.
  */
 enum {
-	TIMELINE_VERSION = 1
+	TIMELINE_VERSION = 2
 };
 
 #define PHASE_FLAGS (TML_PHASE_PARITY | TML_PHASE_VOIDS_LAST | TML_PHASE_VOIDS_LAST_CPU)
@@ -296,7 +296,7 @@ static struct tml_error *record(struct tml_source *source, struct tml_history_wr
 {
 	TML_AUTO(recorder_deinit) struct recorder self = { .writer = writer };
 	const struct tml_machine_spec spec = {
-		.wants = { TML_ALL_OPS, .returns = true },
+		.wants = { TML_ALL_OPS, .returns = true, .woken_names = true },
 		.range = TML_ALL_TIME,
 		.observer = { &self, on_slice, .on_thread = on_thread, .on_change = on_change,
 			      .on_doubt = on_doubt, .on_wake = on_wake },
