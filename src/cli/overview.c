@@ -89,6 +89,8 @@ static void put_topic(struct tml_console *console, const struct overview *overvi
 /** The groups of flags that @p command needs, to see what the overview saw. */
 static unsigned groups_passed_to(const char *command)
 {
+	if (tml_after_prefix(command, "why "))
+		return 0;
 	// A command's first word, or the one after "report", is the name of its table if it has
 	// one.
 	const char *name = tml_after_prefix(command, "report ");

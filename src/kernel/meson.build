@@ -25,6 +25,7 @@ sources = files(
   'spans/open.c',
   'spans/pass.c',
   'spans/rules.c',
+  'spans/store.c',
   'spans/summary.c',
   'spans/table.c',
   'tables/blame.c',

@@ -10,6 +10,7 @@ struct tml_chosen_span {
 };
 
 struct tml_span_choice {
+	const char *name; /**< In full. */
 	/** Among those that the query allows. */
 	struct tml_chosen_span slowest;
 	/** The median of all that have its name, whatever the query. It may be the slowest. */

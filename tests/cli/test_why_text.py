@@ -4,6 +4,7 @@ import shlex
 
 from kernel_trace import write_trace
 from program import EXAMPLE, ROOT, Case
+from span_trace import SpanCase
 from why_case import CHAIN, INTERRUPTS, WhyCase
 
 REQUESTS = ROOT / "examples" / "kernel-ust.tar.xz"
@@ -130,6 +131,48 @@ class Spans(Case):
         self.assertIn("It is the slowest of 120.", text)
         self.assertIn("typical_ns", text)
 
+    def test_the_overview_leads_to_it(self):
+        text = self.run_program("report", REQUESTS).stdout
+        commands = [shlex.split(line)[1:] for line in text.split("Next:\n")[1].splitlines()]
+        self.assertIn(["why", str(REQUESTS)], commands)
+        self.assertIn(["why", str(REQUESTS), "--span", "app:request"], commands)
+
     def test_a_span_that_is_not_there(self):
         for flags in ["--span", "nothing"], ["--span", "request", "--where", "id=999"]:
             self.assertEqual(self.run_program("why", REQUESTS, *flags, status=1).stdout, "")
+
+
+class IndexedSpans(SpanCase):
+    def setUp(self):
+        super().setUp()
+        self.given_both(
+            """10 cpu0 a:x_begin id=1 @7;  20 cpu0 a:x_end id=1 @7;  30 cpu0 a:x_begin id=2 @7
+            40 cpu0 b:x_begin id=5 @7;  45 cpu0 b:x_end id=5 @7;  70 cpu0 a:x_end id=2 @7
+            75 cpu0 a:x_begin id=3 @7;  75 cpu0 a:x_end id=3 @7;  80 cpu0 a:x_begin id=4 @7""",
+            "0 cpu0 switch 0 7;  1 cpu0 waking 8;  100 cpu0 tick",
+        )
+
+    def spans(self, *flags):
+        rows = self.rows("why", self.trace, "--tid", 7, *flags)
+        return [(row["duration_ns"], row["span"]) for row in rows if row["span"]]
+
+    def test_a_range_finds_the_spans_that_reach_beyond_it(self):
+        self.assertEqual(self.spans(), [(10, "a:x id=1"), (40, "a:x id=2")])
+        self.assertEqual(self.spans("--begin", 41, "--end", 43), [(2, "a:x id=2")])
+        self.assertEqual(self.spans("--begin", 20, "--end", 30), [])
+
+    def test_other_rules_give_other_spans(self):
+        for name in "y", "z":
+            rule = f"{name}=a:x_begin,a:x_end"
+            self.assertEqual(self.spans("--end", 25, "--span-rule", rule), [(10, name)])
+
+    def test_the_choice_is_the_same_from_the_index_and_from_the_trace(self):
+        for flags in ["a:x"], ["x"], ["a:x", "--where", "id>0"]:
+            text = self.run_program("why", self.trace, "--span", *flags).stdout
+            self.assertIn("a:x id=2 on t7 (7): 40 ns", text)
+            self.assertIn("The median of all 3 is a:x id=1, which took 10 ns.", text)
+
+    def test_a_span_that_took_no_time(self):
+        flags = "why", self.trace, "--span", "a:x", "--where", "id=3"
+        self.assertEqual(self.rows(*flags), [])
+        self.assertIn("a:x id=3 on t7 (7): 0 ns", self.run_program(*flags).stdout)

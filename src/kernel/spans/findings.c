@@ -1,4 +1,5 @@
 // The spans' part of the overview.
+#include "base/shell.h"
 #include "base/units.h"
 #include "kernel/spans/pass.h"
 #include "kernel/tables.h"
@@ -71,6 +72,20 @@ static void tell_slowest(const struct findings *self, const struct tally *tally,
 	self->spans.pass.rows->failed |= text.failed;
 }
 
+static void suggest_why(const struct findings *self, const struct tml_span *span)
+{
+	const struct tml_pass *pass = &self->spans.pass;
+	if (!tml_pass_knows(pass, TML_NEED_WAKEUPS) || !span || span->times.ns[TML_SPAN_UNKNOWN])
+		return;
+	TML_AUTO(tml_buf_deinit) struct tml_buf command = { 0 };
+	tml_buf_puts(&command, "why PATH --span");
+	tml_shell_put_word(&command, tml_span_name(&self->spans, span));
+	tml_finding_add(pass->rows,
+			(struct tml_finding){ "Spans", .command = tml_buf_string(&command) },
+			"a slow one can be followed to its cause");
+	pass->rows->failed |= command.failed;
+}
+
 static struct tml_error *conclude(struct tml_pass *pass, size_t *ret_count)
 {
 	struct findings *self = (struct findings *)pass;
@@ -86,6 +101,8 @@ static struct tml_error *conclude(struct tml_pass *pass, size_t *ret_count)
 				     i ? "report span-latency PATH"
 				       : "report spans PATH --sort duration_ns");
 	}
+	if (self->tallies.count)
+		suggest_why(self, self->tallies.data[0].slowest);
 	if (unpaired)
 		tml_finding_add(
 			pass->rows,

@@ -1,33 +1,13 @@
 #include "kernel/spans/list.h"
 
-#include "kernel/spans/pass.h"
-#include "kernel/tables.h"
+#include "kernel/spans/store.h"
 
-struct lister {
-	struct tml_span_pass spans;
-	struct tml_range range;
-	struct tml_span_list *list;
-};
-
-static void on_end(struct tml_span_pass *spans, struct tml_span *span)
+static struct tml_error *add(void *context, const struct tml_stored_span *span)
 {
-	const struct lister *self = (struct lister *)spans;
-	struct tml_listed_span listed = { tml_span_edge_tid(&span->begin), span->begin.time_ns,
-					  .end_ns = span->end.time_ns };
-	if (tml_span_is_on_one_thread(span) && listed.tid != TML_UNKNOWN_ID &&
-	    tml_range_overlap(self->range, listed.start_ns, listed.end_ns)) {
-		listed.label =
-			tml_arena_printf(&self->list->arena, "%s%s%s", tml_span_name(spans, span),
-					 *span->key ? " " : "", span->key);
-		spans->failed |= !listed.label || !tml_vec_push(&self->list->spans, listed);
-	}
-	tml_span_destroy(span);
-}
-
-static struct tml_error *conclude(struct tml_pass *pass, size_t *ret_count)
-{
-	*ret_count = 0;
-	return tml_span_pass_finish((struct tml_span_pass *)pass);
+	struct tml_span_list *list = context;
+	const struct tml_listed_span listed = { span->tid, span->start_ns, span->end_ns,
+						tml_span_label(span, &list->arena) };
+	return listed.label && tml_vec_push(&list->spans, listed) ? NULL : tml_error_nomem();
 }
 
 static int compare_spans(const void *left, const void *right)
@@ -59,25 +39,10 @@ static void keep_outermost(struct tml_span_list *list)
 struct tml_error *tml_span_list_read(struct tml_source *source, struct tml_range range,
 				     struct tml_span_list *ret)
 {
-	static const struct tml_pass_spec spec = {
-		.table = &tml_spans_table,
-		.size = sizeof(struct lister),
-		TML_SPAN_PASS_HOOKS,
-		.conclude = conclude,
-		.deinit = tml_span_pass_deinit,
-	};
 	*ret = (struct tml_span_list){ 0 };
-	const struct tml_request request = { .range = { INT64_MIN, range.end_ns } };
-	TML_AUTO(tml_cursor_drop) struct tml_cursor *cursor = NULL;
-	TML_TRY(tml_span_pass_open(&spec, (struct tml_span_listener){ .on_end = on_end }, source,
-				   &request, &cursor));
-	struct lister *self = (struct lister *)cursor;
-	if (!self->spans.rules.rules.count)
-		return NULL;
-	self->range = range;
-	self->list = ret;
-	TML_AUTO(tml_rows_deinit) struct tml_rows none = { 0 };
-	TML_TRY(tml_cursor_next(cursor, &none));
+	TML_AUTO(tml_span_store_close) struct tml_span_store store = { 0 };
+	TML_TRY(tml_span_store_open(&store, source));
+	TML_TRY(tml_span_store_query(&store, range, (struct tml_span_visitor){ add, ret }));
 	keep_outermost(ret);
 	return NULL;
 }

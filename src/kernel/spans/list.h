@@ -16,10 +16,7 @@ struct tml_span_list {
 	struct tml_arena arena;
 };
 
-/**
- * Lists the outermost whole spans that overlap @p range, paired by the source's `span_rules`. It
- * reads nothing if the source has no events that make spans. Release @p ret whatever the result.
- */
+/** Lists the outermost spans of the index that overlap @p range. Release @p ret in any case. */
 struct tml_error *tml_span_list_read(struct tml_source *source, struct tml_range range,
 				     struct tml_span_list *ret);
 

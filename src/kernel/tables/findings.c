@@ -288,6 +288,11 @@ static struct tml_error *conclude(struct tml_pass *pass, size_t *ret_count)
 	if (has(self, TML_NEED_INTERRUPTS, "Interrupts"))
 		tell_interrupts(self);
 
+	if (self->waits.all.count && !pass->machine->dialect.is_partial)
+		tml_finding_add(
+			pass->rows, (struct tml_finding){ "Waits", .command = "why PATH" },
+			"can be followed to their causes, from the longest that look unwanted");
+
 	char command[96];
 	const struct tally *waits = &self->waits;
 	snprintf(command, sizeof(command), "state PATH CPUs --at %s",

@@ -73,6 +73,9 @@ struct tml_error *tml_path_open(struct tml_path *path, struct tml_source *source
 	TML_TRY(tml_timelines_open(&path->timelines, source, request->range));
 	int64_t tid = request->tids.ids[0], reused_ns = INT64_MAX;
 	struct tml_interval life = { 0 };
+	struct tml_range range = path->timelines.range;
+	// A span may take no time, and still has a thread.
+	path->timelines.range.end_ns += range.begin_ns == range.end_ns && range.end_ns < INT64_MAX;
 	TML_TRY(find_thread(&path->timelines, tid, &life, &reused_ns));
 	if (!life.value)
 		return tml_error_new(TML_ERROR_QUERY,
@@ -86,11 +89,10 @@ struct tml_error *tml_path_open(struct tml_path *path, struct tml_source *source
 			 ", and this is the first; for the next, use --begin %s",
 			 tid, tml_time_label(reused_ns).text);
 
-	struct tml_range range = path->timelines.range;
 	if (request->range.begin_ns == INT64_MIN)
 		range.begin_ns = life.start_ns;
 	if (request->range.end_ns == INT64_MAX)
-		range.end_ns = life.end_ns;
+		range.end_ns = TML_MIN(range.end_ns, life.end_ns);
 	path->range = path->timelines.range = range;
 	path->now_ns = range.begin_ns;
 	struct tml_link root = { tml_timeline_subject(life.key), .end_ns = range.end_ns };
