@@ -353,18 +353,16 @@ void tml_machine_warn(const struct tml_machine *machine, const struct tml_monito
 {
 	if (machine->lacks_call_names &&
 	    (machine->spec.observer.on_call || machine->spec.wants.returns))
-		tml_warn(
-			monitor,
-			"%s: its system calls keep their numbers, as it names no architecture whose "
-			"calls are known; " TML_CALL_NAMES_REMEDY,
-			machine->dialect.recording->path);
+		tml_warn(monitor,
+			 "%s: its system calls keep their numbers, as it names no architecture "
+			 "whose calls are known; " TML_CALL_NAMES_REMEDY,
+			 machine->dialect.recording->path);
 	if (machine->has_both_widths && !(machine->dialect.ops & TML_OPS(FORK)))
-		tml_warn(
-			monitor,
-			"%s: programs of both 32 and 64 bits ran, and the calls of threads that they "
-			"started may have the wrong names; record sched:sched_process_fork too, of "
-			"the whole system",
-			machine->dialect.recording->path);
+		tml_warn(monitor,
+			 "%s: programs of both 32 and 64 bits ran, and the calls of threads that "
+			 "they started may have the wrong names; record sched:sched_process_fork "
+			 "too, of the whole system",
+			 machine->dialect.recording->path);
 	uint64_t count = machine->contradiction_count;
 	if (count)
 		tml_warn(

@@ -4,7 +4,6 @@ import collections
 import gzip
 import random
 import re
-import re
 import struct
 import subprocess
 
