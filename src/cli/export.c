@@ -8,7 +8,7 @@ static struct tml_error *protect_inputs(const struct tml_session *session, const
 					const char *output)
 {
 	static const enum tml_flag_id path_flags[] = { TML_FLAG_WITH, TML_FLAG_ENERGY, TML_FLAG_TOC,
-						       TML_FLAG_KALLSYMS };
+						       TML_FLAG_KALLSYMS, TML_FLAG_METADATA };
 	struct stat status;
 	if (stat(output, &status) < 0 || !S_ISREG(status.st_mode))
 		return NULL;

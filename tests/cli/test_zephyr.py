@@ -147,6 +147,12 @@ class BareCapture(ZephyrCase):
         done = self.run_program("report", "uart.bin", "--metadata", "trace0/metadata")
         self.assertIn("report threads uart.bin --metadata trace0/metadata", done.stdout)
 
+    def test_an_export_does_not_replace_the_metadata(self):
+        (self.folder / "m").write_text(METADATA)
+        args = "export", "uart.bin", "--metadata", "m", "--to", "svg", "-o", "m"
+        self.assertIn("among the inputs", self.run_program(*args, status=2).stderr)
+        self.assertEqual((self.folder / "m").read_text(), METADATA)
+
     def test_messages(self):
         self.assertIn("--metadata FILE", self.run_program("info", "uart.bin", status=1).stderr)
         for path in "absent", "trace0", "uart.bin":
