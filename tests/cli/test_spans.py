@@ -9,6 +9,13 @@ STATES = "on_cpu_ns,runnable_ns,blocked_ns"
 
 
 class Pairing(SpanCase):
+    def test_contexts_of_user_space_are_no_advice_for_the_kernels_events(self):
+        self.given("0 cpu0 switch 0 7;  1 cpu1 enter read;  2 cpu1 leave read")
+        rule = "r=syscall_entry_read,syscall_exit_read"
+        said = self.run_program("report", "spans", self.trace, "--span-rule", rule).stderr
+        self.assertIn("2 events are left unpaired", said)
+        self.assertNotIn("--userspace", said)
+
     def test_each_ending_pairs(self):
         for begin, end in ("begin", "end"), ("start", "end"), ("entry", "exit"), ("enter", "exit"):
             with self.subTest(begin):

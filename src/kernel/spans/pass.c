@@ -221,7 +221,8 @@ static struct tml_error *apply_span_event(struct tml_span_pass *self,
 	mark.comm = comm.size ? tml_intern_add(&self->comms, comm) : 0;
 	self->failed |= comm.size && !mark.comm;
 	mark.is_stray = !mark.emitter && (self->knows_scheduler || self->emitters.count);
-	self->lacks_threads |= !mark.emitter;
+	self->lacks_threads |=
+		!mark.emitter && !machine->dialect.has_kernel_events[class->emitter.class->channel];
 
 	TML_TRY(tml_machine_apply(machine, (struct tml_event_run){ slot, 1 }));
 	for (const struct tml_span_role *role = class->roles; role; role = role->next)

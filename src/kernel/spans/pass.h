@@ -36,7 +36,7 @@ struct tml_span_pass {
 	struct tml_map open_holes;
 	struct tml_buf key;
 	uint64_t fate_counts[TML_SPAN_FATE_COUNT]; /**< Of those that the request allows. */
-	bool lacks_threads;			   /**< Nothing tells who wrote some event. */
+	bool lacks_threads; /**< Nothing tells who wrote some user-space event. */
 	bool failed;
 };
 
