@@ -31,6 +31,7 @@ threads = dependency('threads')
 xxhash = dependency('libxxhash')
 yajl = dependency('yajl')
 zlib = dependency('zlib')
+zstd = dependency('libzstd')
 
 subdir('src')
 top_layers = [export, metrics, query, record, record_collect, record_sample, record_stat]

@@ -156,10 +156,11 @@ struct tml_monitor tml_console_monitor(struct tml_console *console)
 }
 
 static atomic_bool is_interrupted;
+static atomic_int interrupt;
 
 static void on_interrupt(int number)
 {
-	(void)number;
+	interrupt = number;
 	is_interrupted = true;
 }
 
@@ -175,6 +176,14 @@ const atomic_bool *tml_console_catch_interrupts(void)
 			sigaction(numbers[i], &action, NULL);
 	}
 	return &is_interrupted;
+}
+
+void tml_console_obey_interrupt(struct tml_console *console)
+{
+	if (!is_interrupted)
+		return;
+	erase_bar(console);
+	raise(interrupt);
 }
 
 void tml_console_redirect(struct tml_console *console, int fd, const char *name)

@@ -29,6 +29,9 @@ struct tml_monitor tml_console_monitor(struct tml_console *console);
 /** From now on the first SIGINT or SIGTERM only sets the result. A second one is fatal. */
 const atomic_bool *tml_console_catch_interrupts(void);
 
+/** Lets the signal that was caught, if any, end the process after all. */
+void tml_console_obey_interrupt(struct tml_console *console);
+
 /** Sends the data to @p fd from now on. Flush before closing that. @p name outlives the console. */
 void tml_console_redirect(struct tml_console *console, int fd, const char *name);
 

@@ -3,103 +3,138 @@
 #include "cli/command.h"
 #include "cli/paths.h"
 #include "query/profiles.h"
+#include "query/registry.h"
+#include "query/tables.h"
 
-static struct tml_error *protect_inputs(const struct tml_session *session, const char *operand,
-					const char *output)
-{
-	static const enum tml_flag_id path_flags[] = { TML_FLAG_WITH, TML_FLAG_ENERGY, TML_FLAG_TOC,
-						       TML_FLAG_KALLSYMS, TML_FLAG_METADATA };
-	struct stat status;
-	if (stat(output, &status) < 0 || !S_ISREG(status.st_mode))
-		return NULL;
-	bool is_input =
-		tml_is_same_file(strcmp(operand, "-") == 0 ? "/dev/stdin" : operand, &status);
-	for (size_t i = 0; i < TML_COUNT(path_flags); i++) {
-		tml_vec_each(path, &session->args->values[path_flags[i]])
-			is_input |= tml_is_same_file(*path, &status);
-	}
-	const struct tml_input *input = session->source->input;
-	for (size_t i = 0; i < input->file_count; i++)
-		is_input |= tml_is_same_file(input->files[i].path, &status);
-	if (!is_input)
-		return NULL;
-	return tml_error_new(TML_ERROR_USAGE, "%s is among the inputs; give -o another path",
-			     output);
-}
+struct job {
+	struct tml_session *session;
+	const struct tml_exporter *exporter;
+	const struct tml_table *table; // NULL unless the user named one
+	const char *output;
+};
 
 static struct tml_error *check_flags(const struct tml_args *args,
 				     const struct tml_exporter *exporter)
 {
+	static const enum tml_flag_id of_tables[] = { TML_FLAG_BY, TML_FLAG_COLUMNS, TML_FLAG_SORT,
+						      TML_FLAG_LIMIT };
+	for (size_t i = 0; i < TML_COUNT(of_tables) && !exporter->write_table; i++)
+		TML_TRY(tml_args_forbid(args, of_tables[i], exporter->name));
 	if (!exporter->write)
 		return tml_args_forbid(args, TML_FLAG_OAK_VERSION, exporter->name);
 	TML_TRY(tml_args_forbid(args, TML_FLAG_NAME, exporter->name));
 	return tml_args_forbid(args, TML_FLAG_WHERE, exporter->name);
 }
 
-static struct tml_error *write_stream(struct tml_session *session,
-				      const struct tml_exporter *exporter, struct tml_output *out)
+static struct tml_error *open_rows(const struct job *job, struct tml_cursor **ret)
 {
-	if (exporter->write) {
+	struct tml_session *session = job->session;
+	session->query.request.nests_as_json = true;
+	if (!job->table && !tml_source_has_events(session->source))
+		return tml_error_new(TML_ERROR_USAGE,
+				     "%s: it is a profile, with no events; name a table before it, "
+				     "such as top",
+				     session->source->path);
+	const struct tml_table *table = job->table ? job->table : &tml_events_table;
+	if (table != &tml_events_table && table != &tml_event_counts_table)
+		TML_TRY(tml_args_forbid(session->args, TML_FLAG_NAME, table->name));
+	TML_TRY(tml_session_check_flags(session, table));
+	return tml_query_run(&session->query, table, session->source, ret);
+}
+
+static struct tml_error *write_stream(const struct job *job, struct tml_output *out)
+{
+	struct tml_session *session = job->session;
+	if (job->exporter->write) {
 		TML_TRY(tml_source_load_samples(session->source));
-		return tml_export(exporter, session->source, &session->query.request, out);
+		return tml_export(job->exporter, session->source, &session->query.request, out);
 	}
-	struct tml_request request;
-	TML_TRY(tml_session_event_request(session, &request));
-	TML_TRY(exporter->write_trace(session->source, &request, out));
+	if (job->exporter->write_table) {
+		TML_AUTO(tml_cursor_drop) struct tml_cursor *cursor = NULL;
+		TML_TRY(open_rows(job, &cursor));
+		TML_TRY(job->exporter->write_table(session->source, &cursor, out));
+	} else {
+		struct tml_request request;
+		TML_TRY(tml_session_event_request(session, &request));
+		TML_TRY(job->exporter->write_trace(session->source, &request, out));
+	}
 	return tml_output_flush(out);
 }
 
-static struct tml_error *write_file(struct tml_session *session,
-				    const struct tml_exporter *exporter, const char *path)
+static struct tml_error *write_file(const struct job *job)
 {
 	TML_AUTO(tml_draft_close) struct tml_draft draft = TML_NO_DRAFT;
-	TML_TRY(tml_draft_open(&draft, path));
-	TML_AUTO(tml_output_deinit) struct tml_output out = { .fd = draft.fd, .name = path };
-	TML_TRY(write_stream(session, exporter, &out));
+	TML_TRY(tml_draft_open(&draft, job->output));
+	TML_AUTO(tml_output_deinit) struct tml_output out = { .fd = draft.fd, .name = job->output };
+	TML_TRY(write_stream(job, &out));
 	return tml_draft_publish(&draft);
 }
 
-static struct tml_error *write_folder(struct tml_session *session,
-				      const struct tml_exporter *exporter, const char *path)
+static struct tml_error *draft_folder(const struct job *job)
 {
+	struct tml_source *source = job->session->source;
 	struct tml_request request;
-	TML_TRY(tml_session_event_request(session, &request));
+	TML_TRY(tml_session_event_request(job->session, &request));
 	TML_AUTO(tml_folder_draft_close) struct tml_folder_draft draft = { 0 };
-	TML_TRY(tml_folder_draft_open(&draft, path));
-	TML_TRY(exporter->write_folder(session->source, &request, draft.temporary));
+	TML_TRY(tml_folder_draft_open(&draft, job->output));
+	TML_TRY(job->exporter->write_folder(source, &request, draft.temporary));
+	TML_TRY(tml_check_cancel(&source->options.monitor));
 	return tml_folder_draft_publish(&draft);
+}
+
+/** Unlike a file's draft, a folder's has a name, and so would outlast Ctrl-C. */
+static struct tml_error *write_folder(const struct job *job)
+{
+	job->session->source->options.monitor.cancel = tml_console_catch_interrupts();
+	struct tml_error *err = draft_folder(job);
+	if (err)
+		tml_console_obey_interrupt(job->session->console);
+	return err;
+}
+
+static struct tml_error *choose_table(struct job *job, const char *name, const char *path)
+{
+	if (!job->exporter->write_table)
+		return tml_error_new(TML_ERROR_USAGE,
+				     "%s is made from one PATH and no table; add more inputs with "
+				     "--with, and name the output with -o",
+				     job->exporter->name);
+	if (!tml_is_table_name(name) && tml_is_table_name(path))
+		return tml_error_new(TML_ERROR_USAGE,
+				     "the table comes first; write 'tracemill export %s %s'", path,
+				     name);
+	return tml_table_find(name, &job->table);
 }
 
 static struct tml_error *run(struct tml_session *session, const char *const *operands, size_t count)
 {
-	(void)count;
-	const char *format = tml_args_get(session->args, TML_FLAG_TO);
-	const char *output = tml_args_get(session->args, TML_FLAG_OUTPUT);
+	const char *format = tml_args_get(session->args, TML_FLAG_TO), *path = operands[count - 1];
 	if (!format)
 		return tml_error_new(
 			TML_ERROR_USAGE,
 			"--to FORMAT is missing; 'tracemill help export' lists the formats");
-	const struct tml_exporter *exporter;
-	TML_TRY(tml_exporter_find(format, &exporter));
-	TML_TRY(check_flags(session->args, exporter));
-	bool is_to_file = !tml_is_standard_output(output);
-	if (!is_to_file && exporter->write_folder)
+	struct job job = { session, .output = tml_args_get(session->args, TML_FLAG_OUTPUT) };
+	TML_TRY(tml_exporter_find(format, &job.exporter));
+	TML_TRY(check_flags(session->args, job.exporter));
+	if (count > 1)
+		TML_TRY(choose_table(&job, operands[0], path));
+	bool is_to_file = !tml_is_standard_output(job.output);
+	if (!is_to_file && job.exporter->write_folder)
 		return tml_error_new(TML_ERROR_USAGE, "%s is written as a folder; add -o FOLDER",
-				     exporter->name);
+				     job.exporter->name);
 	if (!is_to_file && session->console->is_terminal)
 		return tml_error_new(TML_ERROR_USAGE,
 				     "an export is not for a terminal; add -o FILE");
-	TML_TRY(tml_session_open(session, operands[0]));
-	if (output && strcmp(output, "-") != 0)
-		TML_TRY(protect_inputs(session, operands[0], output));
-	if (exporter->write_folder)
-		return write_folder(session, exporter, output);
-	if (is_to_file)
-		return write_file(session, exporter, output);
-	return write_stream(session, exporter, &session->console->out);
+	TML_TRY(tml_session_open(session, path));
+	TML_TRY(tml_protect_inputs(session->args, path, session->source->input, job.output));
+	if (job.exporter->write_folder)
+		return write_folder(&job);
+	return is_to_file ? write_file(&job) : write_stream(&job, &session->console->out);
 }
 
 static const struct tml_example examples[] = {
+	{ "my-trace --to parquet -o events.parquet", "all events, for DuckDB or pandas" },
+	{ "syscall-log my-trace --to parquet -o calls.parquet", "any table, likewise" },
 	{ "perf.data --to svg -o flames.svg", "a flame graph, to open in a browser" },
 	{ "app.cpuprofile --to oak --project . --energy app.mcollection -o app.oak",
 	  "time and energy by function, for Oaklean's tools" },
@@ -108,15 +143,15 @@ static const struct tml_example examples[] = {
 
 const struct tml_command tml_export_command = {
 	.name = "export",
-	.operands = "PATH",
+	.operands = "[TABLE] PATH",
 	.min_operands = 1,
-	.max_operands = 1,
+	.max_operands = 2,
 	.flag_groups = TML_FLAGS_SELECTION | TML_FLAGS_INPUT | TML_FLAGS_EXPORT | TML_FLAGS_PROFILE,
 	.summary = "a flame graph, or a file for another tool",
-	.details =
-		"Writes a profile in the format of --to: svg, a flame graph; folded, a line for "
-		"each stack; pprof; or oak or oak-json, an Oaklean report. The file appears whole "
-		"or not at all.",
+	.details = "Writes a profile in the format of --to: svg, a flame graph; folded, a line for "
+		   "each stack; pprof; or oak or oak-json, an Oaklean report. "
+		   "--to parquet writes TABLE, or else the events. "
+		   "The output appears whole or not at all.",
 	.examples = examples,
 	.run = run,
 };

@@ -10,6 +10,7 @@ cli_sources = files(
   'info.c',
   'main.c',
   'overview.c',
+  'paths.c',
   'platform.c',
   'pmu.c',
   'record.c',

@@ -6,6 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/input.h"
+#include "cli/flags.h"
+
 static inline bool tml_is_same_file(const char *path, const struct stat *other)
 {
 	struct stat status;
@@ -20,3 +23,11 @@ static inline bool tml_is_standard_output(const char *path)
 	return !path || strcmp(path, "-") == 0 ||
 	       (fstat(STDOUT_FILENO, &status) == 0 && tml_is_same_file(path, &status));
 }
+
+/**
+ * Refuses an @p output that is a file that is read, under any name, or lies in a folder that is.
+ * @param operand The path that was opened as @p input.
+ * @param output NULL or "-": standard output.
+ */
+struct tml_error *tml_protect_inputs(const struct tml_args *args, const char *operand,
+				     const struct tml_input *input, const char *output);

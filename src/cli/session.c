@@ -295,13 +295,20 @@ static struct tml_error *print_records(struct tml_session *session, const struct
 				 &session->console->out);
 }
 
-struct tml_error *tml_session_print(struct tml_session *session, const struct tml_table *table)
+struct tml_error *tml_session_check_flags(const struct tml_session *session,
+					  const struct tml_table *table)
 {
 	const struct tml_source *source = session->source;
 	if (source && tml_source_has_events(source) &&
 	    (tml_table_is_of_events(table) || !tml_source_has_samples(source)))
 		TML_TRY(forbid_profile_flags(session, "a table of events",
 					     table->flags & TML_TABLE_READS_ENERGY));
+	return NULL;
+}
+
+struct tml_error *tml_session_print(struct tml_session *session, const struct tml_table *table)
+{
+	TML_TRY(tml_session_check_flags(session, table));
 	switch (session->format) {
 	case TML_FORMAT_TEXT:
 		return print_text(session, table);

@@ -49,6 +49,10 @@ struct tml_error *tml_session_follow(struct tml_session *session, const char *ur
 /** The request for a reader of events that is no table: every --where is a field condition. */
 struct tml_error *tml_session_event_request(struct tml_session *session, struct tml_request *ret);
 
+/** Refuses the flags for profiles that @p table would ignore. */
+struct tml_error *tml_session_check_flags(const struct tml_session *session,
+					  const struct tml_table *table);
+
 /** Runs the query on @p table, and writes the result in the chosen format. */
 struct tml_error *tml_session_print(struct tml_session *session, const struct tml_table *table);
 

@@ -29,17 +29,6 @@ static const struct tml_column columns[WIDTH] = {
 	{ "reason", TML_COLUMN_TEXT, 0, "why it cannot" },
 };
 
-static const struct {
-	const char *name, *unit;
-} kinds[] = {
-	[TML_COLUMN_ID] = { "id", NULL },	   [TML_COLUMN_TIME] = { "time", "ns" },
-	[TML_COLUMN_COUNT] = { "count", NULL },	   [TML_COLUMN_DURATION] = { "duration", "ns" },
-	[TML_COLUMN_PERCENT] = { "percent", "%" }, [TML_COLUMN_REAL] = { "real", NULL },
-	[TML_COLUMN_ENERGY] = { "energy", "J" },   [TML_COLUMN_AMOUNT] = { "amount", NULL },
-	[TML_COLUMN_TEXT] = { "text", NULL },	   [TML_COLUMN_HISTOGRAM] = { "histogram", "ns" },
-	[TML_COLUMN_MIXED] = { "mixed", NULL },	   [TML_COLUMN_NUMBER] = { "number", NULL },
-};
-
 static struct tml_cell cell_or_null(const char *string)
 {
 	return string ? tml_cell_string(string) : TML_NULL_CELL;
@@ -68,8 +57,8 @@ static struct tml_error *describe(const struct tml_table *table, const struct tm
 	for (size_t i = 0; i < table->column_count; i++) {
 		const struct tml_column *column = &table->columns[i];
 		row[COLUMN] = tml_cell_string(column->name);
-		row[TYPE] = tml_cell_string(kinds[column->kind].name);
-		row[UNIT] = cell_or_null(kinds[column->kind].unit);
+		row[TYPE] = tml_cell_string(tml_column_kinds[column->kind].name);
+		row[UNIT] = cell_or_null(tml_column_kinds[column->kind].unit);
 		row[KEY] = yes_or_no(column->flags & TML_COLUMN_KEY);
 		row[DESCRIPTION] = cell_or_null(column->doc);
 		tml_rows_add(rows, row);

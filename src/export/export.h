@@ -3,6 +3,7 @@
 
 #include "model/request.h"
 #include "model/source.h"
+#include "model/table.h"
 #include "write/output.h"
 
 /** It has exactly one of the functions. The caller flushes `out`. */
@@ -22,8 +23,12 @@ struct tml_exporter {
 	/** Likewise, as files in the empty folder @p path. The caller publishes or removes it. */
 	struct tml_error *(*write_folder)(struct tml_source *source,
 					  const struct tml_request *request, const char *path);
+	/** It may wrap @p cursor, which is over @p source and stays the caller's. */
+	struct tml_error *(*write_table)(const struct tml_source *source,
+					 struct tml_cursor **cursor, struct tml_output *out);
 };
 
+extern const struct tml_exporter tml_parquet_exporter;
 extern const struct tml_exporter tml_folded_exporter, tml_pprof_exporter, tml_svg_exporter,
 	tml_oak_exporter, tml_oak_json_exporter;
 

@@ -1,4 +1,5 @@
 sources = files(
   'export.c',
+  'parquet.c',
 )
-uses = [export_oak, export_stacks]
+uses = [export_oak, export_stacks, query]

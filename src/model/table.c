@@ -1,5 +1,14 @@
 #include "model/table.h"
 
+const struct tml_kind_label tml_column_kinds[] = {
+	[TML_COLUMN_ID] = { "id", NULL },	   [TML_COLUMN_TIME] = { "time", "ns" },
+	[TML_COLUMN_COUNT] = { "count", NULL },	   [TML_COLUMN_DURATION] = { "duration", "ns" },
+	[TML_COLUMN_PERCENT] = { "percent", "%" }, [TML_COLUMN_REAL] = { "real", NULL },
+	[TML_COLUMN_ENERGY] = { "energy", "J" },   [TML_COLUMN_AMOUNT] = { "amount", NULL },
+	[TML_COLUMN_TEXT] = { "text", NULL },	   [TML_COLUMN_HISTOGRAM] = { "histogram", "ns" },
+	[TML_COLUMN_MIXED] = { "mixed", NULL },	   [TML_COLUMN_NUMBER] = { "number", NULL },
+};
+
 void tml_rows_add(struct tml_rows *rows, const struct tml_cell *row)
 {
 	size_t total = (rows->count + 1) * rows->width;

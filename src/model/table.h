@@ -30,6 +30,14 @@ enum tml_column_kind {
 	TML_COLUMN_AMOUNT,
 };
 
+/** What users are told of a kind of column. */
+struct tml_kind_label {
+	const char *name;
+	const char *unit; /**< Or NULL. */
+};
+
+extern const struct tml_kind_label tml_column_kinds[];
+
 enum tml_column_flag {
 	TML_COLUMN_KEY = 1 << 0,    /**< The key columns together identify a row. */
 	TML_COLUMN_DETAIL = 1 << 1, /**< Text for people leaves it out, unless it is asked for. */

@@ -12,6 +12,7 @@ sources = files(
   'query.c',
   'registry.c',
   'runs.c',
+  'settle.c',
   'sorter.c',
   'span_choice.c',
   'tables/event_counts.c',

@@ -122,6 +122,20 @@ void tml_escape_printable(struct tml_buf *buf, struct tml_text text)
 	}
 }
 
+void tml_escape_utf8(struct tml_buf *buf, struct tml_text text)
+{
+	for (;;) {
+		move(buf, &text, plain_size(text, '\0', '\0'));
+		if (!text.size)
+			return;
+		struct tml_character c = take_character(&text);
+		if (c.code == TML_NOT_UTF8)
+			put_escape(buf, c);
+		else
+			tml_buf_put(buf, c.bytes.data, c.bytes.size);
+	}
+}
+
 void tml_escape_xml(struct tml_buf *buf, struct tml_text text)
 {
 	static const char *const entities[] = {

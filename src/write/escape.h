@@ -12,6 +12,9 @@ size_t tml_escape_terminal(struct tml_buf *buf, struct tml_text text);
 /** The same escapes in any locale, for a file. The result is one line of UTF-8. */
 void tml_escape_printable(struct tml_buf *buf, struct tml_text text);
 
+/** Writes only the bytes that are not UTF-8 as C escapes. */
+void tml_escape_utf8(struct tml_buf *buf, struct tml_text text);
+
 /** As tml_escape_printable(), for XML's text or an attribute in double quotes. */
 void tml_escape_xml(struct tml_buf *buf, struct tml_text text);
 

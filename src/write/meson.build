@@ -10,8 +10,15 @@ sources = files(
   'layout.c',
   'line_protocol.c',
   'output.c',
+  'parquet/chunk.c',
+  'parquet/column.c',
+  'parquet/dictionary.c',
+  'parquet/encode.c',
+  'parquet/footer.c',
+  'parquet/statistics.c',
+  'parquet/writer.c',
   'records.c',
   'text.c',
   'value.c',
 )
-uses = [model]
+uses = [model, zstd]

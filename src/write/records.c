@@ -24,17 +24,6 @@ static void writer_deinit(struct writer *writer)
 	tml_buf_deinit(&writer->scratch);
 }
 
-static inline void put_number(struct tml_buf *buf, enum tml_column_kind kind,
-			      const struct tml_cell *cell)
-{
-	if (tml_kind_is_real(kind))
-		tml_buf_put_real(buf, cell->real);
-	else if (tml_cell_as_integer(kind, cell) < 0)
-		tml_buf_put_int(buf, cell->i);
-	else
-		tml_buf_put_uint(buf, cell->u);
-}
-
 static void put_delimited_text(struct writer *writer, struct tml_text text)
 {
 	struct tml_buf *out = &writer->out->buf,
@@ -72,7 +61,7 @@ static void put_delimited_row(struct writer *writer, const struct tml_cell *row)
 		if (!tml_kind_is_number(kind))
 			put_delimited_text(writer, tml_cell_as_text(&row[i]));
 		else if (row[i].present)
-			put_number(buf, kind, &row[i]);
+			tml_put_number(buf, kind, &row[i]);
 		if (writer->column_count == 1 && writer->format == TML_RECORDS_CSV &&
 		    buf->size == start)
 			tml_buf_puts(buf, "\"\""); // readers skip an empty line
@@ -106,7 +95,7 @@ static void put_json_value(struct tml_buf *buf, enum tml_column_kind kind,
 		tml_buf_put_int(buf, cell->i);
 		tml_buf_putc(buf, '"');
 	} else if (tml_kind_is_number(kind)) {
-		put_number(buf, kind, cell);
+		tml_put_number(buf, kind, cell);
 	} else {
 		tml_escape_json(buf, tml_cell_as_text(cell));
 	}

@@ -1,7 +1,7 @@
 /** A table for programs: complete and exact. */
 #pragma once
 
-#include "model/table.h"
+#include "model/cell.h"
 #include "write/output.h"
 
 enum tml_record_format {
@@ -17,3 +17,15 @@ enum tml_record_format {
  */
 struct tml_error *tml_write_records(struct tml_cursor *cursor, enum tml_record_format format,
 				    bool is_terminal, struct tml_output *out);
+
+/** Appends the exact value of a cell of a @p kind that is a number. */
+static inline void tml_put_number(struct tml_buf *buf, enum tml_column_kind kind,
+				  const struct tml_cell *cell)
+{
+	if (tml_kind_is_real(kind))
+		tml_buf_put_real(buf, cell->real);
+	else if (tml_cell_as_integer(kind, cell) < 0)
+		tml_buf_put_int(buf, cell->i);
+	else
+		tml_buf_put_uint(buf, cell->u);
+}

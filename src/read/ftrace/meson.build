@@ -14,4 +14,4 @@ sources = files(
   'text.c',
   'text_lanes.c',
 )
-uses = [codec, symbols, dependency('libzstd'), dependency('zlib')]
+uses = [codec, symbols, zlib, zstd]

@@ -14,4 +14,4 @@ sources = files(
   'trace.c',
   'weights.c',
 )
-uses = [model, codec, symbols, dependency('libzstd')]
+uses = [model, codec, symbols, zstd]
