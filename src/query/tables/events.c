@@ -23,6 +23,8 @@ struct events_cursor {
 	const struct tml_request *request;
 	struct tml_event_wants wants;
 	struct tml_event_stream *stream;
+	struct tml_field_printer printer;
+	uint64_t edition; // of the classes that the printer knows
 	struct tml_buf text;
 };
 
@@ -32,8 +34,7 @@ static struct tml_cell fields_cell(struct events_cursor *self, const struct tml_
 	if (!self->wants.fields)
 		return TML_NULL_CELL;
 	self->text.size = 0;
-	(self->request->nests_as_json ? tml_put_fields_json
-				      : tml_put_fields)(&self->text, seen->class, seen->fields);
+	tml_put_fields(&self->printer, &self->text, seen->class, seen->fields);
 	return tml_rows_copy(rows, tml_buf_text(&self->text));
 }
 
@@ -47,6 +48,9 @@ static struct tml_error *fill(struct tml_cursor *cursor, struct tml_rows *rows)
 	size_t count;
 	TML_TRY(tml_event_stream_next(self->stream, &seen, &count));
 	cursor->done = !count;
+	if (self->edition != self->source->edition)
+		tml_field_printer_deinit(&self->printer);
+	self->edition = self->source->edition;
 	for (; count; count--, seen++) {
 		const struct tml_cell row[TML_COUNT(columns)] = {
 			tml_cell_time(seen->event->time_ns),
@@ -65,6 +69,7 @@ static void destroy(struct tml_cursor *cursor)
 {
 	struct events_cursor *self = (struct events_cursor *)cursor;
 	tml_event_stream_close(self->stream);
+	tml_field_printer_deinit(&self->printer);
 	tml_buf_deinit(&self->text);
 	free(self);
 }
@@ -81,6 +86,7 @@ static struct tml_error *open_events(struct tml_source *source, const struct tml
 			    .is_live = tml_source_is_live(source) },
 		.source = source,
 		.request = request,
+		.printer.as_json = request->nests_as_json,
 		.wants = { .fields = !(request->unused_columns >> FIELDS & 1),
 			   .tid = !(request->unused_columns >> TID & 1) },
 	};
