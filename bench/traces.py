@@ -66,6 +66,9 @@ def measure(bench: Bench) -> None:
     race(decode, {"why, no index yet": why}, forget)
     race(decode, {"why over a second, with the index": why})
 
+    parquet: Command = ["--to", "parquet", "-o", bench.scratch / "events.parquet"]
+    race(decode, {"export --to parquet": [bench.program, "export", large, *parquet]})
+
     heading(f"The medium trace ({size(medium) / 1e6:.0f} MB), beside babeltrace2 printing it")
     race(
         ["babeltrace2", "--clock-seconds", "--no-delta", "--color=never", medium],

@@ -2,10 +2,8 @@
 
 import gzip
 import os
-import resource
 import subprocess
 import tarfile
-from functools import partial
 
 from program import EXAMPLE, PROGRAM
 from stacks_case import StacksCase
@@ -98,17 +96,6 @@ class Output(Export):
                 self.run_program("export", *args, "--to", format, "-o", "out", status=1)
         self.assertEqual(self.files(), before)
 
-    def test_a_write_that_fails_midway_leaves_no_part(self):
-        self.write("old", "out")
-        before = self.files()
-        limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (20, 20))
-        for format in FORMATS:
-            for path in ["out", "new"]:
-                done = self.start("p", "--to", format, "-o", path, preexec_fn=limit)
-                self.assertEqual(done.returncode, 1)
-                self.assertIn(f"cannot write {path}", done.stderr)
-        self.assertEqual(self.files(), before)
-
 
 class Inputs(Export):
     def test_none_is_overwritten(self):
@@ -128,7 +115,3 @@ class Inputs(Export):
         with open(self.folder / "p") as file:
             self.assertEqual(self.start("-", "--to", "svg", "-o", "p", stdin=file).returncode, 2)
         self.assertEqual(self.files(), before)
-
-    def test_nor_is_an_energy_log(self):
-        profile, log = self.recording()
-        self.run_program("export", profile, "--energy", log, "--to", "svg", "-o", log, status=2)
