@@ -213,7 +213,10 @@ static const struct tml_type *make_type(const struct declaration *field, const c
 				      .bits = (uint8_t)(8 * size),
 				      .base = is_address(field) ? 16 : 10 };
 	if (!is_scalar) {
-		types[1] = (struct tml_type){ .kind = TML_TYPE_ARRAY, .element = types };
+		types[1] = (struct tml_type){ .kind = TML_TYPE_ARRAY,
+					      .element = types,
+					      .is_fixed = place_of(field) == TML_TRACEPOINT_FIXED,
+					      .length = field->size / size };
 		return &types[1];
 	}
 	const char *list = format ? find_labels(format, field->name) : NULL;
@@ -248,6 +251,7 @@ static struct tml_error *lay_out(struct tml_tracepoint *tracepoint,
 		    strcmp(tracepoint->name, "kernel_stack") == 0) {
 			field->place = TML_TRACEPOINT_COUNTED;
 			field->size = 0;
+			((struct tml_type *)field->type)->is_fixed = false;
 		} else if (field->place >= TML_TRACEPOINT_DATA_LOC) {
 			tracepoint->has_locations = true;
 			field->size = 4;

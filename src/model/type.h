@@ -45,6 +45,12 @@ struct tml_member {
 	const struct tml_type *type;
 };
 
+/** The selector values that choose one option of a variant, or enable an optional. */
+struct tml_type_choice {
+	struct tml_int_range range;
+	uint32_t option; /**< An index into the variant's members. 0 for an optional. */
+};
+
 struct tml_type {
 	enum tml_type_kind kind;
 	uint8_t bits; /**< Of an integer, bit field, boolean or real: 1 to 64. */
@@ -55,6 +61,16 @@ struct tml_type {
 	const struct tml_member *members; /**< Of a structure or variant. */
 	size_t member_count;
 	const struct tml_type *element; /**< Of an array or optional. */
+
+	// What decides a field's shape, if its format says. Values tell it too, so only a reader
+	// and a writer need these.
+	bool is_fixed;	 /**< An array or blob that always has `length`. */
+	uint64_t length; /**< In elements; of text or a blob, in bytes. */
+	/** The length or selector is the latest field whose `target` is this `source`. 0: none. */
+	uint32_t target, source;
+	/** Of a variant or optional. The first that holds wins. A boolean selector has [1, max]. */
+	const struct tml_type_choice *choices;
+	size_t choice_count;
 };
 
 /**

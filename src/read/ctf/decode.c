@@ -105,7 +105,8 @@ static inline enum tml_ctf_status pass(struct tml_ctf_decoder *d, uint64_t count
 
 static uint64_t length_of(const struct tml_ctf_decoder *d, const struct tml_ctf_type *type)
 {
-	return type->sizing == TML_CTF_DYNAMIC ? d->registers[type->source] : type->length;
+	return type->sizing == TML_CTF_DYNAMIC ? d->registers[type->type.source]
+					       : type->type.length;
 }
 
 static enum tml_ctf_status decode_string(struct tml_ctf_decoder *d, const struct tml_ctf_step *step)
@@ -177,12 +178,13 @@ static enum tml_ctf_status decode_array(struct tml_ctf_decoder *d, const struct 
 	return status;
 }
 
-static const struct tml_ctf_choice *choose(const struct tml_ctf_decoder *d,
-					   const struct tml_ctf_type *type)
+static const struct tml_type_choice *choose(const struct tml_ctf_decoder *d,
+					    const struct tml_ctf_type *type)
 {
-	for (size_t i = 0; i < type->choice_count; i++) {
-		if (tml_int_range_holds(type->choices[i].range, d->registers[type->source]))
-			return &type->choices[i];
+	for (size_t i = 0; i < type->type.choice_count; i++) {
+		if (tml_int_range_holds(type->type.choices[i].range,
+					d->registers[type->type.source]))
+			return &type->type.choices[i];
 	}
 	return NULL;
 }
@@ -198,7 +200,7 @@ static enum tml_ctf_status decode_optional(struct tml_ctf_decoder *d,
 static enum tml_ctf_status decode_variant(struct tml_ctf_decoder *d,
 					  const struct tml_ctf_step *step)
 {
-	const struct tml_ctf_choice *choice = choose(d, step->type);
+	const struct tml_type_choice *choice = choose(d, step->type);
 	if (!choice)
 		return TML_CTF_NO_OPTION;
 	enum tml_ctf_status status = append(d, step, choice->option);
@@ -290,7 +292,7 @@ struct tml_error *tml_ctf_decode_error(const struct tml_ctf_decoder *decoder,
 	case TML_CTF_NO_OPTION:
 		return tml_error_new(TML_ERROR_DAMAGED,
 				     "variant '%s' has no option for selector %" PRId64, name,
-				     (int64_t)decoder->registers[step->type->source]);
+				     (int64_t)decoder->registers[step->type->type.source]);
 	case TML_CTF_ORDER_CHANGED:
 		return tml_error_new(TML_ERROR_DAMAGED,
 				     "field '%s' changes the byte order inside a byte", name);

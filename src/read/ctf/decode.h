@@ -91,7 +91,7 @@ static inline struct tml_text tml_ctf_keep_text(struct tml_ctf_decoder *decoder,
 static inline struct tml_text tml_ctf_load_chars(struct tml_ctf_decoder *decoder,
 						 const struct tml_ctf_step *step, const uint8_t *at)
 {
-	struct tml_text text = { (const char *)at, (size_t)step->type->length };
+	struct tml_text text = { (const char *)at, (size_t)step->type->type.length };
 	if (step->type->type.kind == TML_TYPE_TEXT)
 		text.size = strnlen(text.data, text.size);
 	return tml_ctf_keep_text(decoder, text);

@@ -24,8 +24,8 @@ static bool is_uint(const struct tml_ctf_type *type, unsigned bits, enum tml_ctf
 static const struct tml_ctf_type *option_for(const struct tml_ctf_type *variant, uint64_t low,
 					     uint64_t high)
 {
-	for (size_t i = 0; i < variant->choice_count; i++) {
-		const struct tml_ctf_choice *choice = &variant->choices[i];
+	for (size_t i = 0; i < variant->type.choice_count; i++) {
+		const struct tml_type_choice *choice = &variant->type.choices[i];
 		if (choice->range.low == low && choice->range.high == high)
 			return member(variant, choice->option);
 	}
@@ -46,8 +46,8 @@ struct tml_lttng_header tml_lttng_header_recognise(const struct tml_ctf_type *he
 	const struct tml_ctf_type *id = member(header, 0), *variant = member(header, 1);
 	bool is_compact = id->type.bits == 5, big_endian = id->big_endian;
 	if (!is_uint(id, is_compact ? 5 : 16, TML_CTF_ROLE_EVENT_CLASS, big_endian) ||
-	    !is_group(variant, TML_TYPE_VARIANT, 2) || variant->source != id->target ||
-	    variant->choice_count != 2)
+	    !is_group(variant, TML_TYPE_VARIANT, 2) || variant->type.source != id->type.target ||
+	    variant->type.choice_count != 2)
 		return other;
 
 	uint64_t escape = tml_low_bits(id->type.bits);

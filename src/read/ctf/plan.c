@@ -92,7 +92,7 @@ static struct tml_ctf_step step_for(const struct compiler *c, enum tml_ctf_step_
 				      .is_signed = type->type.kind == TML_TYPE_SINT,
 				      .spare_bits = (uint8_t)(64 - type->type.bits),
 				      .roles = c->heeds_roles ? type->roles : 0,
-				      .target = type->target,
+				      .target = type->type.target,
 				      .slot = slot,
 				      .mask = type->type.kind == TML_TYPE_SINT || !type->type.bits
 						      ? UINT64_MAX
@@ -122,13 +122,13 @@ static uint64_t plain_stride(const struct tml_ctf_type *element);
 /** The size of a type that is whole bytes throughout and needs no look inside; else 0. */
 static uint64_t plain_size(const struct tml_ctf_type *type)
 {
-	if (type->sizing != TML_CTF_STATIC || type->target || type->roles)
+	if (type->sizing != TML_CTF_STATIC || type->type.target || type->roles)
 		return 0;
 	uint64_t size = 0;
 	switch (type->type.kind) {
 	case TML_TYPE_TEXT:
 	case TML_TYPE_BLOB:
-		return has_plain_chars(type) ? times(type->length, 8) : 0;
+		return has_plain_chars(type) ? times(type->type.length, 8) : 0;
 	case TML_TYPE_STRUCT:
 		for (size_t i = 0; i < type->type.member_count; i++) {
 			const struct tml_ctf_type *member =
@@ -140,7 +140,7 @@ static uint64_t plain_size(const struct tml_ctf_type *type)
 		}
 		return size;
 	case TML_TYPE_ARRAY:
-		return times(type->length, plain_stride(tml_ctf_type_of(type->type.element)));
+		return times(type->type.length, plain_stride(tml_ctf_type_of(type->type.element)));
 	case TML_TYPE_VARIANT:
 	case TML_TYPE_OPTIONAL:
 		return 0;
@@ -184,7 +184,7 @@ static void compile_bytes(struct compiler *c, const struct tml_ctf_type *type, i
 		lose_position(c, 8);
 		return;
 	}
-	uint64_t start = extend_run(c, times(type->length, 8));
+	uint64_t start = extend_run(c, times(type->type.length, 8));
 	if (c->heeds_roles && tml_ctf_has_role(type, TML_CTF_ROLE_UUID))
 		emit(c, step_for(c, TML_CTF_UUID, type, NO_SLOT, start));
 	if (c->appends || slot != NO_SLOT)
@@ -206,7 +206,7 @@ static void compile_array(struct compiler *c, const struct tml_ctf_type *type)
 	uint64_t before = known_alignment(c);
 	uint64_t stride = c->appends || before < 8 ? 0 : plain_stride(element);
 	if (stride && type->sizing == TML_CTF_STATIC) {
-		extend_run(c, times(type->length, stride));
+		extend_run(c, times(type->type.length, stride));
 	} else if (stride) {
 		emit(c, step_for(c, TML_CTF_SKIP, type, NO_SLOT, stride));
 		lose_position(c, TML_MIN(before, stride & -stride));

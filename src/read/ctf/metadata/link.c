@@ -84,7 +84,8 @@ static struct tml_error *arrive(struct search *search, struct place at)
 	const char *problem = mismatch(search, &at.node->ctf.type);
 	if (problem)
 		return refuse(search, problem);
-	at.node->ctf.target = search->user->ctf.source = at.path;
+	at.node->ctf.type.target = search->user->ctf.type.source = at.path;
+	search->user->ctf.type.is_fixed = false;
 	search->found = at.node;
 	search->found_count++;
 	return NULL;
@@ -229,7 +230,7 @@ static struct tml_error *choose_by_label(const struct search *search)
 	const struct tml_type *tag = &search->found->ctf.type;
 	if (search->found_count > 1 || !tag->label_count)
 		return refuse(search, "is not one enumeration");
-	TML_AUTO(tml_vec_deinit) TML_VEC(struct tml_ctf_choice) choices = { 0 };
+	TML_AUTO(tml_vec_deinit) TML_VEC(struct tml_type_choice) choices = { 0 };
 	for (uint32_t i = 0; i < variant->ctf.type.member_count; i++) {
 		const char *name = tml_ctf_name(draft, variant->keys[i]);
 		const struct tml_type_label *label = find_label(tag, name);
@@ -241,19 +242,20 @@ static struct tml_error *choose_by_label(const struct search *search)
 					       name);
 		TML_TRY(tml_ctf_spend(draft, variant->location->offset, label->range_count));
 		for (size_t j = 0; j < label->range_count; j++) {
-			if (!tml_vec_push(&choices, (struct tml_ctf_choice){ label->ranges[j], i }))
+			if (!tml_vec_push(&choices,
+					  (struct tml_type_choice){ label->ranges[j], i }))
 				return tml_error_nomem();
 		}
 	}
-	variant->ctf.choice_count = choices.count;
-	variant->ctf.choices = tml_arena_copy(tml_ctf_arena(draft), choices.data,
-					      choices.count * sizeof(*choices.data));
-	return variant->ctf.choices ? NULL : tml_error_nomem();
+	variant->ctf.type.choice_count = choices.count;
+	variant->ctf.type.choices = tml_arena_copy(tml_ctf_arena(draft), choices.data,
+						   choices.count * sizeof(*choices.data));
+	return variant->ctf.type.choices ? NULL : tml_error_nomem();
 }
 
 static struct tml_error *resolve(struct tml_ctf_linker *linker, struct tml_ctf_node *user)
 {
-	static const struct tml_ctf_choice when_true = { .range = { 1, UINT64_MAX } };
+	static const struct tml_type_choice when_true = { .range = { 1, UINT64_MAX } };
 	struct search search = { .linker = linker, .user = user };
 	TML_TRY(user->location->anchor == TML_CTF_FROM_SCOPE ? follow_absolute(&search)
 							     : follow_relative(&search));
@@ -261,10 +263,10 @@ static struct tml_error *resolve(struct tml_ctf_linker *linker, struct tml_ctf_n
 		return NULL;
 	assert(search.found);
 	if (search.found->ctf.type.kind == TML_TYPE_BOOL) {
-		user->ctf.choices = &when_true;
-		user->ctf.choice_count = 1;
+		user->ctf.type.choices = &when_true;
+		user->ctf.type.choice_count = 1;
 	}
-	if (user->ctf.choice_count)
+	if (user->ctf.type.choice_count)
 		return NULL;
 	if (user->ctf.type.kind == TML_TYPE_OPTIONAL)
 		return refuse(&search, "is an integer, but the optional has no ranges");

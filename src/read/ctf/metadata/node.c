@@ -30,6 +30,7 @@ struct tml_error *tml_ctf_node_create(struct tml_ctf_draft *draft, enum tml_type
 		return tml_error_nomem();
 	node->ctf.type.kind = kind;
 	node->ctf.type.base = 10;
+	node->ctf.type.is_fixed = true; // until it is linked to another field
 	node->ctf.alignment = 1;
 	node->offset = (uint32_t)offset;
 	node->field_count = 1;

@@ -39,12 +39,6 @@ enum tml_ctf_encoding {
 	TML_CTF_UTF32BE,
 };
 
-/** The selector values that choose one option of a variant, or enable an optional. */
-struct tml_ctf_choice {
-	struct tml_int_range range;
-	uint32_t option; /**< An index into the variant's members. 0 for an optional. */
-};
-
 /**
  * A type with its layout. Every tml_type in a schema is the head of one of these.
  *
@@ -57,17 +51,11 @@ struct tml_ctf_type {
 	struct tml_type type;
 	/** In bits, a power of two. For a structure or an array it covers what is inside. */
 	uint64_t alignment;
-	/** Static arrays: elements. Static text and BLOBs: bytes. */
-	uint64_t length;
 	enum tml_ctf_sizing sizing;
 	enum tml_ctf_encoding encoding;
 	bool big_endian;
 	bool mirrored;	/**< The bit order is the opposite of the byte order's usual one. */
 	uint16_t roles; /**< A bit for each tml_ctf_role. */
-	uint32_t target, source;
-	/** Of a variant or optional. The first that holds wins. A boolean selector has [1, max]. */
-	const struct tml_ctf_choice *choices;
-	size_t choice_count;
 };
 
 static inline const struct tml_ctf_type *tml_ctf_type_of(const struct tml_type *type)

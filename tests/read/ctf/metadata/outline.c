@@ -41,9 +41,9 @@ static void put_layout(struct outline *out, const struct tml_ctf_type *field)
 	if (field->sizing == TML_CTF_TERMINATED)
 		tml_buf_puts(&out->text, "[0...]");
 	else if (field->sizing == TML_CTF_DYNAMIC)
-		tml_buf_printf(&out->text, "[<%c]", letter(out, field->source));
-	else if (field->length)
-		tml_buf_printf(&out->text, "[%" PRIu64 "]", field->length);
+		tml_buf_printf(&out->text, "[<%c]", letter(out, field->type.source));
+	else if (field->type.length)
+		tml_buf_printf(&out->text, "[%" PRIu64 "]", field->type.length);
 	if (field->alignment != 1)
 		tml_buf_printf(&out->text, "@%" PRIu64, field->alignment);
 }
@@ -53,8 +53,8 @@ static void put_meaning(struct outline *out, const struct tml_ctf_type *field)
 	static const char *const roles[] = { "magic",	  "uuid",     "class", "stream",
 					     "packet",	  "content",  "clock", "end",
 					     "discarded", "sequence", "event" };
-	if (field->target)
-		tml_buf_printf(&out->text, ">%c", letter(out, field->target));
+	if (field->type.target)
+		tml_buf_printf(&out->text, ">%c", letter(out, field->type.target));
 	for (unsigned role = 0; role < TML_CTF_ROLE_COUNT; role++) {
 		if (tml_ctf_has_role(field, role))
 			tml_buf_printf(&out->text, "!%s", roles[role]);
@@ -67,12 +67,12 @@ static void put_meaning(struct outline *out, const struct tml_ctf_type *field)
 			tml_buf_putc(&out->text, j + 1 < label->range_count ? ',' : ')');
 		}
 	}
-	if (field->choice_count)
-		tml_buf_printf(&out->text, "<%c ", letter(out, field->source));
-	for (size_t i = 0; i < field->choice_count; i++) {
-		put_range(&out->text, field->choices[i].range);
-		tml_buf_printf(&out->text, ":%u%c", field->choices[i].option,
-			       i + 1 < field->choice_count ? ' ' : '>');
+	if (field->type.choice_count)
+		tml_buf_printf(&out->text, "<%c ", letter(out, field->type.source));
+	for (size_t i = 0; i < field->type.choice_count; i++) {
+		put_range(&out->text, field->type.choices[i].range);
+		tml_buf_printf(&out->text, ":%u%c", field->type.choices[i].option,
+			       i + 1 < field->type.choice_count ? ' ' : '>');
 	}
 }
 

@@ -11,12 +11,12 @@ static inline void check_source(const struct tml_ctf_schema *schema,
 {
 	const struct tml_type *type = &field->type;
 	bool selected = type->kind == TML_TYPE_VARIANT || type->kind == TML_TYPE_OPTIONAL;
-	assert(field->source < schema->register_count);
-	assert(selected || field->sizing == TML_CTF_DYNAMIC ? written[field->source]
-							    : !field->source);
-	assert(selected == (field->choice_count > 0));
-	for (size_t i = 0; i < field->choice_count; i++)
-		assert(field->choices[i].option < TML_MAX(type->member_count, 1));
+	assert(field->type.source < schema->register_count);
+	assert(selected || field->sizing == TML_CTF_DYNAMIC ? written[field->type.source]
+							    : !field->type.source);
+	assert(selected == (field->type.choice_count > 0));
+	for (size_t i = 0; i < field->type.choice_count; i++)
+		assert(field->type.choices[i].option < TML_MAX(type->member_count, 1));
 }
 
 /** Returns the roles of the field and of all inside it. */
@@ -30,22 +30,22 @@ static inline unsigned check_field(const struct tml_ctf_schema *schema,
 	for (size_t i = 1; i < type->label_count; i++)
 		assert(strcmp(type->labels[i - 1].name, type->labels[i].name) < 0);
 	if (tml_ctf_has_role(field, TML_CTF_ROLE_UUID))
-		assert(type->kind == TML_TYPE_BLOB && field->length == 16 && schema->has_uuid);
+		assert(type->kind == TML_TYPE_BLOB && field->type.length == 16 && schema->has_uuid);
 	else
 		assert(!field->roles || tml_type_is_integer(type));
 	check_source(schema, field, written);
-	if (field->target) {
-		assert(field->target < schema->register_count);
+	if (field->type.target) {
+		assert(field->type.target < schema->register_count);
 		assert(tml_type_is_integer(type) || type->kind == TML_TYPE_BOOL);
-		written[field->target] = true;
+		written[field->type.target] = true;
 	}
 
 	unsigned roles = field->roles;
 	for (size_t i = 0; i < (type->element ? 1 : type->member_count); i++) {
 		const struct tml_ctf_type *inner =
 			tml_ctf_type_of(type->element ? type->element : type->members[i].type);
-		assert(field->choice_count ? field->alignment == 1
-					   : field->alignment >= inner->alignment);
+		assert(field->type.choice_count ? field->alignment == 1
+						: field->alignment >= inner->alignment);
 		roles |= check_field(schema, inner, depth + 1, written);
 	}
 	return roles;

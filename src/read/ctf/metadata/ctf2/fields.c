@@ -88,7 +88,7 @@ static struct tml_error *static_length(const struct tml_ctf2 *parser, struct tml
 				       struct tml_ctf_node *node)
 {
 	return tml_ctf2_take_unsigned(parser, object, "length", TML_CTF2_REQUIRED,
-				      &node->ctf.length);
+				      &node->ctf.type.length);
 }
 
 static struct tml_error *dynamic_length(const struct tml_ctf2 *parser, struct tml_json *object,
@@ -122,7 +122,7 @@ static struct tml_error *take_roles(const struct tml_ctf2 *parser, struct tml_js
 	};
 	struct tml_json *roles = NULL;
 	TML_TRY(tml_ctf2_take(parser, object, "roles", TML_CTF2_OPTIONAL, TML_JSON_ARRAY, &roles));
-	bool holds_uuid = node->ctf.length == sizeof(parser->draft->schema->uuid);
+	bool holds_uuid = node->ctf.type.length == sizeof(parser->draft->schema->uuid);
 	for (const struct tml_json *name = roles ? roles->first : NULL; name; name = name->next) {
 		unsigned role;
 		TML_TRY(tml_ctf2_choose(parser, name, names, &role));
@@ -162,7 +162,7 @@ static struct tml_error *string(const struct tml_ctf2 *parser, struct tml_json *
 	unsigned encoding = TML_CTF_UTF8;
 	TML_TRY(tml_ctf2_take_choice(parser, object, "encoding", TML_CTF2_OPTIONAL, names,
 				     &encoding));
-	if (node->ctf.length % unit_sizes[encoding])
+	if (node->ctf.type.length % unit_sizes[encoding])
 		return tml_ctf_invalid(parser->draft, object->offset,
 				       "the length of a string is not whole code units of %s",
 				       names[encoding]);

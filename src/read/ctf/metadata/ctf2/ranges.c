@@ -103,12 +103,12 @@ static int compare_choices(const void *left, const void *right)
 struct tml_error *tml_ctf2_set_choices(const struct tml_ctf2 *parser, struct tml_ctf_node *node,
 				       struct tml_ctf2_choices *choices)
 {
-	struct tml_ctf_choice *kept =
+	struct tml_type_choice *kept =
 		tml_arena_array(tml_ctf_arena(parser->draft), choices->list.count, sizeof(*kept));
 	if (!kept)
 		return tml_error_nomem();
-	node->ctf.choices = kept;
-	node->ctf.choice_count = choices->list.count;
+	node->ctf.type.choices = kept;
+	node->ctf.type.choice_count = choices->list.count;
 	tml_vec_sort(&choices->list, compare_choices);
 	const struct tml_ctf2_choice *highest = choices->list.data;
 	tml_vec_each(choice, &choices->list) {
@@ -120,8 +120,8 @@ struct tml_error *tml_ctf2_set_choices(const struct tml_ctf2 *parser, struct tml
 			highest = choice;
 		node->needs_signed |= choice->low.negative;
 		node->needs_unsigned |= !tml_integer_fits_signed(choice->high);
-		*kept++ = (struct tml_ctf_choice){ { choice->low.bits, choice->high.bits },
-						   choice->option };
+		*kept++ = (struct tml_type_choice){ { choice->low.bits, choice->high.bits },
+						    choice->option };
 	}
 	return NULL;
 }

@@ -61,7 +61,7 @@ static struct tml_error *read_length(struct tml_tsdl *parser, struct tml_ctf_nod
 	if (parser->lexer.token != TML_TSDL_WORD) {
 		struct tml_integer length;
 		TML_TRY(tml_tsdl_read_integer(parser, &length));
-		array->ctf.length = length.bits;
+		array->ctf.type.length = length.bits;
 		return length.negative ? tml_ctf_invalid(parser->draft, array->offset,
 							 "a length is negative")
 				       : NULL;

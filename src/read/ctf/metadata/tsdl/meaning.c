@@ -33,7 +33,7 @@ struct walk {
 static bool is_uuid(const struct tml_ctf_node *field)
 {
 	const struct tml_ctf_type *array = &field->ctf;
-	if (array->type.kind != TML_TYPE_ARRAY || array->length != 16 || array->alignment != 8)
+	if (array->type.kind != TML_TYPE_ARRAY || array->type.length != 16 || array->alignment != 8)
 		return false;
 	return tml_type_is_integer(array->type.element) && array->type.element->bits == 8;
 }
@@ -167,7 +167,7 @@ static struct tml_error *settle_types(const struct tml_tsdl *parser)
 				draft, use->array->offset,
 				"the length 'env.%s' is missing, negative or not an integer",
 				tml_ctf_name(draft, use->name));
-		use->array->ctf.length = entry - 1;
+		use->array->ctf.type.length = entry - 1;
 	}
 	return NULL;
 }
