@@ -19,6 +19,11 @@ bool tml_recording_is_own(const struct tml_recording *recording)
 	return own_version(recording);
 }
 
+bool tml_recording_is_cut(const struct tml_recording *recording)
+{
+	return tml_recording_property(recording, "tracemill_cut");
+}
+
 struct tml_error *tml_recording_check_version(const struct tml_recording *recording)
 {
 	const char *version = own_version(recording);

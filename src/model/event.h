@@ -21,7 +21,7 @@ struct tml_recording {
 	const char *path;
 	const struct tml_property *properties;
 	size_t property_count;
-	size_t cpu_count; /**< That have a stream. */
+	size_t cpu_count;	 /**< That have a stream. */
 	int64_t clock_offset_ns; /**< What its times have in addition to its clock's own count. */
 };
 
@@ -30,6 +30,9 @@ const char *tml_recording_property(const struct tml_recording *recording, const 
 
 /** Whether `tracemill record` wrote it. It then has samples, and sees only the recorded threads. */
 bool tml_recording_is_own(const struct tml_recording *recording);
+
+/** Whether `tracemill export` cut it from another. docs/export.md says what that adds. */
+bool tml_recording_is_cut(const struct tml_recording *recording);
 
 /** Refuses one of our own whose events may mean something that this release does not know. */
 struct tml_error *tml_recording_check_version(const struct tml_recording *recording);
@@ -48,6 +51,7 @@ struct tml_event_class {
 	const struct tml_recording *recording;
 	uint32_t channel; /**< The classes of a channel share buffers, and so are lost together. */
 	const struct tml_type *scopes[TML_SCOPE_COUNT]; /**< Structures. NULL where absent. */
+	bool is_timeless;				/**< Its channel has no clock. */
 	bool surely_occurs; /**< The reader has seen an event of it. Else it may be only declared.
 			     */
 };

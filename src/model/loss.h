@@ -20,6 +20,7 @@ struct tml_loss {
 	int64_t start_ns, end_ns; /**< The window that holds it. Either may be TML_NO_TIME. */
 	const char *path;	  /**< Of the file that tells of it. Lives as long as the source. */
 	const char *cause;	  /**< Of damage: the file, the place and what is wrong. */
+	uint32_t channel;	  /**< It may be left 0 in a source of one recording. */
 };
 
 static inline bool tml_loss_touches(const struct tml_loss *loss, struct tml_range range)

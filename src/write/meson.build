@@ -1,8 +1,10 @@
 sources = files(
   'babeltrace.c',
   'ctf/encode.c',
-  'ctf/metadata.c',
+  'ctf/json.c',
+  'ctf/layout.c',
   'ctf/packet.c',
+  'ctf/tsdl.c',
   'ctf/writer.c',
   'escape.c',
   'fields.c',

@@ -23,14 +23,15 @@ static const struct tml_type u8 = { TML_TYPE_UINT, 8, .base = 10 };
 static const struct tml_type u64 = { TML_TYPE_UINT, 64, .base = 10 };
 static const struct tml_type s19 = { TML_TYPE_SINT, 19, .base = 10 };
 static const struct tml_type address = { TML_TYPE_UINT, 64, .base = 16 };
-static const struct tml_type flag = { TML_TYPE_BOOL, .bits = 1 };
+static const struct tml_type flag = { TML_TYPE_UINT, 3, .base = 2 };
 static const struct tml_type single = { TML_TYPE_REAL, .bits = 32 };
 static const struct tml_type real = { TML_TYPE_REAL, .bits = 64 };
 static const struct tml_type text = { .kind = TML_TYPE_TEXT };
-static const struct tml_type blob = { .kind = TML_TYPE_BLOB };
+static const struct tml_type pair = { TML_TYPE_ARRAY, .element = &s19, .is_fixed = true,
+				      .length = 2 };
 static const struct tml_type bytes = { TML_TYPE_ARRAY, .element = &u8 };
 static const struct tml_type rows = { TML_TYPE_ARRAY, .element = &bytes };
-static const struct tml_type maybe = { TML_TYPE_OPTIONAL, .element = &text };
+static const struct tml_type texts = { TML_TYPE_ARRAY, .element = &text };
 static const struct tml_type_label signs[] = {
 	{ "below \"0\"", &(const struct tml_int_range){ (uint64_t)-9, (uint64_t)-1 }, 1 },
 	{ "odd", (const struct tml_int_range[]){ { 1, 1 }, { 3, 3 } }, 2 },
@@ -46,12 +47,12 @@ enum {
 
 static const struct tml_event_class classes[] = {
 	[NUMBERS] = { "a \"b\"", .scopes[TML_SCOPE_PAYLOAD] = STRUCTURE(
-					 TML_TYPE_STRUCT, { "struct", &s19 }, { "a-b", &address },
+					 TML_TYPE_STRUCT, { "struct", &s19 }, { "a_b", &address },
 					 { "a_b", &flag }, { "f", &single }, { "d", &real },
 					 { "_sign", &sign }) },
 	[NESTED] = { "nested", .scopes[TML_SCOPE_PAYLOAD] = STRUCTURE(
-				       TML_TYPE_STRUCT, { "rows", &rows }, { "blob", &blob },
-				       { "maybe", &maybe },
+				       TML_TYPE_STRUCT, { "rows", &rows }, { "pair", &pair },
+				       { "texts", &texts },
 				       { "either", STRUCTURE(TML_TYPE_VARIANT, { NULL, &u8 },
 							     { "list", &bytes }) }) },
 	[NOTE] = { "note", .channel = 1,
@@ -66,7 +67,7 @@ static const struct tml_ctf_spec spec = {
 	.setting_count = 2,
 	.classes = classes,
 	.class_count = TML_COUNT(classes),
-	.channel_has_cpu = (const bool[]){ true, false },
+	.channels = (const struct tml_ctf_channel_spec[]){ { .adds_cpu = true }, { 0 } },
 	.channel_count = 2,
 	.clock_name = "monotonic",
 	.clock_offset_ns = 7000000001,
@@ -113,11 +114,13 @@ static struct trace make_trace(void)
 {
 	struct trace trace = { 0 };
 	assert_ok(tml_ctf_writer_create("t", &spec, true, &trace.writer));
-	assert_ok(tml_ctf_writer_add(trace.writer, (struct tml_ctf_outlet_spec){ "cpu", 0, 3, 10 },
-				     &trace.cpu));
 	assert_ok(tml_ctf_writer_add(trace.writer,
-				     (struct tml_ctf_outlet_spec){ "notes", 1, TML_NO_CPU, 10 },
-				     &trace.notes));
+				     (struct tml_ctf_outlet_spec){ "cpu", 0, 3, .begin_ns = 10 },
+				     &trace.cpu));
+	assert_ok(tml_ctf_writer_add(
+		trace.writer,
+		(struct tml_ctf_outlet_spec){ "notes", 1, TML_NO_CPU, .begin_ns = 10 },
+		&trace.notes));
 	return trace;
 }
 
@@ -135,8 +138,8 @@ static void write_every_kind(void)
 	const union tml_value numbers[] = { { .i = -262144 }, { UINT64_MAX },	 { 1 },
 					    { .real = 0.5 },  { .real = -2.25 }, { .i = -3 } };
 	tml_ctf_outlet_put(trace.cpu, NUMBERS, 20, numbers);
-	const union tml_value nested[] = { { 2 }, { 0 },      { 1 }, { 9 }, TEXT("\0\xff"),
-					   { 1 }, TEXT("hi"), { 1 }, { 1 }, { 4 } };
+	const union tml_value nested[] = { { 2 },	{ 0 }, { 1 },	   { 9 }, { 2 }, { 5 },
+					   { .i = -6 }, { 1 }, TEXT("hi"), { 1 }, { 1 }, { 4 } };
 	tml_ctf_outlet_put(trace.cpu, NESTED, 19, nested);
 	put_note(&trace, 30, "end");
 	assert_ok(tml_ctf_writer_finish(trace.writer));
@@ -144,11 +147,11 @@ static void write_every_kind(void)
 
 static const char every_kind[] =
 	"[7.000000021] a \"b\": { cpu_id = 3 }, { struct = -262144, a_b = 0xFFFFFFFFFFFFFFFF, "
-	"a_b_ = 1, f = 0.5, d = -2.25, _sign = ( \"below \\\"0\\\"\" : container = -3 ) }\n"
+	"a_b_ = 0b001, f = 0.5, d = -2.25, _sign = ( \"below \\\"0\\\"\" : container = -3 ) }\n"
 	"[7.000000021] nested: { cpu_id = 3 }, { rows_length = 2, rows = [ [0] = { value_length = 0, "
-	"value = [ ] }, [1] = { value_length = 1, value = [ [0] = 9 ] } ], blob_length = 2, "
-	"blob = [ [0] = 0x0, [1] = 0xFF ], maybe_length = 1, maybe = [ [0] = \"hi\" ], "
-	"either_tag = ( \"_list\" : container = 1 ), either = { { value_length = 1, "
+	"value = [ ] }, [1] = { value_length = 1, value = [ [0] = 9 ] } ], "
+	"pair = [ [0] = 5, [1] = -6 ], texts_length = 1, texts = [ [0] = \"hi\" ], "
+	"either_tag = ( \"option1\" : container = 1 ), either = { { value_length = 1, "
 	"value = [ [0] = 4 ] } } }\n"
 	"[7.000000031] note: { n = 30 }, { own = 1 }, { text = \"end\" }\n";
 

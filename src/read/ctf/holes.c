@@ -54,7 +54,8 @@ struct tml_error *tml_ctf_set_hole(struct tml_ctf_walker *walker, bool is_open, 
 	// A mark takes its place in the lane, so it cannot come before the events already there.
 	time_ns = TML_MAX(time_ns, walker->times.last_ns);
 	const struct tml_ctf_channel *channel = walker->packet.channel;
-	if (walker->walk.counter || !channel || !tml_range_holds(walker->walk.range, time_ns))
+	if (walker->walk.counter || !channel || !channel->class->event_class_count ||
+	    !tml_range_holds(walker->walk.range, time_ns))
 		return NULL;
 	const struct tml_event mark = { time_ns, NULL, tml_hole_mark(channel->id, is_open),
 					walker->packet.cpu };
@@ -64,6 +65,7 @@ struct tml_error *tml_ctf_set_hole(struct tml_ctf_walker *walker, bool is_open, 
 static struct tml_error *report(struct tml_ctf_walker *w, struct tml_loss loss)
 {
 	loss.cpu = w->packet.channel ? w->packet.cpu : TML_NO_CPU;
+	loss.channel = w->packet.channel ? w->packet.channel->id : 0;
 	loss.path = w->file->path;
 	// Damage is told wherever it is met, since its time is not to be trusted.
 	bool is_due = loss.kind == TML_LOSS_DAMAGE ||
@@ -115,6 +117,15 @@ static struct tml_error *begin_stream(struct tml_ctf_walker *w, int64_t begin_ns
 	return tml_ctf_set_hole(w, false, begin_ns);
 }
 
+/** A cut tells its losses in streams of their own, and has an empty packet for each hole. */
+static struct tml_error *note_stated_hole(struct tml_ctf_walker *w)
+{
+	if (!w->heads.trace->is_cut || w->packet.content_bits != w->packet.head_bits)
+		return NULL;
+	TML_TRY(tml_ctf_set_hole(w, true, w->begin_ns));
+	return tml_ctf_set_hole(w, false, w->baseline.end_ns);
+}
+
 struct tml_error *tml_ctf_count_losses(struct tml_ctf_walker *walker)
 {
 	const struct tml_ctf_packet *packet = &walker->packet;
@@ -124,6 +135,7 @@ struct tml_error *tml_ctf_count_losses(struct tml_ctf_walker *walker)
 	walker->baseline = baseline_of(packet, walker->decoder.cycles);
 	walker->is_first_packet = false;
 	walker->doubt_bits = UINT64_MAX;
+	TML_TRY(note_stated_hole(walker));
 	if (is_first)
 		return begin_stream(walker, begin_ns);
 	if (before.channel != packet->channel)

@@ -36,6 +36,7 @@ static void describe_channel(const struct tml_ctf_channel *channel,
 			.name = tml_ctf_class_name(class),
 			.recording = recording,
 			.channel = channel->id,
+			.is_timeless = !channel->class->clock,
 			.scopes = { channel->packet_fields.member_count ? &channel->packet_fields
 									: NULL,
 				    type_of(channel->class->common_context),

@@ -60,6 +60,8 @@ struct tml_error *tml_ctf_trace_prepare(struct tml_ctf_trace *trace, size_t *cha
 					size_t *class_count)
 {
 	struct tml_ctf_schema *schema = trace->schema;
+	trace->is_cut = tml_recording_is_cut(&(struct tml_recording){
+		.properties = schema->environment, .property_count = schema->environment_count });
 	TML_TRY(compile(trace, schema->packet_header, NULL, true, &trace->packet_header_plan));
 	trace->channels = tml_arena_array(&schema->arena, schema->stream_class_count,
 					  sizeof(*trace->channels));

@@ -32,6 +32,7 @@ struct tml_ctf_trace {
 	struct tml_ctf_channel *channels; /**< One for each stream class. */
 	struct tml_ctf_plans plans;
 	uint32_t packet_header_plan;
+	bool is_cut; /**< See tml_recording_is_cut(). */
 };
 
 static inline const char *tml_ctf_class_name(const struct tml_ctf_event_class *class)

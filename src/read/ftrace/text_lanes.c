@@ -136,8 +136,8 @@ static struct tml_error *skip_damage(struct lane *lane, struct tml_batch *batch)
 	if (cause && !lane->text->source.options.salvage)
 		return tml_error_new(TML_ERROR_DAMAGED, "%s; use --salvage to skip the damage",
 				     cause);
-	const struct tml_loss loss = { TML_LOSS_DAMAGE, TML_NO_CPU, size, lane->last_ns,
-				       TML_NO_TIME,	path,	    cause };
+	const struct tml_loss loss = { TML_LOSS_DAMAGE, TML_NO_CPU, size,	   lane->last_ns,
+				       TML_NO_TIME,	path,	    .cause = cause };
 	bool has_memory = cause && tml_vec_push(&batch->losses, loss);
 	tml_vec_each(ring, &lane->text->rings) {
 		struct tml_event mark = { lane->last_ns, NULL, tml_hole_mark(ring->channel, true),

@@ -346,7 +346,7 @@ static void warn_of_gaps(const struct reader *reader)
 			"'tracemill events --name process_hidden' says which",
 			path, tml_count_label(reader->hidden_count).text,
 			tml_plural(reader->hidden_count));
-	if (!reader->has_end)
+	if (!reader->has_end && !tml_recording_is_cut(reader->recording))
 		tml_warn(monitor,
 			 "%s: the recorder did not finish it, so it lacks its last moments; end "
 			 "'tracemill record' with Ctrl-C or SIGTERM",

@@ -45,7 +45,7 @@ struct tml_journal {
 static struct tml_error *add_outlets(struct tml_journal *self)
 {
 	struct tml_ctf_outlet_spec spec = { "symbols", TML_CHANNEL_SESSION, TML_NO_CPU,
-					    self->begin_ns };
+					    .begin_ns = self->begin_ns };
 	TML_TRY(tml_ctf_writer_add(self->writer, spec, &self->symbols));
 	spec.name = "session";
 	TML_TRY(tml_ctf_writer_add(self->writer, spec, &self->session));
@@ -54,7 +54,7 @@ static struct tml_error *add_outlets(struct tml_journal *self)
 		char name[16];
 		snprintf(name, sizeof(name), "cpu_%" PRIu32, cpus.ids[i]);
 		spec = (struct tml_ctf_outlet_spec){ name, TML_CHANNEL_CPU, (int32_t)cpus.ids[i],
-						     self->begin_ns };
+						     .begin_ns = self->begin_ns };
 		TML_TRY(tml_ctf_writer_add(self->writer, spec, &self->cpus[i].outlet));
 	}
 	return NULL;

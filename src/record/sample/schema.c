@@ -176,7 +176,9 @@ static void add_environment(struct schema *schema, const struct tml_journal_spec
 struct tml_error *tml_schema_make(const struct tml_journal_spec *spec, struct tml_arena *arena,
 				  struct tml_ctf_spec *ret)
 {
-	static const bool has_cpu[] = { [TML_CHANNEL_SESSION] = false, [TML_CHANNEL_CPU] = true };
+	static const struct tml_ctf_channel_spec channels[] = {
+		[TML_CHANNEL_SESSION].adds_cpu = false, [TML_CHANNEL_CPU].adds_cpu = true
+	};
 	struct schema *schema = tml_arena_alloc(arena, sizeof(*schema));
 	if (!schema)
 		return tml_error_nomem();
@@ -188,8 +190,8 @@ struct tml_error *tml_schema_make(const struct tml_journal_spec *spec, struct tm
 		.setting_count = schema->setting_count,
 		.classes = schema->classes,
 		.class_count = TML_CLASS_COUNT,
-		.channel_has_cpu = has_cpu,
-		.channel_count = TML_COUNT(has_cpu),
+		.channels = channels,
+		.channel_count = TML_COUNT(channels),
 		.clock_name = "monotonic",
 		.clock_offset_ns = spec->clock_offset_ns,
 	};

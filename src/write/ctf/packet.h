@@ -1,22 +1,24 @@
-/** A stream's file, which is valid CTF at every moment, even if its writer is killed. */
+/** A stream's file. Unless it is a draft, it is valid CTF at every moment, even after a kill. */
 #pragma once
 
-#include "base/buf.h"
-#include "write/ctf/spec.h"
+#include "write/ctf/encode.h"
 
 /** Set the first group, zero the rest, and call tml_ctf_packets_begin(). */
 struct tml_ctf_packets {
 	int fd;
 	const char *path;
-	const uint8_t *uuid;
+	const struct tml_ctf_spec *spec;
 	uint32_t channel;
 	uint64_t instance;
-	int32_t cpu; /**< TML_NO_CPU if the channel has none. */
+	int32_t cpu;
 	uint64_t begin_ns;
 
-	struct tml_buf open; /**< The packet that is being filled. Append events to it. */
-	uint64_t discarded;  /**< Events, by the end of that packet. */
-	uint64_t count, file_size;
+	/** The packet scope, which only a draft has. Begin again after changing it. */
+	struct tml_ctf_bits scope;
+	struct tml_ctf_bits open; /**< The packet that is being filled. Append events to it. */
+	uint64_t discarded;	  /**< Events, by the end of that packet. */
+	uint64_t sequence, file_size;
+	size_t head_size;
 	struct tml_buf blanks;
 };
 
@@ -24,7 +26,10 @@ struct tml_ctf_packets {
 void tml_ctf_packets_begin(struct tml_ctf_packets *self);
 
 /** The bytes of events in the open packet. */
-size_t tml_ctf_packets_pending(const struct tml_ctf_packets *self);
+static inline size_t tml_ctf_packets_pending(const struct tml_ctf_packets *self)
+{
+	return self->open.bytes.failed ? 0 : self->open.bytes.size - self->head_size;
+}
 
 /** Writes the open packet, and begins the next at @p end_ns. A failure leaves the file as it was.
  */

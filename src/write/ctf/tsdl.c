@@ -1,31 +1,19 @@
-#include "write/ctf/metadata.h"
-
+// CTF 1.8's metadata. A member's name gets a leading underscore, which readers drop, and which
+// makes it no keyword.
 #include <inttypes.h>
 
-#include "base/intern.h"
-#include "base/units.h"
+#include "write/ctf/metadata.h"
 
-/** The members of one structure, or the options of one variant. */
-struct scope {
+struct printer {
 	struct tml_buf *out;
 	unsigned depth;
-	struct tml_intern names;
+	bool is_inexact;
 };
 
-static void scope_deinit(struct scope *scope)
+static void indent(const struct printer *self)
 {
-	tml_intern_deinit(&scope->names);
-}
-
-static struct scope scope_within(const struct scope *outer)
-{
-	return (struct scope){ outer->out, .depth = outer->depth + 1 };
-}
-
-static void indent(const struct scope *scope)
-{
-	for (unsigned i = 0; i < scope->depth; i++)
-		tml_buf_putc(scope->out, '\t');
+	for (unsigned i = 0; i < self->depth; i++)
+		tml_buf_putc(self->out, '\t');
 }
 
 static void put_literal(struct tml_buf *out, const char *text)
@@ -42,47 +30,45 @@ static void put_literal(struct tml_buf *out, const char *text)
 	tml_buf_putc(out, '"');
 }
 
-static bool is_word_character(char c)
+static bool is_word(const char *name)
 {
-	return (c >= '0' && c <= '9') || (unsigned)(c | 0x20) - 'a' < 26;
+	const char *c = name;
+	while (*c == '_' || (*c >= '0' && *c <= '9') || (unsigned)(*c | 0x20) - 'a' < 26)
+		c++;
+	return c > name && !*c;
 }
 
-/** Returns a new identifier. Its leading underscore, which readers drop, makes it no keyword. */
-static const char *declare(struct scope *scope, const char *name, const char *suffix)
+static bool is_identifier(const char *name)
 {
-	TML_AUTO(tml_buf_deinit) struct tml_buf word = { 0 };
-	tml_buf_putc(&word, '_');
-	for (const char *c = name && *name ? name : "value"; *c; c++)
-		tml_buf_putc(&word, (char)(is_word_character(*c) ? *c : '_'));
-	tml_buf_puts(&word, suffix);
-	while (!word.failed && tml_intern_find(&scope->names, tml_buf_text(&word)))
-		tml_buf_putc(&word, '_');
-	uint32_t id = word.failed ? 0 : tml_intern_add(&scope->names, tml_buf_text(&word));
-	scope->out->failed |= !id;
-	return tml_intern_text(&scope->names, id).data;
+	static const char *const keywords[] = {
+		"_Bool",   "_Complex", "_Imaginary", "align",	       "callsite", "char",
+		"clock",   "const",    "double",     "enum",	       "env",	   "event",
+		"float",   "int",      "integer",    "floating_point", "long",	   "short",
+		"signed",  "stream",   "string",     "struct",	       "trace",	   "typealias",
+		"typedef", "unsigned", "variant",    "void",
+	};
+	for (size_t i = 0; i < TML_COUNT(keywords); i++) {
+		if (strcmp(name, keywords[i]) == 0)
+			return false;
+	}
+	return is_word(name) && (*name < '0' || *name > '9');
 }
 
-static void put_integer(struct tml_buf *out, size_t size, bool is_signed, unsigned base)
+static void put_integer(struct tml_buf *out, const struct tml_type *type)
 {
-	tml_buf_printf(out, "integer { size = %zu; align = 8;%s", 8 * size,
-		       is_signed ? " signed = true;" : "");
-	if (base && base != 10)
-		tml_buf_printf(out, " base = %u;", base);
+	// Whole bytes are aligned to a byte by default.
+	tml_buf_printf(out, "integer { size = %u;%s%s", type->bits,
+		       type->bits % 8 ? " align = 8;" : "",
+		       type->kind == TML_TYPE_SINT ? " signed = true;" : "");
+	if (type->base && type->base != 10)
+		tml_buf_printf(out, " base = %u;", type->base);
 	tml_buf_puts(out, " }");
-}
-
-static void put_bound(struct tml_buf *out, const struct tml_type *type, uint64_t bound)
-{
-	if (type->kind == TML_TYPE_SINT)
-		tml_buf_put_int(out, (int64_t)bound);
-	else
-		tml_buf_put_uint(out, bound);
 }
 
 static void put_enumeration(struct tml_buf *out, const struct tml_type *type)
 {
 	tml_buf_puts(out, "enum : ");
-	put_integer(out, tml_ctf_number_size(type), type->kind == TML_TYPE_SINT, type->base);
+	put_integer(out, type);
 	const char *separator = " { ";
 	for (size_t i = 0; i < type->label_count; i++) {
 		const struct tml_type_label *label = &type->labels[i];
@@ -90,127 +76,201 @@ static void put_enumeration(struct tml_buf *out, const struct tml_type *type)
 			tml_buf_puts(out, separator);
 			put_literal(out, label->name);
 			tml_buf_puts(out, " = ");
-			put_bound(out, type, label->ranges[j].low);
+			tml_ctf_put_bound(out, type, label->ranges[j].low);
+			if (label->ranges[j].high == label->ranges[j].low)
+				continue;
 			tml_buf_puts(out, " ... ");
-			put_bound(out, type, label->ranges[j].high);
+			tml_ctf_put_bound(out, type, label->ranges[j].high);
 		}
 	}
 	tml_buf_puts(out, " }");
 }
 
-static void put_member(struct scope *scope, struct tml_member member);
-
-static void put_structure(const struct scope *outer, const struct tml_member *members, size_t count)
+/** Returns the child of @p outer that is or holds @p field, or NULL. */
+static const struct tml_ctf_field *step_toward(const struct tml_ctf_field *outer,
+					       const struct tml_ctf_field *field)
 {
-	TML_AUTO(scope_deinit) struct scope scope = scope_within(outer);
-	tml_buf_puts(scope.out, "struct {\n");
-	for (size_t i = 0; i < count; i++)
-		put_member(&scope, members[i]);
-	indent(outer);
-	tml_buf_putc(scope.out, '}');
+	while (field && field->parent != outer)
+		field = field->parent;
+	return field;
 }
 
-static void put_type(const struct scope *scope, const struct tml_type *type)
+static bool has_member(const struct tml_ctf_field *field, const char *name)
 {
-	struct tml_buf *out = scope->out;
+	for (size_t i = 0; field->type->kind == TML_TYPE_STRUCT && i < field->child_count; i++) {
+		if (strcmp(field->children[i].name, name) == 0)
+			return true;
+	}
+	return false;
+}
+
+/** The structure around @p user from which a relative path finds its link, or NULL. */
+static const struct tml_ctf_field *origin_for(const struct tml_ctf_field *user)
+{
+	const struct tml_ctf_field *origin = user->parent, *first = NULL;
+	while (origin && !(first = step_toward(origin, user->link)))
+		origin = origin->parent;
+	if (!origin || origin->type->kind != TML_TYPE_STRUCT)
+		return NULL;
+	for (const struct tml_ctf_field *each = user->parent; each != origin; each = each->parent) {
+		if (has_member(each, first->name))
+			return NULL;
+	}
+	return origin;
+}
+
+/** @p origin is NULL for a path that starts with its scope. */
+static void put_path(struct printer *self, const struct tml_ctf_field *origin,
+		     const struct tml_ctf_field *field)
+{
+	static const char *const scopes[] = { "stream.packet.context", "stream.event.context",
+					      "event.context", "event.fields" };
+	if (!field->parent) {
+		tml_buf_puts(self->out, scopes[field->scope]);
+	} else if (field->parent->type->kind != TML_TYPE_STRUCT) {
+		self->is_inexact = true;
+	} else if (field->parent == origin) {
+		tml_buf_printf(self->out, "_%s", field->name);
+	} else {
+		put_path(self, origin, field->parent);
+		tml_buf_printf(self->out, "._%s", field->name);
+	}
+}
+
+static void put_link(struct printer *self, const struct tml_ctf_field *user)
+{
+	put_path(self, origin_for(user), user->link);
+}
+
+static bool label_chooses(const struct tml_type_label *label, const struct tml_ctf_field *variant,
+			  size_t option)
+{
+	size_t count = 0;
+	for (size_t i = 0; i < variant->choice_count; i++) {
+		const struct tml_type_choice *choice = &variant->choices[i];
+		if (choice->option == option &&
+		    (count == label->range_count ||
+		     memcmp(&label->ranges[count++], &choice->range, sizeof(choice->range)) != 0))
+			return false;
+	}
+	return count == label->range_count;
+}
+
+/** An option is chosen by the label that has its name. Returns that label, or NULL. */
+static const char *label_for(const struct tml_ctf_field *variant, size_t option)
+{
+	const struct tml_type *tag = variant->link->type;
+	const char *name = variant->children[option].name;
+	if (variant->link->is_added)
+		return tag->labels[option].name;
+	for (size_t i = 0; name && i < tag->label_count; i++) {
+		const char *label = tag->labels[i].name;
+		if ((strcmp(label, name) == 0 || (*label == '_' && strcmp(label + 1, name) == 0)) &&
+		    label_chooses(&tag->labels[i], variant, option))
+			return label;
+	}
+	return NULL;
+}
+
+static void put_declaration(struct printer *self, const struct tml_ctf_field *field,
+			    const char *prefix, const char *name);
+
+static void put_members(struct printer *self, const struct tml_ctf_field *structure)
+{
+	for (size_t i = 0; i < structure->child_count; i++)
+		put_declaration(self, &structure->children[i], "_", structure->children[i].name);
+}
+
+static void put_options(struct printer *self, const struct tml_ctf_field *variant)
+{
+	for (size_t i = 0; i < variant->child_count && !self->is_inexact; i++) {
+		const char *label = label_for(variant, i);
+		if (label)
+			put_declaration(self, &variant->children[i],
+					is_identifier(label) ? "" : "_", label);
+		else
+			self->is_inexact = true;
+	}
+}
+
+static void put_body(struct printer *self, const struct tml_ctf_field *field)
+{
+	tml_buf_puts(self->out, " {\n");
+	self->depth++;
+	(field->link ? put_options : put_members)(self, field);
+	self->depth--;
+	indent(self);
+	tml_buf_putc(self->out, '}');
+}
+
+static void put_type(struct printer *self, const struct tml_ctf_field *field)
+{
+	const struct tml_type *type = field->type;
 	switch (type->kind) {
 	case TML_TYPE_UINT:
 	case TML_TYPE_SINT:
-		if (type->label_count)
-			put_enumeration(out, type);
-		else
-			put_integer(out, tml_ctf_number_size(type), type->kind == TML_TYPE_SINT,
-				    type->base);
-		break;
-	case TML_TYPE_BITS:
-	case TML_TYPE_BOOL:
-		put_integer(out, tml_ctf_number_size(type), false,
-			    type->kind == TML_TYPE_BITS ? 16 : 10);
+		(type->label_count ? put_enumeration : put_integer)(self->out, type);
 		break;
 	case TML_TYPE_REAL:
-		tml_buf_printf(out, "floating_point { %s; align = 8; }",
+		tml_buf_printf(self->out, "floating_point { %s; align = 8; }",
 			       type->bits == 32 ? "exp_dig = 8; mant_dig = 24"
 						: "exp_dig = 11; mant_dig = 53");
 		break;
 	case TML_TYPE_TEXT:
-		tml_buf_puts(out, "string");
+		tml_buf_puts(self->out, "string");
 		break;
 	case TML_TYPE_STRUCT:
-		put_structure(scope, type->members, type->member_count);
-		break;
-	case TML_TYPE_BLOB:
-	case TML_TYPE_ARRAY:
-	case TML_TYPE_OPTIONAL:
-	case TML_TYPE_VARIANT:
-		put_structure(scope, &(struct tml_member){ "value", type }, 1);
-		break;
-	}
-}
-
-static void put_sequence(struct scope *scope, const char *name, const struct tml_type *element)
-{
-	const char *own = declare(scope, name, ""), *length = declare(scope, name, "_length");
-	put_integer(scope->out, TML_CTF_COUNT_SIZE, false, 10);
-	tml_buf_printf(scope->out, " %s;\n", length);
-	indent(scope);
-	put_type(scope, element);
-	tml_buf_printf(scope->out, " %s[%s];\n", own, length);
-}
-
-static void put_variant(struct scope *scope, const char *name, const struct tml_type *type)
-{
-	struct tml_buf *out = scope->out;
-	const char *own = declare(scope, name, ""), *tag = declare(scope, name, "_tag");
-	TML_AUTO(scope_deinit) struct scope options = scope_within(scope);
-	tml_buf_puts(out, "enum : ");
-	put_integer(out, TML_CTF_COUNT_SIZE, false, 10);
-	for (size_t i = 0; i < type->member_count; i++)
-		tml_buf_printf(out, "%s\"%s\" = %zu", i ? ", " : " { ",
-			       declare(&options, type->members[i].name, ""), i);
-	tml_buf_printf(out, " } %s;\n", tag);
-	indent(scope);
-	tml_buf_printf(out, "variant <%s> {\n", tag);
-	for (size_t i = 0; i < options.names.texts.count; i++) {
-		indent(&options);
-		put_type(&options, type->members[i].type);
-		tml_buf_printf(out, " %s;\n", options.names.texts.data[i].data);
-	}
-	indent(scope);
-	tml_buf_printf(out, "} %s;\n", own);
-}
-
-static void put_member(struct scope *scope, struct tml_member member)
-{
-	static const struct tml_type byte = { TML_TYPE_UINT, 8, .base = 16 };
-	indent(scope);
-	switch (member.type->kind) {
-	case TML_TYPE_BLOB:
-		put_sequence(scope, member.name, &byte);
-		break;
-	case TML_TYPE_ARRAY:
-	case TML_TYPE_OPTIONAL:
-		put_sequence(scope, member.name, member.type->element);
+		tml_buf_puts(self->out, "struct");
+		put_body(self, field);
+		tml_buf_puts(self->out, " align(8)");
 		break;
 	case TML_TYPE_VARIANT:
-		put_variant(scope, member.name, member.type);
+		tml_buf_puts(self->out, "variant <");
+		put_link(self, field);
+		tml_buf_putc(self->out, '>');
+		put_body(self, field);
 		break;
-	default:
-		put_type(scope, member.type);
-		tml_buf_printf(scope->out, " %s;\n", declare(scope, member.name, ""));
+	case TML_TYPE_ARRAY:
+		put_type(self, field->children);
+		break;
+	case TML_TYPE_BITS:
+	case TML_TYPE_BOOL:
+	case TML_TYPE_BLOB:
+	case TML_TYPE_OPTIONAL:
+		self->is_inexact = true;
+		break;
 	}
 }
 
-/** @p type is a structure, or NULL. */
-static void put_scope(struct tml_buf *out, const char *name, const struct tml_type *type)
+static void put_declaration(struct printer *self, const struct tml_ctf_field *field,
+			    const char *prefix, const char *name)
 {
-	if (!type)
+	self->is_inexact |= !is_word(name);
+	indent(self);
+	put_type(self, field);
+	tml_buf_printf(self->out, " %s%s", prefix, name);
+	for (; field->type->kind == TML_TYPE_ARRAY; field = field->children) {
+		tml_buf_putc(self->out, '[');
+		if (field->link)
+			put_link(self, field);
+		else
+			tml_buf_put_uint(self->out, field->type->length);
+		tml_buf_putc(self->out, ']');
+	}
+	tml_buf_puts(self->out, ";\n");
+}
+
+/** @p root may be NULL. */
+static void put_scope(struct printer *self, const char *name, const struct tml_ctf_field *root)
+{
+	if (!root)
 		return;
-	tml_buf_printf(out, "\t%s := ", name);
-	put_type(&(struct scope){ out, .depth = 1 }, type);
-	tml_buf_puts(out, ";\n");
+	tml_buf_printf(self->out, "\t%s := ", name);
+	self->depth = 1;
+	put_type(self, root);
+	tml_buf_puts(self->out, ";\n");
 }
 
-/** This header, and the context in put_channel(), are packet.c's `struct head`. */
 static void put_trace(struct tml_buf *out, const uint8_t uuid[static TML_CTF_UUID_SIZE])
 {
 	tml_buf_puts(out, "/* CTF 1.8 */\n\n"
@@ -234,11 +294,13 @@ static void put_trace(struct tml_buf *out, const uint8_t uuid[static TML_CTF_UUI
 			  "};\n");
 }
 
-static void put_environment(struct tml_buf *out, const struct tml_ctf_spec *spec)
+static void put_environment(struct printer *self, const struct tml_ctf_spec *spec)
 {
+	struct tml_buf *out = self->out;
 	tml_buf_puts(out, "\nenv {\n");
 	for (size_t i = 0; i < spec->setting_count; i++) {
 		const struct tml_ctf_setting *setting = &spec->environment[i];
+		self->is_inexact |= !is_identifier(setting->name);
 		tml_buf_printf(out, "\t%s = ", setting->name);
 		if (setting->text)
 			put_literal(out, setting->text);
@@ -251,9 +313,7 @@ static void put_environment(struct tml_buf *out, const struct tml_ctf_spec *spec
 
 static void put_clock(struct tml_buf *out, const struct tml_ctf_spec *spec)
 {
-	// The part in cycles may not be negative.
-	int64_t seconds = spec->clock_offset_ns / TML_NS_PER_S;
-	int64_t rest = spec->clock_offset_ns % TML_NS_PER_S;
+	struct tml_ctf_offset offset = tml_ctf_offset_of(spec);
 	tml_buf_printf(
 		out,
 		"\nclock {\n"
@@ -264,57 +324,62 @@ static void put_clock(struct tml_buf *out, const struct tml_ctf_spec *spec)
 		"\tabsolute = true;\n"
 		"};\n\n"
 		"typealias integer { size = 64; align = 8; map = clock.%s.value; } := time_t;\n",
-		spec->clock_name, seconds - (rest < 0), rest < 0 ? rest + TML_NS_PER_S : rest,
-		spec->clock_name);
+		spec->clock_name, offset.seconds, offset.rest_ns, spec->clock_name);
 }
 
-static void put_channel(struct tml_buf *out, const struct tml_ctf_spec *spec, size_t channel)
+static void put_channel(struct printer *self, const struct tml_ctf_spec *spec, size_t id,
+			const struct tml_ctf_scopes *scopes)
 {
-	tml_buf_printf(out,
+	bool has_clock = !spec->channels[id].is_timeless;
+	tml_buf_printf(self->out,
 		       "\nstream {\n"
 		       "\tid = %zu;\n"
 		       "\tpacket.context := struct {\n"
-		       "\t\ttime_t timestamp_begin;\n"
-		       "\t\ttime_t timestamp_end;\n"
+		       "%s"
 		       "\t\tuint64_t content_size;\n"
 		       "\t\tuint64_t packet_size;\n"
 		       "\t\tuint64_t packet_seq_num;\n"
 		       "\t\tuint64_t events_discarded;\n"
-		       "%s"
+		       "%s",
+		       id,
+		       has_clock ? "\t\ttime_t timestamp_begin;\n\t\ttime_t timestamp_end;\n" : "",
+		       spec->channels[id].adds_cpu ? "\t\tuint32_t cpu_id;\n" : "");
+	self->depth = 2;
+	if (scopes->of[TML_SCOPE_PACKET])
+		put_members(self, scopes->of[TML_SCOPE_PACKET]);
+	tml_buf_printf(self->out,
 		       "\t};\n"
 		       "\tevent.header := struct {\n"
 		       "\t\tinteger { size = %zu; align = 8; } id;\n"
-		       "\t\ttime_t timestamp;\n"
+		       "%s"
 		       "\t};\n",
-		       channel, spec->channel_has_cpu[channel] ? "\t\tuint32_t cpu_id;\n" : "",
-		       8 * tml_ctf_id_size(spec));
-	size_t first = 0;
-	while (first < spec->class_count && spec->classes[first].channel != channel)
-		first++;
-	if (first < spec->class_count)
-		put_scope(out, "event.context",
-			  spec->classes[first].scopes[TML_SCOPE_COMMON_CONTEXT]);
-	tml_buf_puts(out, "};\n");
+		       8 * tml_ctf_id_size(spec), has_clock ? "\t\ttime_t timestamp;\n" : "");
+	put_scope(self, "event.context", scopes->of[TML_SCOPE_COMMON_CONTEXT]);
+	tml_buf_puts(self->out, "};\n");
 }
 
-static void put_class(struct tml_buf *out, const struct tml_event_class *class, size_t id)
+static void put_class(struct printer *self, const struct tml_event_class *class, size_t id,
+		      const struct tml_ctf_scopes *scopes)
 {
-	tml_buf_puts(out, "\nevent {\n\tname = ");
-	put_literal(out, class->name);
-	tml_buf_printf(out, ";\n\tid = %zu;\n\tstream_id = %" PRIu32 ";\n", id, class->channel);
-	put_scope(out, "context", class->scopes[TML_SCOPE_SPECIFIC_CONTEXT]);
-	put_scope(out, "fields", class->scopes[TML_SCOPE_PAYLOAD]);
-	tml_buf_puts(out, "};\n");
+	tml_buf_puts(self->out, "\nevent {\n\tname = ");
+	put_literal(self->out, class->name);
+	tml_buf_printf(self->out, ";\n\tid = %zu;\n\tstream_id = %" PRIu32 ";\n", id,
+		       class->channel);
+	put_scope(self, "context", scopes->of[TML_SCOPE_SPECIFIC_CONTEXT]);
+	put_scope(self, "fields", scopes->of[TML_SCOPE_PAYLOAD]);
+	tml_buf_puts(self->out, "};\n");
 }
 
-void tml_ctf_put_metadata(struct tml_buf *out, const struct tml_ctf_spec *spec,
-			  const uint8_t uuid[static TML_CTF_UUID_SIZE])
+bool tml_ctf_put_tsdl(struct tml_buf *out, const struct tml_ctf_spec *spec,
+		      const struct tml_ctf_layout *layout)
 {
-	put_trace(out, uuid);
-	put_environment(out, spec);
+	struct printer self = { .out = out };
+	put_trace(out, spec->uuid);
+	put_environment(&self, spec);
 	put_clock(out, spec);
 	for (size_t i = 0; i < spec->channel_count; i++)
-		put_channel(out, spec, i);
+		put_channel(&self, spec, i, &layout->channels[i]);
 	for (size_t i = 0; i < spec->class_count; i++)
-		put_class(out, &spec->classes[i], i);
+		put_class(&self, &spec->classes[i], i, &layout->classes[i]);
+	return !self.is_inexact;
 }

@@ -11,11 +11,14 @@
 #include "base/arena.h"
 #include "base/file.h"
 #include "base/vec.h"
-#include "write/ctf/encode.h"
 #include "write/ctf/metadata.h"
 #include "write/ctf/packet.h"
 
 #define METADATA "metadata"
+
+enum {
+	FULL_PACKET_SIZE = 64 << 10
+};
 
 struct tml_ctf_outlet {
 	struct tml_ctf_writer *writer;
@@ -27,6 +30,8 @@ struct tml_ctf_outlet {
 struct tml_ctf_writer {
 	struct tml_ctf_spec spec;
 	uint8_t uuid[TML_CTF_UUID_SIZE];
+	struct tml_ctf_layout layout;
+	struct tml_ctf_bits scope; // of the event at hand
 	const char *path;
 	int folder;
 	mode_t file_mode;
@@ -86,16 +91,26 @@ static struct tml_error *close_file(int *fd, const char *path)
 	return result < 0 ? tml_error_os(errno, "cannot write %s", path) : NULL;
 }
 
-static struct tml_error *write_metadata(struct tml_ctf_writer *self)
+static struct tml_error *choose_uuid(struct tml_ctf_writer *self)
 {
-	if (getentropy(self->uuid, sizeof(self->uuid)) < 0)
+	if (self->spec.uuid)
+		memcpy(self->uuid, self->spec.uuid, sizeof(self->uuid));
+	else if (getentropy(self->uuid, sizeof(self->uuid)) < 0)
 		return tml_error_os(errno, "cannot choose a UUID for %s", self->path);
 	// RFC 4122, section 4.4: the version and the variant of a random UUID.
 	self->uuid[6] = (self->uuid[6] & 0x0f) | 0x40;
 	self->uuid[8] = (self->uuid[8] & 0x3f) | 0x80;
+	self->spec.uuid = self->uuid;
+	return NULL;
+}
 
+static struct tml_error *write_metadata(struct tml_ctf_writer *self)
+{
 	TML_AUTO(tml_buf_deinit) struct tml_buf text = { 0 };
-	tml_ctf_put_metadata(&text, &self->spec, self->uuid);
+	if (!tml_ctf_put_tsdl(&text, &self->spec, &self->layout)) {
+		text.size = 0;
+		tml_ctf_put_json(&text, &self->spec, &self->layout);
+	}
 	const char *path = tml_arena_printf(&self->arena, "%s/" METADATA, self->path);
 	if (text.failed || !path)
 		return tml_error_nomem();
@@ -108,8 +123,9 @@ static struct tml_error *write_metadata(struct tml_ctf_writer *self)
 static struct tml_error *start(struct tml_ctf_writer *self, const char *path)
 {
 	self->path = tml_arena_copy(&self->arena, path, strlen(path));
-	if (!self->path)
+	if (!self->path || !tml_ctf_lay_out(&self->spec, &self->arena, &self->layout))
 		return tml_error_nomem();
+	TML_TRY(choose_uuid(self));
 	TML_TRY(claim_folder(self));
 	return write_metadata(self);
 }
@@ -139,6 +155,7 @@ void tml_ctf_writer_destroy(struct tml_ctf_writer *self)
 	tml_vec_each(outlet, &self->outlets)
 		tml_ctf_packets_deinit(&(*outlet)->packets);
 	tml_close(&self->folder);
+	tml_buf_deinit(&self->scope.bytes);
 	tml_vec_deinit(&self->outlets);
 	tml_vec_deinit(&self->made_files);
 	tml_arena_deinit(&self->arena);
@@ -157,7 +174,6 @@ struct tml_error *tml_ctf_writer_add(struct tml_ctf_writer *self, struct tml_ctf
 				     struct tml_ctf_outlet **ret)
 {
 	assert(spec.channel < self->spec.channel_count);
-	assert(self->spec.channel_has_cpu[spec.channel] == (spec.cpu != TML_NO_CPU));
 	struct tml_ctf_outlet *outlet = tml_arena_alloc(&self->arena, sizeof(*outlet));
 	const char *path = tml_arena_printf(&self->arena, "%s/%s", self->path, spec.name);
 	if (!outlet || !path || !tml_vec_push(&self->outlets, outlet))
@@ -165,7 +181,8 @@ struct tml_error *tml_ctf_writer_add(struct tml_ctf_writer *self, struct tml_ctf
 	*outlet = (struct tml_ctf_outlet){
 		.writer = self,
 		.name = path + strlen(self->path) + 1,
-		.packets = { -1, path, self->uuid, spec.channel, self->outlets.count - 1, spec.cpu,
+		.packets = { -1, path, &self->spec, spec.channel,
+			     (uint64_t)spec.rank << 32 | (self->outlets.count - 1), spec.cpu,
 			     .begin_ns = spec.begin_ns },
 		.latest_ns = spec.begin_ns,
 	};
@@ -176,10 +193,23 @@ struct tml_error *tml_ctf_writer_add(struct tml_ctf_writer *self, struct tml_ctf
 
 static struct tml_error *write_packet(struct tml_ctf_outlet *outlet)
 {
+	struct tml_ctf_writer *writer = outlet->writer;
 	struct tml_ctf_packets *packets = &outlet->packets;
+	if (packets->fd < 0 && !packets->file_size)
+		TML_TRY(make_file(writer, outlet->name, packets->path, &packets->fd));
 	if (packets->fd < 0)
-		TML_TRY(make_file(outlet->writer, outlet->name, packets->path, &packets->fd));
-	return tml_ctf_packets_write(packets, outlet->latest_ns);
+		packets->fd = openat(writer->folder, outlet->name, O_WRONLY | O_CLOEXEC);
+	if (packets->fd < 0)
+		return tml_error_os(errno, "cannot write %s", packets->path);
+	TML_TRY(tml_ctf_packets_write(packets, outlet->latest_ns));
+	// A draft may have more streams than a process may have descriptors.
+	return writer->spec.is_draft ? close_file(&packets->fd, packets->path) : NULL;
+}
+
+static struct tml_error *flush(struct tml_ctf_outlet *outlet)
+{
+	TML_TRY(tml_buf_check(&outlet->packets.open.bytes));
+	return tml_ctf_packets_pending(&outlet->packets) ? write_packet(outlet) : NULL;
 }
 
 size_t tml_ctf_writer_pending(const struct tml_ctf_writer *self)
@@ -192,11 +222,8 @@ size_t tml_ctf_writer_pending(const struct tml_ctf_writer *self)
 
 struct tml_error *tml_ctf_writer_flush(struct tml_ctf_writer *self)
 {
-	tml_vec_each(outlet, &self->outlets) {
-		TML_TRY(tml_buf_check(&(*outlet)->packets.open));
-		if (tml_ctf_packets_pending(&(*outlet)->packets))
-			TML_TRY(write_packet(*outlet));
-	}
+	tml_vec_each(outlet, &self->outlets)
+		TML_TRY(flush(*outlet));
 	return NULL;
 }
 
@@ -208,6 +235,26 @@ struct tml_error *tml_ctf_writer_finish(struct tml_ctf_writer *self)
 	return NULL;
 }
 
+struct tml_error *tml_ctf_outlet_prepare(struct tml_ctf_outlet *outlet,
+					 const union tml_value **values)
+{
+	struct tml_ctf_packets *packets = &outlet->packets;
+	struct tml_ctf_writer *writer = outlet->writer;
+	writer->scope.bytes.size = writer->scope.slack = 0;
+	*values = tml_ctf_put_field(&writer->scope,
+				    writer->layout.channels[packets->channel].of[TML_SCOPE_PACKET],
+				    *values);
+	TML_TRY(tml_buf_check(&writer->scope.bytes));
+	if (tml_text_equal(tml_buf_text(&writer->scope.bytes), tml_buf_text(&packets->scope.bytes)))
+		return tml_ctf_packets_pending(packets) < FULL_PACKET_SIZE ? NULL : flush(outlet);
+	TML_TRY(flush(outlet));
+	const struct tml_ctf_bits old = packets->scope;
+	packets->scope = writer->scope;
+	writer->scope = old;
+	tml_ctf_packets_begin(packets);
+	return NULL;
+}
+
 void tml_ctf_outlet_put(struct tml_ctf_outlet *outlet, size_t class_id, uint64_t time_ns,
 			const union tml_value *values)
 {
@@ -215,7 +262,13 @@ void tml_ctf_outlet_put(struct tml_ctf_outlet *outlet, size_t class_id, uint64_t
 	assert(class_id < spec->class_count);
 	assert(spec->classes[class_id].channel == outlet->packets.channel);
 	outlet->latest_ns = TML_MAX(outlet->latest_ns, time_ns);
-	tml_ctf_put_event(&outlet->packets.open, spec, class_id, outlet->latest_ns, values);
+	struct tml_ctf_bits *out = &outlet->packets.open;
+	tml_ctf_put_number(out, class_id, tml_ctf_id_size(spec));
+	if (!spec->channels[outlet->packets.channel].is_timeless)
+		tml_ctf_put_number(out, outlet->latest_ns, sizeof(time_ns));
+	const struct tml_ctf_scopes *scopes = &outlet->writer->layout.classes[class_id];
+	for (enum tml_scope scope = TML_SCOPE_COMMON_CONTEXT; scope < TML_SCOPE_COUNT; scope++)
+		values = tml_ctf_put_field(out, scopes->of[scope], values);
 }
 
 struct tml_error *tml_ctf_outlet_lose(struct tml_ctf_outlet *outlet, uint64_t count,
@@ -223,9 +276,19 @@ struct tml_error *tml_ctf_outlet_lose(struct tml_ctf_outlet *outlet, uint64_t co
 {
 	TML_TRY(tml_ctf_writer_flush(outlet->writer));
 	// Readers find a loss as the difference between two packets.
-	if (!outlet->packets.count)
+	if (!outlet->packets.sequence)
 		TML_TRY(write_packet(outlet));
-	outlet->packets.discarded += count;
-	outlet->latest_ns = TML_MAX(outlet->latest_ns, end_ns);
+	return tml_ctf_outlet_put_gap(
+		outlet, (struct tml_ctf_gap){ outlet->latest_ns, end_ns, .lost_events = count });
+}
+
+struct tml_error *tml_ctf_outlet_put_gap(struct tml_ctf_outlet *outlet, struct tml_ctf_gap gap)
+{
+	struct tml_ctf_packets *packets = &outlet->packets;
+	TML_TRY(flush(outlet));
+	packets->begin_ns = TML_MAX(outlet->latest_ns, gap.begin_ns);
+	packets->discarded += gap.lost_events;
+	packets->sequence += gap.lost_packets;
+	outlet->latest_ns = TML_MAX(packets->begin_ns, gap.end_ns);
 	return write_packet(outlet);
 }
