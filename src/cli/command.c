@@ -7,13 +7,11 @@
 #include "query/registry.h"
 
 const struct tml_command *const tml_commands[] = {
-	&tml_report_command,  &tml_info_command,
-	&tml_events_command,  &tml_state_command,
-	&tml_why_command,     &tml_top_command,
-	&tml_export_command,  &tml_pmu_command,
-	&tml_stat_command,    &tml_record_command,
-	&tml_collect_command, &tml_tables_command,
-	&tml_help_command,    NULL,
+	&tml_report_command, &tml_info_command,	  &tml_events_command,
+	&tml_state_command,  &tml_why_command,	  &tml_top_command,
+	&tml_diff_command,   &tml_export_command, &tml_pmu_command,
+	&tml_stat_command,   &tml_record_command, &tml_collect_command,
+	&tml_tables_command, &tml_help_command,	  NULL,
 };
 
 bool tml_is_table_name(const char *name)
@@ -53,9 +51,11 @@ static struct tml_error *check_operands(const struct tml_command *command,
 		return NULL;
 	bool is_input = count > command->max_operands && command->flag_groups & TML_FLAGS_INPUT &&
 			access(operands[command->max_operands], F_OK) == 0;
+	const char *adding = command->flag_groups & TML_FLAGS_DIFF
+				     ? ", and add other runs with --old and --new, globs in quotes"
+				     : ", and add other inputs with --with";
 	return tml_error_suffix(err, "; write 'tracemill %s %s'%s", command->name,
-				command->operands,
-				is_input ? ", and add other inputs with --with" : "");
+				command->operands, is_input ? adding : "");
 }
 
 struct tml_error *tml_command_run(const struct tml_command *command, struct tml_session *session)

@@ -22,6 +22,9 @@ static const struct passage notes[] = {
 	  "or ISO 8601." },
 	{ TML_FLAGS_OUTPUT,
 	  "CONDITION is a column, then = != < <= > >= or ~ for a glob, then a value." },
+	{ TML_FLAGS_DIFF,
+	  "THRESHOLD is a column, then > for a rise or < for a fall, then a percentage, an amount, "
+	  "or both with a comma between. If a row passes it, the exit status is 3." },
 	{ TML_FLAGS_SHARED, "A flag shown with ... may be repeated." },
 	{ TML_FLAGS_TARGET,
 	  "Flags come before --. The exit status is the command's, or 125 if tracemill fails." },

@@ -70,7 +70,9 @@ struct tml_error *tml_condition_parse(const char *typed, struct tml_arena *arena
 	ret->text = tml_arena_copy(arena, value.data, value.size);
 	if (!ret->name || !ret->text)
 		return tml_error_nomem();
-	bool is_percent = tml_has_suffix(ret->name, "percent") && tml_has_suffix(ret->text, "%");
+	bool is_percent =
+		tml_has_suffix(ret->text, "%") &&
+		(tml_has_suffix(ret->name, "percent") || tml_after_prefix(ret->name, "change_"));
 	const char *digits =
 		is_percent ? tml_arena_copy(arena, value.data, value.size - 1) : ret->text;
 	if (!digits)

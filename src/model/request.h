@@ -41,6 +41,7 @@ struct tml_request {
 	const char *callers_of,
 		*callees_of;	 /**< For `top`: a function's name or a glob, or NULL. */
 	const char *oak_version; /**< For an export to Oaklean's report, or NULL. */
+	bool ignores_places;	 /**< For `top`: a file's functions of one name are one. */
 	uint64_t operations;	 /**< How many the samples cover, or 0. */
 
 	/** For a table that has no source: what its rows are made from. */

@@ -43,6 +43,10 @@ enum tml_column_flag {
 	TML_COLUMN_DETAIL = 1 << 1, /**< Text for people leaves it out, unless it is asked for. */
 	TML_COLUMN_NESTED =
 		1 << 2, /**< Its text is a JSON value, if the request `nests_as_json`. */
+	/** A real column of means or differences, which text for people shows as that kind. */
+	TML_COLUMN_OF_COUNTS = 1 << 3,
+	TML_COLUMN_OF_DURATIONS = 1 << 4,
+	TML_COLUMN_CHANGE = 1 << 5, /**< Text for people shows its plus sign. */
 };
 
 struct tml_column {

@@ -44,6 +44,8 @@ static struct tml_function key_of(const struct grouper *grouper, uint32_t id)
 	case TML_BY_MODULE:
 		return (struct tml_function){ .module = key.module };
 	default:
+		if (grouper->request->ignores_places)
+			key.line = key.column = 0;
 		return key;
 	}
 }

@@ -1,5 +1,7 @@
 #include "write/text.h"
 
+#include <math.h>
+
 #include "base/units.h"
 #include "model/cell.h"
 #include "write/escape.h"
@@ -13,6 +15,8 @@ enum {
 	MAX_COLUMN_WIDTH = 64,
 	/** Live rows cannot be measured ahead, so their amounts get room to grow. */
 	LIVE_AMOUNT_WIDTH = 14,
+	/** A lesser mean of counts keeps its fraction. */
+	LEAST_ROUNDED_COUNT = 100,
 	GAP = 2,
 };
 
@@ -46,6 +50,37 @@ static size_t put_ascii(struct tml_buf *buf, const char *string)
 	return size;
 }
 
+static struct tml_label real_label(const struct tml_column *column, double magnitude)
+{
+	bool fits = magnitude < (double)UINT64_MAX;
+	if (fits && column->flags & TML_COLUMN_OF_DURATIONS)
+		return tml_duration_label((uint64_t)round(magnitude));
+	if (!fits || !(column->flags & TML_COLUMN_OF_COUNTS))
+		return tml_real_label(magnitude);
+	if (magnitude >= LEAST_ROUNDED_COUNT)
+		return tml_count_label((uint64_t)round(magnitude));
+	return tml_real_label(magnitude < 1 ? magnitude : round(100 * magnitude) / 100);
+}
+
+/** Returns the width. */
+static size_t put_real(struct tml_buf *buf, const struct tml_column *column,
+		       enum tml_column_kind kind, double value)
+{
+	size_t start = buf->size;
+	bool is_change = column->flags & TML_COLUMN_CHANGE;
+	if (value < 0 || (value > 0 && is_change))
+		tml_buf_putc(buf, value < 0 ? '-' : '+');
+	if (kind == TML_COLUMN_REAL)
+		tml_buf_puts(buf, real_label(column, fabs(value)).text);
+	else if (kind == TML_COLUMN_ENERGY)
+		tml_buf_puts(buf, tml_energy_label(fabs(value)).text);
+	else if (value > 0 && value < 0.05 && !is_change)
+		tml_buf_puts(buf, "<0.1%");
+	else
+		tml_buf_printf(buf, "%.1f%%", fabs(value));
+	return buf->size - start;
+}
+
 /** Returns the width. */
 static size_t put_value(struct tml_buf *buf, const struct column *column,
 			const struct tml_cell *cell)
@@ -55,7 +90,10 @@ static size_t put_value(struct tml_buf *buf, const struct column *column,
 	if (column->of->kind == TML_COLUMN_HISTOGRAM)
 		return tml_histogram_put_sparkline(buf, tml_cell_as_text(cell), &column->histogram);
 	size_t start = buf->size;
-	switch (tml_cell_kind(column->of, cell)) {
+	enum tml_column_kind kind = tml_cell_kind(column->of, cell);
+	if (tml_kind_is_real(kind))
+		return put_real(buf, column->of, kind, cell->real);
+	switch (kind) {
 	case TML_COLUMN_ID:
 		tml_buf_put_int(buf, cell->i);
 		return buf->size - start;
@@ -65,15 +103,6 @@ static size_t put_value(struct tml_buf *buf, const struct column *column,
 		return put_ascii(buf, tml_count_label(cell->u).text);
 	case TML_COLUMN_DURATION:
 		return put_ascii(buf, tml_duration_label(cell->u).text);
-	case TML_COLUMN_REAL:
-		return put_ascii(buf, tml_real_label(cell->real).text);
-	case TML_COLUMN_ENERGY:
-		return put_ascii(buf, tml_energy_label(cell->real).text);
-	case TML_COLUMN_PERCENT:
-		if (cell->real > 0 && cell->real < 0.05)
-			return put_ascii(buf, "<0.1%");
-		tml_buf_printf(buf, "%.1f%%", cell->real);
-		return buf->size - start;
 	default:
 		return tml_escape_terminal(buf, tml_cell_as_text(cell));
 	}

@@ -8,7 +8,19 @@ from ctf_case import TraceCase
 from ctf_trace import stream
 from program import EXAMPLE
 
-COMMANDS = ("report", "info", "events", "state", "why", "top", "export", "pmu", "tables", "help")
+COMMANDS = (
+    "report",
+    "info",
+    "events",
+    "state",
+    "why",
+    "top",
+    "diff",
+    "export",
+    "pmu",
+    "tables",
+    "help",
+)
 
 
 class WrongUsage(TraceCase):

@@ -1,5 +1,6 @@
 fuzz_targets += {
   'query': query,
+  'threshold': query,
   'ctf_json': ctf_metadata,
   'tsdl': ctf_metadata,
   'ctf_stream': ctf_reading,

@@ -1,4 +1,4 @@
-foreach name : ['query', 'samples', 'settle', 'sort', 'times']
+foreach name : ['change', 'query', 'samples', 'settle', 'sort', 'times']
   program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies: [query, testing])
   test('query/' + name, program)
 endforeach

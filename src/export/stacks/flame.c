@@ -1,11 +1,9 @@
 #include "export/stacks/flame.h"
 
-#include "export/stacks/outline.h"
-
 /** A branch of the outline. */
 struct limb {
 	struct tml_box box;
-	uint32_t index, caller;
+	uint32_t caller;
 	struct tml_text name;
 	bool is_shown;
 	__int128 free_left; // where its next callee goes
@@ -16,7 +14,7 @@ static int compare_widths(const void *left, const void *right)
 	// A caller is at least as wide as its callee, and has a lesser index, so it comes first.
 	const struct limb *a = *(struct limb *const *)left, *b = *(struct limb *const *)right;
 	int order = TML_COMPARE(b->box.width, a->box.width);
-	return order ? order : TML_COMPARE(a->index, b->index);
+	return order ? order : TML_COMPARE(a->box.branch, b->box.branch);
 }
 
 static int compare_names(const void *left, const void *right)
@@ -46,8 +44,8 @@ static void measure_limbs(const struct tml_stacks *stacks, const struct tml_outl
 				 .self = branch->self,
 				 .total = branch->self,
 				 .function = branch->label,
-				 .depth = limbs[branch->caller].box.depth + 1 },
-			.index = i,
+				 .depth = limbs[branch->caller].box.depth + 1,
+				 .branch = i },
 			.caller = branch->caller,
 			.name = tml_stacks_name(stacks,
 						tml_stacks_function(stacks, branch->label)->name),
@@ -111,6 +109,19 @@ static struct tml_error *place_limbs(struct tml_flame *flame, struct limb *limbs
 	return NULL;
 }
 
+struct tml_error *tml_flame_lay_out(struct tml_flame *flame, const struct tml_stacks *stacks,
+				    const struct tml_outline *outline)
+{
+	size_t count = outline->branches.count;
+	TML_AUTO_FREE struct limb *limbs = calloc(count, sizeof(*limbs));
+	TML_AUTO_FREE struct limb **order = calloc(count, sizeof(struct limb *));
+	if (!limbs || !order)
+		return tml_error_nomem();
+	measure_limbs(stacks, outline, limbs);
+	choose_limbs(flame, limbs, count, order);
+	return place_limbs(flame, limbs, count, order);
+}
+
 struct tml_error *tml_flame_init(struct tml_flame *flame, const struct tml_source *source,
 				 const struct tml_request *request)
 {
@@ -118,14 +129,7 @@ struct tml_error *tml_flame_init(struct tml_flame *flame, const struct tml_sourc
 	TML_TRY(tml_tree_init(&flame->tree, source, request, request->measure));
 	TML_AUTO(tml_outline_deinit) struct tml_outline outline = { 0 };
 	TML_TRY(tml_outline_init(source, &flame->tree, NULL, &outline));
-	size_t count = outline.branches.count;
-	TML_AUTO_FREE struct limb *limbs = calloc(count, sizeof(*limbs));
-	TML_AUTO_FREE struct limb **order = calloc(count, sizeof(struct limb *));
-	if (!limbs || !order)
-		return tml_error_nomem();
-	measure_limbs(flame->tree.stacks, &outline, limbs);
-	choose_limbs(flame, limbs, count, order);
-	return place_limbs(flame, limbs, count, order);
+	return tml_flame_lay_out(flame, flame->tree.stacks, &outline);
 }
 
 void tml_flame_deinit(struct tml_flame *flame)

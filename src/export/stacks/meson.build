@@ -1,13 +1,15 @@
 sources = files(
+  'diff_svg.c',
   'flame.c',
   'folded.c',
   'gzip.c',
   'outline.c',
+  'picture.c',
   'pprof.c',
   'sheet.c',
   'svg.c',
 )
-uses = [codec, profile, write]
+uses = [codec, profile, query, write]
 
 # web.h has the flame graph's style and script as strings. Escaping ? keeps trigraphs out.
 embedded = configuration_data()
