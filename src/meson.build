@@ -31,6 +31,7 @@ layers = {
   'record_sample': 'record/sample',
   'record_stat': 'record/stat',
   'export_oak': 'export/oak',
+  'export_perfetto': 'export/perfetto',
   'export_stacks': 'export/stacks',
   'export': 'export',
 }

@@ -135,6 +135,7 @@ static struct tml_error *run(struct tml_session *session, const char *const *ope
 static const struct tml_example examples[] = {
 	{ "my-trace --to parquet -o events.parquet", "all events, for DuckDB or pandas" },
 	{ "syscall-log my-trace --to parquet -o calls.parquet", "any table, likewise" },
+	{ "my-trace --to perfetto -o my.pftrace", "a timeline, for Perfetto's UI" },
 	{ "perf.data --to svg -o flames.svg", "a flame graph, to open in a browser" },
 	{ "app.cpuprofile --to oak --project . --energy app.mcollection -o app.oak",
 	  "time and energy by function, for Oaklean's tools" },
@@ -151,6 +152,7 @@ const struct tml_command tml_export_command = {
 	.details = "Writes a profile in the format of --to: svg, a flame graph; folded, a line for "
 		   "each stack; pprof; or oak or oak-json, an Oaklean report. "
 		   "--to parquet writes TABLE, or else the events. "
+		   "--to perfetto writes a timeline of a trace or a profile. "
 		   "The output appears whole or not at all.",
 	.examples = examples,
 	.run = run,

@@ -57,10 +57,23 @@ static void put_tag(struct tml_buf *buf, uint32_t number, enum tml_wire_type typ
 
 void tml_pb_put_varint(struct tml_buf *buf, uint32_t number, uint64_t value)
 {
-	if (!value)
-		return;
+	if (value)
+		tml_pb_put_explicit(buf, number, value);
+}
+
+void tml_pb_put_explicit(struct tml_buf *buf, uint32_t number, uint64_t value)
+{
 	put_tag(buf, number, TML_WIRE_VARINT);
 	tml_buf_put_varint(buf, value);
+}
+
+void tml_pb_put_double(struct tml_buf *buf, uint32_t number, double value)
+{
+	uint64_t bits;
+	memcpy(&bits, &value, sizeof(bits));
+	bits = htole64(bits);
+	put_tag(buf, number, TML_WIRE_FIXED64);
+	tml_buf_put(buf, &bits, sizeof(bits));
 }
 
 void tml_pb_put_bytes(struct tml_buf *buf, uint32_t number, struct tml_text bytes)

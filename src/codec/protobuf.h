@@ -44,6 +44,10 @@ static inline bool tml_pb_take_packed(struct tml_text *run, uint64_t *ret)
 /** Leaves out a 0, which is the default. An int64 is passed as its two's complement. */
 void tml_pb_put_varint(struct tml_buf *buf, uint32_t number, uint64_t value);
 
+/** Writes even a 0, for a field whose presence counts. */
+void tml_pb_put_explicit(struct tml_buf *buf, uint32_t number, uint64_t value);
+
+void tml_pb_put_double(struct tml_buf *buf, uint32_t number, double value);
 void tml_pb_put_bytes(struct tml_buf *buf, uint32_t number, struct tml_text bytes);
 
 /** Starts a message or a packed run. Append its content, then give the result to tml_pb_end(). */

@@ -110,6 +110,25 @@ struct tml_error *tml_counters_apply(struct tml_counters *counters, struct tml_e
 		pass, (struct tml_event_run){ run.events + applied, run.count - applied });
 }
 
+bool tml_counters_allow(const struct tml_counters *counters, const struct tml_increase *increase)
+{
+	const struct tml_pass *pass = &counters->spans->pass;
+	const struct tml_request *request = pass->request;
+	bool has_cpu = counters->set->measures.data[increase->measure].origin == TML_COST_CPU_TOTAL;
+	if (!tml_range_holds(request->range, increase->end_ns) ||
+	    !tml_id_list_allows(&request->cpus, has_cpu ? increase->cpu : TML_UNKNOWN_ID))
+		return false;
+	if (!tml_request_filters_threads(request))
+		return true;
+	const struct tml_thread *thread = tml_machine_thread(pass->machine, increase->tid);
+	if (thread || !increase->emitter)
+		return tml_pass_allows_thread(pass, thread);
+	TML_AUTO_FREE char *comm = strndup(increase->comm.data, increase->comm.size);
+	pass->rows->failed |= !comm;
+	return comm &&
+	       tml_request_allows_thread(request, increase->tid, increase->emitter->pid, comm);
+}
+
 void tml_counters_deinit(struct tml_counters *counters)
 {
 	tml_map_deinit(&counters->last_readings);

@@ -32,4 +32,7 @@ struct tml_counters {
 /** Stands in for tml_span_pass_apply(). */
 struct tml_error *tml_counters_apply(struct tml_counters *counters, struct tml_event_run run);
 
+/** Whether the request allows @p increase, by its end and by what it counts for. */
+bool tml_counters_allow(const struct tml_counters *counters, const struct tml_increase *increase);
+
 void tml_counters_deinit(struct tml_counters *counters);

@@ -11,6 +11,7 @@ const struct tml_exporter *const tml_exporters[] = {
 	&tml_pprof_exporter,
 	&tml_oak_exporter,
 	&tml_oak_json_exporter,
+	&tml_perfetto_exporter,
 	NULL,
 	// clang-format on
 };

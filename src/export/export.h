@@ -32,6 +32,8 @@ extern const struct tml_exporter tml_parquet_exporter;
 extern const struct tml_exporter tml_folded_exporter, tml_pprof_exporter, tml_svg_exporter,
 	tml_oak_exporter, tml_oak_json_exporter;
 
+extern const struct tml_exporter tml_perfetto_exporter;
+
 /** With NULL after the last. */
 extern const struct tml_exporter *const tml_exporters[];
 

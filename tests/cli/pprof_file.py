@@ -1,6 +1,7 @@
 """Writes and reads pprof's profile.proto, with none of the program's code."""
 
 import gzip
+import struct
 from collections import defaultdict
 
 TYPE, SAMPLE, MAPPING, LOCATION, FUNCTION, STRING = range(1, 7)
@@ -99,6 +100,10 @@ def split(data):
     fields, at = defaultdict(list), 0
     while at < len(data):
         tag, at = take_varint(data, at)
+        if tag & 7 == 1:
+            fields[tag >> 3] += struct.unpack_from("<d", data, at)
+            at += 8
+            continue
         value, at = take_varint(data, at)
         if tag & 7:
             assert tag & 7 == 2 and at + value <= len(data)

@@ -22,29 +22,11 @@ struct readings {
 	size_t listed_counts[TML_MAX_COST_MEASURES]; // of each meter's readings
 };
 
-static bool allows(const struct readings *self, const struct tml_increase *increase, int32_t cpu)
-{
-	const struct tml_pass *pass = &self->spans.pass;
-	const struct tml_request *request = pass->request;
-	if (!tml_range_holds(request->range, increase->end_ns) ||
-	    !tml_id_list_allows(&request->cpus, cpu))
-		return false;
-	if (!tml_request_filters_threads(request))
-		return true;
-	const struct tml_thread *thread = tml_machine_thread(pass->machine, increase->tid);
-	if (thread || !increase->emitter)
-		return tml_pass_allows_thread(pass, thread);
-	TML_AUTO_FREE char *comm = strndup(increase->comm.data, increase->comm.size);
-	pass->rows->failed |= !comm;
-	return comm &&
-	       tml_request_allows_thread(request, increase->tid, increase->emitter->pid, comm);
-}
-
 static void add(const struct readings *self, const struct tml_increase *increase, __int128 amount)
 {
 	const struct tml_cost_measure *measure = &self->set.measures.data[increase->measure];
 	int32_t cpu = measure->origin == TML_COST_CPU_TOTAL ? increase->cpu : TML_UNKNOWN_ID;
-	if (!allows(self, increase, cpu))
+	if (!tml_counters_allow(&self->counters, increase))
 		return;
 	bool has_start = increase->start_ns != TML_NO_TIME;
 	uint64_t duration_ns = has_start ? tml_elapsed(increase->start_ns, increase->end_ns) : 0;

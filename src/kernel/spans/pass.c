@@ -31,16 +31,20 @@ void tml_span_pass_on_thread(void *context, const struct tml_thread *thread)
 	tml_span_clocks_retire(&((struct tml_span_pass *)context)->clocks, thread);
 }
 
-bool tml_span_pass_allows(const struct tml_span_pass *self, const struct tml_span *span)
+bool tml_span_pass_allows_place(const struct tml_span_pass *self, const struct tml_span *span)
 {
 	const struct tml_request *request = self->pass.request;
 	const struct tml_span_edge *edge = tml_span_first_edge(span);
-	return tml_range_holds(request->range, edge->time_ns) &&
-	       (!self->pass.is_filtered ||
-		(tml_id_list_allows(&request->cpus, span->cpu) &&
-		 tml_request_allows_thread(request, tml_span_edge_tid(edge),
-					   tml_span_edge_pid(edge),
-					   tml_intern_text(&self->comms, span->comm).data)));
+	return !self->pass.is_filtered ||
+	       (tml_id_list_allows(&request->cpus, span->cpu) &&
+		tml_request_allows_thread(request, tml_span_edge_tid(edge), tml_span_edge_pid(edge),
+					  tml_intern_text(&self->comms, span->comm).data));
+}
+
+bool tml_span_pass_allows(const struct tml_span_pass *self, const struct tml_span *span)
+{
+	return tml_range_holds(self->pass.request->range, tml_span_first_edge(span)->time_ns) &&
+	       tml_span_pass_allows_place(self, span);
 }
 
 static void hand_over(struct tml_span_pass *self, struct tml_span *span, enum tml_span_fate fate)

@@ -72,6 +72,9 @@ struct tml_error *tml_span_pass_open(const struct tml_pass_spec *spec,
 /** Makes `columns` those of the cursor, and room for a `row` of them. */
 struct tml_error *tml_span_pass_use_columns(struct tml_span_pass *self);
 
+/** Whether the request allows the CPU and the thread of the first event of @p span. */
+bool tml_span_pass_allows_place(const struct tml_span_pass *self, const struct tml_span *span);
+
 /** Whether the request allows @p span, by the time, the CPU and the thread of its first event. */
 bool tml_span_pass_allows(const struct tml_span_pass *self, const struct tml_span *span);
 
