@@ -2,6 +2,7 @@
 # So a unit test links its own layer alone.
 layers = {
   'base': 'base',
+  'assets': 'assets',
   'model': 'model',
   'codec': 'codec',
   'symbols': 'symbols',
@@ -34,6 +35,7 @@ layers = {
   'export_perfetto': 'export/perfetto',
   'export_stacks': 'export/stacks',
   'export': 'export',
+  'view': 'view',
 }
 
 archives = []

@@ -6,5 +6,5 @@ export default [
     // An unknown name is reported by tsc, which knows the browser's globals, or fails its test.
     rules: { "no-undef": "off", eqeqeq: "error", "no-var": "error", "prefer-const": "error" },
   },
-  { files: ["*.js"], languageOptions: { sourceType: "script" } },
+  { files: ["flame.js"], languageOptions: { sourceType: "script" } },
 ];

@@ -12,10 +12,10 @@ struct tml_console {
 	const char *warning_prefix;  /**< Starts the line of a warning, for whoever logs it. */
 	int status;		     /**< To exit with, unless there is a failure. */
 	int failure_status;	     /**< 0: as suits the error. */
+	struct tml_intern warnings;  /**< Those said so far. */
 
 	// The rest is private.
 	struct tml_error *out_error; /**< From a flush that had nobody to tell. */
-	struct tml_intern warnings;
 	bool allows_bar, shows_bar;
 	int64_t next_bar_ns;
 };

@@ -58,6 +58,10 @@ const struct tml_flag tml_flags[TML_FLAG_COUNT] = {
 		.doc = "or -o: write here, not to standard output" },
 	[TML_FLAG_OAK_VERSION] = { "--oak-version", "VERSION", TML_FLAGS_EXPORT,
 		.doc = "for oak and oak-json: write this version of the format" },
+	[TML_FLAG_PORT] = { "--port", "N", TML_FLAGS_VIEW,
+		.doc = "listen on this port; 0, the default, picks a free one" },
+	[TML_FLAG_NO_OPEN] = { "--no-open", NULL, TML_FLAGS_VIEW,
+		.doc = "print the URL, and start no browser" },
 
 	[TML_FLAG_BEGIN] = { "--begin", "TIME", TML_FLAGS_SELECTION,
 		.doc = "from this time on" },

@@ -23,5 +23,6 @@ cli_sources = files(
   'tables.c',
   'target.c',
   'top.c',
+  'view.c',
   'why.c',
 )

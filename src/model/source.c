@@ -41,7 +41,7 @@ void tml_source_close(struct tml_source *source)
 {
 	if (!source)
 		return;
-	struct tml_input *input = source->input;
+	struct tml_input *input = source->borrows_input ? NULL : source->input;
 	tml_profile_destroy((struct tml_profile *)source->profile);
 	tml_profile_destroy((struct tml_profile *)source->energy);
 	source->ops->destroy(source);

@@ -79,8 +79,10 @@ struct tml_source {
 	const struct tml_profile *energy;
 
 	// Whoever chooses the reader sets these.
-	const char *path; /**< The first that was given, for messages. */
+	const char *path;	  /**< The first that was given, for messages. */
+	struct tml_strings paths; /**< All of them, as they were given. */
 	struct tml_input *input;
+	bool borrows_input;
 	struct tml_options options;
 
 	// What tml_source_bounds() remembers. If it is live, both are when it was opened.

@@ -92,6 +92,22 @@ static struct tml_error *check_seekable(const char *path)
 			     path);
 }
 
+static struct tml_error *open_source(struct tml_input *input, struct tml_strings paths,
+				     const struct tml_options *options, struct tml_source **ret)
+{
+	struct tml_options settled = *options;
+	settled.jobs = options->jobs ? options->jobs : tml_default_jobs();
+	TML_AUTO(tml_source_drop) struct tml_source *source = NULL;
+	TML_TRY(open_any(input, paths, &settled, &source));
+	source->path = name_of(paths.items[0]);
+	source->paths = paths;
+	source->input = input;
+	source->options = settled;
+	tml_recording_offer_samples(source);
+	*ret = TML_TAKE(source);
+	return NULL;
+}
+
 struct tml_error *tml_source_open(const char *const *paths, size_t path_count,
 				  const struct tml_options *options, struct tml_source **ret)
 {
@@ -99,16 +115,17 @@ struct tml_error *tml_source_open(const char *const *paths, size_t path_count,
 		TML_TRY(check_seekable(paths[i]));
 	TML_TRY(check_symfs(options->symfs));
 	TML_TRY(tml_check_arch(options->arch));
-	struct tml_options settled = *options;
-	settled.jobs = options->jobs ? options->jobs : tml_default_jobs();
 	TML_AUTO(tml_input_drop) struct tml_input *input = NULL;
 	TML_TRY(tml_input_open(paths, path_count, &options->monitor, &input));
-	TML_AUTO(tml_source_drop) struct tml_source *source = NULL;
-	TML_TRY(open_any(input, (struct tml_strings){ paths, path_count }, &settled, &source));
-	source->path = name_of(paths[0]);
-	source->input = TML_TAKE(input);
-	source->options = settled;
-	tml_recording_offer_samples(source);
-	*ret = TML_TAKE(source);
+	TML_TRY(open_source(input, (struct tml_strings){ paths, path_count }, options, ret));
+	input = NULL; // now the source's
+	return NULL;
+}
+
+struct tml_error *tml_source_open_again(const struct tml_source *original,
+					const struct tml_options *options, struct tml_source **ret)
+{
+	TML_TRY(open_source(original->input, original->paths, options, ret));
+	(*ret)->borrows_input = true;
 	return NULL;
 }

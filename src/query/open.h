@@ -10,3 +10,10 @@
  */
 struct tml_error *tml_source_open(const char *const *paths, size_t path_count,
 				  const struct tml_options *options, struct tml_source **ret);
+
+/**
+ * Opens a second source on the files of @p original, which another thread may be using. No archive
+ * is unpacked again, and no pipe read. @p original and the array of its paths outlive the result.
+ */
+struct tml_error *tml_source_open_again(const struct tml_source *original,
+					const struct tml_options *options, struct tml_source **ret);

@@ -9,6 +9,7 @@ sources = files(
   'escape.c',
   'fields.c',
   'histogram.c',
+  'json.c',
   'layout.c',
   'line_protocol.c',
   'output.c',

@@ -37,7 +37,11 @@ export function testPage(name, body, settings = {}) {
     const page = await browser.newPage({ viewport: { width: 1000, height: 600 }, ...settings });
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.message));
-    page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+    page.on("console", (message) => {
+      // The browser logs each refusal of the server, which the page is there to show.
+      const isRefusal = /^Failed to load/.test(message.text()) && /\/api\//.test(message.location().url);
+      if (message.type() === "error" && !isRefusal) faults.push(message.text());
+    });
     await page.route("**", (route) => {
       const request = route.request();
       const { origin } = new URL(request.url());

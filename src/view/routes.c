@@ -1,0 +1,17 @@
+#include "view/routes.h"
+
+/** The only list of routes. */
+static const struct tml_route routes[] = {
+	{ "progress", TML_LANE_NONE, tml_answer_progress },
+	{ "source", TML_LANE_QUERY, tml_answer_source },
+	{ "table", TML_LANE_QUERY, tml_answer_table },
+};
+
+const struct tml_route *tml_route_find(const char *name)
+{
+	for (size_t i = 0; i < TML_COUNT(routes); i++) {
+		if (strcmp(routes[i].name, name) == 0)
+			return &routes[i];
+	}
+	return NULL;
+}
