@@ -30,6 +30,7 @@ static struct tml_error *open_rows(const struct job *job, struct tml_cursor **re
 {
 	struct tml_session *session = job->session;
 	session->query.request.nests_as_json = true;
+	session->query.sort_memory /= 4; // to leave room for the row groups
 	if (!job->table && !tml_source_has_events(session->source))
 		return tml_error_new(TML_ERROR_USAGE,
 				     "%s: it is a profile, with no events; name a table before it, "

@@ -9,7 +9,7 @@ from program import EXAMPLE
 from test_export import Export
 
 OF_PROFILES = ["svg", "folded", "pprof", "oak", "oak-json"]
-OF_TRACES = ["parquet"]
+OF_TRACES = ["parquet", "perfetto"]
 FOLDERS = []
 FILES = [name for name in OF_PROFILES + OF_TRACES if name not in FOLDERS]
 

@@ -66,6 +66,11 @@ bool tml_parquet_column_add(struct tml_parquet_column *column, const struct tml_
 
 void tml_parquet_column_clear(struct tml_parquet_column *column)
 {
+	// Or else every column would hold on to the most that it has ever needed.
+	if (column->values.count < column->values.capacity / 3)
+		tml_vec_deinit(&column->values);
+	if (column->text.size < column->text.capacity / 3)
+		tml_buf_deinit(&column->text);
 	column->is_present.count = column->values.count = column->text.size = 0;
 }
 

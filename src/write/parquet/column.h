@@ -45,6 +45,6 @@ static inline struct tml_text tml_parquet_text(const struct tml_parquet_column *
 bool tml_parquet_column_add(struct tml_parquet_column *column, const struct tml_column *source,
 			    const struct tml_cell *cells, size_t count, size_t stride);
 
-/** Drops the values, and keeps the memory. */
+/** Drops the values, and keeps the memory if they made good use of it. */
 void tml_parquet_column_clear(struct tml_parquet_column *column);
 void tml_parquet_column_deinit(struct tml_parquet_column *column);

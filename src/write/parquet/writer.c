@@ -7,8 +7,8 @@
 #include "write/parquet/thrift.h"
 
 enum {
-	GROUP_SIZE = 10 << 20, // of the values in memory; the row that passes it is the last
-	STRIP_ROWS = 128,      // so few that they stay in the cache from column to column
+	GROUP_SIZE = 8 << 20, // of the values in memory; the row that passes it is the last
+	STRIP_ROWS = 128,     // so few that they stay in the cache from column to column
 };
 
 struct group {
