@@ -34,7 +34,7 @@ zlib = dependency('zlib')
 zstd = dependency('libzstd')
 
 subdir('src')
-top_layers = [export, metrics, query, record, record_collect, record_sample, record_stat, view]
+top_layers = [export, metrics, query, record, record_collect, record_sample, record_stat, sql, view]
 version_script = meson.project_source_root() / 'include/tracemill/libtracemill.map'
 libraries = both_libraries(
   'tracemill',
@@ -44,7 +44,8 @@ libraries = both_libraries(
   link_depends: version_script,
   version: meson.project_version(),
 )
-tracemill = executable('tracemill', cli_sources, dependencies: top_layers, install: true)
+cli_uses = top_layers + dependency('libedit')
+tracemill = executable('tracemill', cli_sources, dependencies: cli_uses, install: true)
 alias_target('product', tracemill, libraries.get_shared_lib(), libraries.get_static_lib())
 
 cmocka = dependency('cmocka', required: get_option('tests'))

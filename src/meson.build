@@ -31,6 +31,7 @@ layers = {
   'record_collect': 'record/collect',
   'record_sample': 'record/sample',
   'record_stat': 'record/stat',
+  'sql': 'sql',
   'export_oak': 'export/oak',
   'export_perfetto': 'export/perfetto',
   'export_stacks': 'export/stacks',

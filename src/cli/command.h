@@ -23,9 +23,9 @@ struct tml_command {
 };
 
 extern const struct tml_command tml_report_command, tml_info_command, tml_events_command,
-	tml_state_command, tml_why_command, tml_top_command, tml_diff_command, tml_export_command,
-	tml_pmu_command, tml_stat_command, tml_record_command, tml_collect_command,
-	tml_tables_command, tml_view_command, tml_help_command;
+	tml_state_command, tml_why_command, tml_top_command, tml_diff_command, tml_sql_command,
+	tml_export_command, tml_pmu_command, tml_stat_command, tml_record_command,
+	tml_collect_command, tml_tables_command, tml_view_command, tml_help_command;
 
 /** In the order of --help, with NULL after the last. */
 extern const struct tml_command *const tml_commands[];

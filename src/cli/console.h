@@ -35,6 +35,9 @@ void tml_console_obey_interrupt(struct tml_console *console);
 /** Sends the data to @p fd from now on. Flush before closing that. @p name outlives the console. */
 void tml_console_redirect(struct tml_console *console, int fd, const char *name);
 
+/** Before another piece of work: lets the bar show again, and warnings that were given recur. */
+void tml_console_restart(struct tml_console *console);
+
 /** Returns the first failure to write so far. */
 struct tml_error *tml_console_flush(struct tml_console *console);
 

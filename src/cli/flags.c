@@ -11,6 +11,8 @@ const struct tml_flag tml_flags[TML_FLAG_COUNT] = {
 		.doc = "the values at this instant, in place of intervals" },
 	[TML_FLAG_SPAN] = { "--span", "NAME", TML_FLAGS_WHY,
 		.doc = "the slowest span of this name that the filters allow" },
+	[TML_FLAG_FILE] = { "--file", "FILE", TML_FLAGS_SQL,
+		.doc = "run the statements in this file, in place of QUERY" },
 	[TML_FLAG_BY] = { "--by", "GROUPING", TML_FLAGS_REPORT | TML_FLAGS_STAT | TML_FLAGS_EXPORT,
 		.target_doc = "a row for each socket or each pmu, not only for each event",
 		.doc = "group the rows, in a way that 'tracemill tables' lists" },
@@ -190,6 +192,12 @@ static struct tml_error *parse_flag(struct tml_args *args, char *const **words)
 	return tml_vec_push(&args->values[id], value) ? NULL : tml_error_nomem();
 }
 
+static bool is_flag(const char *word)
+{
+	bool starts_sql_comment = tml_after_prefix(word, "-- ") && strchr(word, '\n');
+	return word[0] == '-' && word[1] && !starts_sql_comment;
+}
+
 struct tml_error *tml_args_parse(struct tml_args *args, char *const *words)
 {
 	for (; *words; words++) {
@@ -197,7 +205,7 @@ struct tml_error *tml_args_parse(struct tml_args *args, char *const *words)
 		args->command_count += args->command != NULL;
 		if (!args->command && strcmp(word, "--") == 0)
 			args->command = words + 1;
-		else if (!args->command && word[0] == '-' && word[1])
+		else if (!args->command && is_flag(word))
 			TML_TRY(parse_flag(args, &words));
 		else if (!tml_vec_push(&args->operands, word))
 			return tml_error_nomem();

@@ -168,7 +168,7 @@ static struct tml_error *read_options(struct tml_session *session)
 	return NULL;
 }
 
-static struct tml_error *read_format(const char *name, enum tml_format *ret)
+struct tml_error *tml_read_format(const char *name, enum tml_format *ret)
 {
 	static const char *const names[] = {
 		[TML_FORMAT_TEXT] = "text",
@@ -178,10 +178,12 @@ static struct tml_error *read_format(const char *name, enum tml_format *ret)
 		[TML_FORMAT_BABELTRACE] = "babeltrace",
 	};
 	struct tml_suggestion suggestion = { .typed = name };
-	for (*ret = 0; *ret < TML_COUNT(names); (*ret)++) {
-		if (strcmp(names[*ret], name) == 0)
+	for (enum tml_format format = 0; format < TML_COUNT(names); format++) {
+		if (strcmp(names[format], name) == 0) {
+			*ret = format;
 			return NULL;
-		tml_suggestion_offer(&suggestion, names[*ret]);
+		}
+		tml_suggestion_offer(&suggestion, names[format]);
 	}
 	struct tml_error *err = tml_error_new(TML_ERROR_USAGE, "there is no format '%s'", name);
 	return tml_suggestion_add(&suggestion, err, "use text, tsv, csv or json");
@@ -191,7 +193,7 @@ struct tml_error *tml_session_read_flags(struct tml_session *session)
 {
 	const char *format = tml_args_get(session->args, TML_FLAG_FORMAT);
 	if (format)
-		TML_TRY(read_format(format, &session->format));
+		TML_TRY(tml_read_format(format, &session->format));
 	TML_TRY(read_options(session));
 	return read_query(session);
 }

@@ -40,6 +40,9 @@ struct tml_error *tml_session_read_flags(struct tml_session *session);
 struct tml_error *tml_read_count(const struct tml_args *args, enum tml_flag_id flag, uint64_t most,
 				 uint64_t *ret);
 
+/** Reads the name of a format. Leaves @p ret alone if it is none. */
+struct tml_error *tml_read_format(const char *name, enum tml_format *ret);
+
 /** Opens @p path and those of --with, and reads the time range. */
 struct tml_error *tml_session_open(struct tml_session *session, const char *path);
 

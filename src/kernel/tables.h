@@ -1,6 +1,7 @@
 /** The tables that come from the kernel's state. */
 #pragma once
 
+#include "kernel/index.h"
 #include "model/table.h"
 
 extern const struct tml_table tml_threads_table;
@@ -28,3 +29,10 @@ extern const struct tml_table tml_critical_path_table;
 /** The kernel's part of the overview, with the columns of model/finding.h. */
 extern const struct tml_table tml_kernel_findings_table;
 extern const struct tml_table tml_span_findings_table;
+
+/**
+ * Opens `state` on an @p index of tml_state_part that is open already and outlives the cursor. It
+ * is for those who ask many times, and does not warn if no path matches.
+ */
+struct tml_error *tml_state_cursor_open(struct tml_state_index *index,
+					const struct tml_request *request, struct tml_cursor **ret);

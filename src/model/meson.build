@@ -7,6 +7,7 @@ sources = files(
   'ledger.c',
   'loss.c',
   'measure.c',
+  'names.c',
   'number.c',
   'options.c',
   'prefetch.c',

@@ -21,6 +21,7 @@ struct tml_request {
 	struct tml_id_list cpus, pids, tids;
 	struct tml_glob_list comms;
 	struct tml_glob_list names; /**< Of events. */
+	const char *class_name;	    /**< Only events of exactly this name, or NULL. */
 	const char *by;		    /**< One of the table's groupings, or NULL. */
 
 	/** The conditions that name no column, for a table with TML_TABLE_READS_FIELDS. */

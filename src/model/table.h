@@ -47,6 +47,8 @@ enum tml_column_flag {
 	TML_COLUMN_OF_COUNTS = 1 << 3,
 	TML_COLUMN_OF_DURATIONS = 1 << 4,
 	TML_COLUMN_CHANGE = 1 << 5, /**< Text for people shows its plus sign. */
+	TML_COLUMN_ADDRESS =
+		1 << 6, /**< Its counts are hexadecimal in text, and strings in JSON. */
 };
 
 struct tml_column {

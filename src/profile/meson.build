@@ -12,6 +12,8 @@ sources = files(
   'tables/measures.c',
   'tables/ratios.c',
   'tables/references.c',
+  'tables/samples.c',
+  'tables/stacks.c',
   'tables/top.c',
   'tables/xctrace_tables.c',
   'totals.c',

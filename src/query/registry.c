@@ -40,6 +40,8 @@ const struct tml_table *const tml_tables[] = {
 	&tml_critical_path_table,
 	&tml_top_table,
 	&tml_measures_table,
+	&tml_samples_table,
+	&tml_stacks_table,
 	&tml_attribution_table,
 	&tml_references_table,
 	&tml_ratios_table,

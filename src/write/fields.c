@@ -223,3 +223,9 @@ void tml_field_printer_deinit(struct tml_field_printer *self)
 	tml_map_deinit(&self->plans);
 	tml_arena_deinit(&self->arena);
 }
+
+void tml_put_field_json(struct tml_buf *buf, const struct tml_type *type,
+			const union tml_value *value)
+{
+	put_json_value(buf, type, value);
+}

@@ -26,3 +26,7 @@ void tml_put_fields(struct tml_field_printer *self, struct tml_buf *buf,
 
 /** Forgets all classes, as it must once any has ended its life. It can be used again. */
 void tml_field_printer_deinit(struct tml_field_printer *self);
+
+/** Appends one field's value as a printer does `as_json`. */
+void tml_put_field_json(struct tml_buf *buf, const struct tml_type *type,
+			const union tml_value *value);

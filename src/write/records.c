@@ -1,5 +1,6 @@
 #include "write/records.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "model/cell.h"
@@ -84,9 +85,10 @@ static struct tml_error *make_json_keys(struct writer *writer)
 	return tml_buf_check(key);
 }
 
-static void put_json_value(struct tml_buf *buf, enum tml_column_kind kind,
+static void put_json_value(struct tml_buf *buf, const struct tml_column *column,
 			   const struct tml_cell *cell)
 {
+	enum tml_column_kind kind = tml_cell_kind(column, cell);
 	if (!cell->present || (tml_kind_is_real(kind) && !isfinite(cell->real))) {
 		tml_buf_puts(buf, "null");
 	} else if (kind == TML_COLUMN_TIME) {
@@ -94,6 +96,8 @@ static void put_json_value(struct tml_buf *buf, enum tml_column_kind kind,
 		tml_buf_putc(buf, '"');
 		tml_buf_put_int(buf, cell->i);
 		tml_buf_putc(buf, '"');
+	} else if (kind == TML_COLUMN_COUNT && column->flags & TML_COLUMN_ADDRESS) {
+		tml_buf_printf(buf, "\"0x%" PRIX64 "\"", cell->u);
 	} else if (tml_kind_is_number(kind)) {
 		tml_put_number(buf, kind, cell);
 	} else {
@@ -112,7 +116,7 @@ static void put_json_row(struct writer *writer, const struct tml_cell *row)
 		if (writer->columns[i].flags & TML_COLUMN_NESTED && row[i].present)
 			tml_buf_put(buf, row[i].text, row[i].size);
 		else
-			put_json_value(buf, tml_cell_kind(&writer->columns[i], &row[i]), &row[i]);
+			put_json_value(buf, &writer->columns[i], &row[i]);
 	}
 	tml_buf_putc(buf, '}');
 }

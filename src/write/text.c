@@ -1,5 +1,6 @@
 #include "write/text.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "base/units.h"
@@ -100,7 +101,10 @@ static size_t put_value(struct tml_buf *buf, const struct column *column,
 	case TML_COLUMN_TIME:
 		return put_ascii(buf, tml_time_label(cell->i).text);
 	case TML_COLUMN_COUNT:
-		return put_ascii(buf, tml_count_label(cell->u).text);
+		if (!(column->of->flags & TML_COLUMN_ADDRESS))
+			return put_ascii(buf, tml_count_label(cell->u).text);
+		tml_buf_printf(buf, "0x%" PRIX64, cell->u);
+		return buf->size - start;
 	case TML_COLUMN_DURATION:
 		return put_ascii(buf, tml_duration_label(cell->u).text);
 	default:

@@ -3,7 +3,7 @@ mocked = executable(
   'tracemill-mocked',
   'mock_kernel.c',
   objects: tracemill.extract_all_objects(recursive: false),
-  dependencies: top_layers,
+  dependencies: cli_uses,
 )
 
 test('record/collect', executable('test_collect', 'test_collect.c', dependencies: [record_collect, testing]))

@@ -33,7 +33,8 @@ struct state_cursor {
 	struct tml_cursor cursor;
 	struct tml_source *source;
 	const struct tml_request *request;
-	struct tml_state_index index;
+	struct tml_state_index *index; // its own, or a borrowed one
+	struct tml_state_index own_index;
 	struct tml_state_filter filter;
 
 	size_t queries_begun;
@@ -51,7 +52,7 @@ static void flush_view(struct state_cursor *self, struct view *view, struct tml_
 		return;
 	int64_t number;
 	struct tml_text word;
-	bool is_number = tml_value_decode(view->key.attribute, interval->value, &self->index.names,
+	bool is_number = tml_value_decode(view->key.attribute, interval->value, &self->index->names,
 					  &number, &word);
 	struct tml_cell row[TML_COUNT(interval_columns)] = {
 		tml_cell_int(interval->start_ns),
@@ -81,7 +82,7 @@ static void add_view(struct state_cursor *self, enum tml_attribute attribute)
 	view->key = tml_key_unpack(self->key);
 	view->key.attribute = attribute;
 	view->path.size = 0;
-	tml_key_put_path(&view->path, view->key, &self->index.names);
+	tml_key_put_path(&view->path, view->key, &self->index->names);
 	self->view_count += tml_state_filter_matches(&self->filter, view->key);
 }
 
@@ -127,13 +128,13 @@ static struct tml_error *begin_query(struct state_cursor *self)
 		return NULL;
 	self->filter.range = range;
 	const struct tml_key_filter keys = tml_state_filter_keys(&self->filter);
-	return tml_history_query(self->index.history, &keys, range, &self->query);
+	return tml_history_query(self->index->history, &keys, range, &self->query);
 }
 
 static void finish(struct state_cursor *self)
 {
 	self->cursor.done = true;
-	if (!self->has_rows && self->request->path_glob)
+	if (!self->has_rows && self->request->path_glob && self->index == &self->own_index)
 		tml_warn(&self->source->options.monitor,
 			 "no attribute with a value matches '%s'; paths look like "
 			 "CPUs/0/Current_thread and Threads/1/Status, and * stays within one part",
@@ -143,8 +144,8 @@ static void finish(struct state_cursor *self)
 static struct tml_error *fill(struct tml_cursor *cursor, struct tml_rows *rows)
 {
 	struct state_cursor *self = (struct state_cursor *)cursor;
-	if (!self->index.history)
-		TML_TRY(tml_state_index_open(&self->index, self->source, &tml_state_part));
+	if (!self->index->history)
+		TML_TRY(tml_state_index_open(self->index, self->source, &tml_state_part));
 	while (rows->count < BATCH_ROWS && !rows->failed && !cursor->done) {
 		if (!self->query &&
 		    self->queries_begun == TML_MAX(self->request->instant_count, 1)) {
@@ -171,18 +172,20 @@ static void destroy(struct tml_cursor *cursor)
 	struct state_cursor *self = (struct state_cursor *)cursor;
 	tml_history_cursor_close(self->query);
 	tml_state_filter_deinit(&self->filter);
-	tml_state_index_close(&self->index);
+	tml_state_index_close(&self->own_index);
 	for (size_t i = 0; i < MAX_VIEWS; i++)
 		tml_buf_deinit(&self->views[i].path);
 	free(self);
 }
 
-static struct tml_error *open_state(struct tml_source *source, const struct tml_request *request,
-				    struct tml_cursor **ret)
+static struct tml_error *open_on(struct tml_source *source, struct tml_state_index *index,
+				 const struct tml_request *request, struct tml_cursor **ret)
 {
 	struct state_cursor *self = malloc(sizeof(*self));
 	if (!self)
 		return tml_error_nomem();
+	if (!index)
+		index = &self->own_index;
 	bool has_instants = request->instant_count;
 	*self = (struct state_cursor){
 		.cursor = { has_instants ? instant_columns : interval_columns,
@@ -190,10 +193,23 @@ static struct tml_error *open_state(struct tml_source *source, const struct tml_
 			    fill, .destroy = destroy },
 		.source = source,
 		.request = request,
-		.filter = { .request = request, .index = &self->index },
+		.index = index,
+		.filter = { .request = request, .index = index },
 	};
 	*ret = &self->cursor;
 	return NULL;
+}
+
+struct tml_error *tml_state_cursor_open(struct tml_state_index *index,
+					const struct tml_request *request, struct tml_cursor **ret)
+{
+	return open_on(index->source, index, request, ret);
+}
+
+static struct tml_error *open_state(struct tml_source *source, const struct tml_request *request,
+				    struct tml_cursor **ret)
+{
+	return open_on(source, NULL, request, ret);
 }
 
 const struct tml_table tml_state_table = {

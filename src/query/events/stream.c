@@ -95,6 +95,7 @@ static struct tml_error *plan_class(struct tml_event_stream *stream, size_t clas
 	if (!plan->condition_fields)
 		return tml_error_nomem();
 	plan->is_listed = tml_glob_list_allows(&request->names, class->name) &&
+			  (!request->class_name || strcmp(request->class_name, class->name) == 0) &&
 			  tml_event_conditions_bind(class, request, plan->condition_fields);
 	if (!plan->is_listed)
 		return NULL;
@@ -103,6 +104,8 @@ static struct tml_error *plan_class(struct tml_event_stream *stream, size_t clas
 		return tml_error_nomem();
 
 	const struct tml_thread_fields *threads = &plan->thread_fields;
+	if (stream->wants.picks)
+		*ret = stream->wants.picks[class_id];
 	ret->wanted = true;
 	ret->all_fields =
 		wants_fields || request->field_condition_count ||

@@ -8,6 +8,11 @@ struct tml_event_stream;
 /** What the consumer reads of each event, besides its time, CPU and class. */
 struct tml_event_wants {
 	bool fields, tid;
+	/**
+	 * NULL, or by class the only fields to decode, which are then in the event's `values`.
+	 * Only with neither `fields` nor `tid`, and a request with no thread filter or condition.
+	 */
+	const struct tml_selection *picks;
 	bool babeltrace_order; /**< See `marks_packet_ends`. */
 };
 

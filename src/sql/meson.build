@@ -1,0 +1,20 @@
+sources = files(
+  'access.c',
+  'aggregates.c',
+  'catalog.c',
+  'complete.c',
+  'errors.c',
+  'functions.c',
+  'grouper.c',
+  'guard.c',
+  'lookup.c',
+  'pushdown.c',
+  'reading.c',
+  'result.c',
+  'sql.c',
+  'statement.c',
+  'tokens.c',
+  'values.c',
+  'vtab.c',
+)
+uses = [query, dependency('sqlite3', version: '>=3.38')]

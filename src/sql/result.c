@@ -1,0 +1,297 @@
+#include "base/spool.h"
+#include "sql/database.h"
+#include "sql/tokens.h"
+#include "sql/values.h"
+
+enum {
+	ROWS_AHEAD = 4096, // a result that streams is typed only if it is no longer
+	BATCH_ROWS = 1024,
+};
+
+/** From 2001 on, as Unix time. No duration is so long. */
+#define LEAST_SURE_TIME_NS INT64_C(1000000000000000000)
+#define MOST_EXACT_IN_REAL (INT64_C(1) << 53)
+
+/** What a column's declaration or name promises, and what its cells have turned out to be. */
+struct shape {
+	enum tml_column_kind hint; // TML_COLUMN_MIXED if there is none
+	bool is_declared;
+	unsigned kinds; // a bit for each that a cell had
+	bool has_negative, has_wide, has_long_integer;
+};
+
+struct result {
+	struct tml_cursor cursor;
+	struct tml_sql *sql;
+	struct tml_column *columns; // TML_COLUMN_MIXED until they are settled
+	struct shape *shapes;
+	struct tml_cell *row;
+	struct tml_names names;
+	struct tml_arena arena;
+
+	struct tml_spool ahead;
+	struct tml_spool_reader reader;
+	struct tml_text rest; // of the reader's block
+	bool has_read_ahead_rows, has_stepped_all;
+};
+
+static enum tml_column_kind hint_of_word(struct tml_text word)
+{
+	static const char *const times[] = { "time_ns", "start_ns", "end_ns" };
+	struct tml_token token = { TML_TOKEN_WORD, word };
+	for (size_t i = 0; i < TML_COUNT(times); i++) {
+		if (tml_token_is(token, times[i]))
+			return TML_COLUMN_TIME;
+	}
+	if (tml_token_is(token, "histogram"))
+		return TML_COLUMN_HISTOGRAM;
+	bool is_ns = word.size > 3 && memcmp(word.data + word.size - 3, "_ns", 3) == 0;
+	return is_ns ? TML_COLUMN_DURATION : TML_COLUMN_MIXED;
+}
+
+/** A column's name is its alias, or else its expression. We know FUNCTION([TABLE.]COLUMN...). */
+static enum tml_column_kind hint_of_name(const char *name)
+{
+	struct tml_text rest = tml_text_of(name);
+	struct tml_token function = tml_token_take(&rest), token = tml_token_take(&rest);
+	if (token.kind == TML_TOKEN_END)
+		return hint_of_word(function.text);
+	if (!tml_token_is(token, "(") || strchr(name, ')') != name + strlen(name) - 1)
+		return TML_COLUMN_MIXED;
+	if (tml_token_is(function, "count"))
+		return TML_COLUMN_COUNT;
+	struct tml_token column;
+	do {
+		column = tml_token_take(&rest);
+		token = tml_token_take(&rest);
+	} while (tml_token_is(token, "."));
+	enum tml_column_kind kind = hint_of_word(column.text);
+	if (!tml_token_is(token, ")") && !tml_token_is(token, ","))
+		return TML_COLUMN_MIXED;
+	if (tml_token_is(function, "histogram") && kind == TML_COLUMN_DURATION)
+		return TML_COLUMN_HISTOGRAM;
+	static const char *const keep_unit[] = { "min", "max", "sum", "median", "percentile" };
+	for (size_t i = 0; i < TML_COUNT(keep_unit); i++) {
+		if (tml_token_is(function, keep_unit[i]))
+			return kind;
+	}
+	return TML_COLUMN_MIXED;
+}
+
+static bool is_histogram(struct tml_text text)
+{
+	char next = ':';
+	for (size_t i = 0, digits = 0; i < text.size; i++) {
+		if (text.data[i] >= '0' && text.data[i] <= '9') {
+			digits++;
+			continue;
+		}
+		if (!digits || text.data[i] != next || i + 1 == text.size)
+			return false;
+		digits = 0;
+		next = next == ':' ? ' ' : ':';
+	}
+	return next == ' ';
+}
+
+static struct tml_cell integer_cell(struct shape *shape, enum tml_column_kind hint, int64_t value)
+{
+	shape->has_negative |= value < 0;
+	shape->has_long_integer |= value > MOST_EXACT_IN_REAL || value < -MOST_EXACT_IN_REAL;
+	enum tml_column_kind kind = TML_COLUMN_ID;
+	if (hint == TML_COLUMN_TIME ||
+	    (hint == TML_COLUMN_DURATION && !shape->is_declared && value >= LEAST_SURE_TIME_NS))
+		kind = TML_COLUMN_TIME;
+	else if (value >= 0 && (hint == TML_COLUMN_COUNT || hint == TML_COLUMN_DURATION))
+		kind = hint;
+	return tml_cell_as(kind, tml_cell_int(value));
+}
+
+static struct tml_cell text_cell(struct shape *shape, enum tml_column_kind hint,
+				 struct tml_text text)
+{
+	uint64_t wide;
+	if (hint != TML_COLUMN_TEXT && tml_wide_parse(text, &wide)) {
+		shape->has_wide = shape->has_long_integer = true;
+		return tml_cell_as(hint == TML_COLUMN_DURATION ? hint : TML_COLUMN_COUNT,
+				   tml_cell_uint(wide));
+	}
+	bool is_drawn = hint == TML_COLUMN_HISTOGRAM && is_histogram(text);
+	return tml_cell_as(is_drawn ? hint : TML_COLUMN_TEXT, tml_cell_text(text));
+}
+
+static enum tml_column_kind hint_of(const struct result *self, const struct shape *shape)
+{
+	return shape->hint == TML_COLUMN_AMOUNT ? self->sql->statement.amount_kind : shape->hint;
+}
+
+/** Its text lives until the next step. */
+static struct tml_cell cell_of(const struct result *self, struct shape *shape, sqlite3_value *value)
+{
+	enum tml_column_kind hint = hint_of(self, shape);
+	switch (sqlite3_value_type(value)) {
+	case SQLITE_NULL:
+		return TML_NULL_CELL;
+	case SQLITE_INTEGER:
+		return integer_cell(shape, hint, sqlite3_value_int64(value));
+	case SQLITE_FLOAT:
+		return tml_cell_as(tml_kind_is_real(hint) ? hint : TML_COLUMN_REAL,
+				   tml_cell_real(sqlite3_value_double(value)));
+	default:
+		return text_cell(shape, hint, tml_sql_text(value));
+	}
+}
+
+/** Fills `row`, or sets `has_stepped_all`. */
+static struct tml_error *step(struct result *self)
+{
+	bool has_row;
+	TML_TRY(tml_sql_statement_step(self->sql, &has_row));
+	self->has_stepped_all = !has_row;
+	for (size_t i = 0; has_row && i < self->cursor.column_count; i++) {
+		sqlite3_value *value = sqlite3_column_value(self->sql->statement.handle, (int)i);
+		self->row[i] = cell_of(self, &self->shapes[i], value);
+		self->shapes[i].kinds |= (unsigned)self->row[i].present << self->row[i].kind;
+	}
+	return NULL;
+}
+
+/** The one kind that holds every cell exactly, if there is one. */
+static enum tml_column_kind settle(const struct result *self, const struct shape *shape)
+{
+	const unsigned integers = 1 << TML_COLUMN_ID | 1 << TML_COLUMN_TIME |
+				  1 << TML_COLUMN_COUNT | 1 << TML_COLUMN_DURATION,
+		       reals = 1 << TML_COLUMN_PERCENT | 1 << TML_COLUMN_REAL |
+			       1 << TML_COLUMN_ENERGY,
+		       texts = 1 << TML_COLUMN_TEXT | 1 << TML_COLUMN_HISTOGRAM;
+	enum tml_column_kind hint = hint_of(self, shape);
+	if (!shape->kinds)
+		return hint == TML_COLUMN_AMOUNT ? TML_COLUMN_NUMBER : hint;
+	if (!(shape->kinds & (shape->kinds - 1)))
+		return (enum tml_column_kind)__builtin_ctz(shape->kinds);
+	if (!(shape->kinds & ~texts))
+		return TML_COLUMN_TEXT;
+	if (!(shape->kinds & ~integers) && !(shape->has_wide && shape->has_negative))
+		return shape->has_wide ? TML_COLUMN_COUNT : TML_COLUMN_ID;
+	if (!(shape->kinds & ~(integers | reals)) && !shape->has_long_integer)
+		return TML_COLUMN_REAL;
+	return TML_COLUMN_MIXED;
+}
+
+static struct tml_error *read_ahead(struct result *self)
+{
+	size_t width = self->cursor.column_count;
+	bool streams = self->sql->statement.script->streams;
+	for (uint64_t count = 0; !streams || count < ROWS_AHEAD; count++) {
+		TML_TRY(step(self));
+		if (self->has_stepped_all)
+			break;
+		tml_row_pack(&self->ahead.tail, self->columns, self->row, width);
+		tml_spool_end_record(&self->ahead);
+		if (self->ahead.error || self->ahead.tail.failed)
+			break;
+	}
+	TML_TRY(tml_spool_check(&self->ahead));
+	for (size_t i = 0; self->has_stepped_all && i < width; i++)
+		self->columns[i].kind = settle(self, &self->shapes[i]);
+	return NULL;
+}
+
+static struct tml_error *take_row_ahead(struct result *self, struct tml_rows *rows)
+{
+	if (!self->rest.size) {
+		TML_TRY(tml_check_cancel(&self->sql->source->options.monitor));
+		TML_TRY(tml_spool_next(&self->reader, &self->rest));
+	}
+	self->has_read_ahead_rows = !self->rest.size;
+	if (self->has_read_ahead_rows)
+		return NULL;
+	tml_row_unpack(&self->rest, rows, self->row, rows->width);
+	for (size_t i = 0; i < rows->width; i++) {
+		struct tml_cell *cell = &self->row[i];
+		if (cell->present && self->columns[i].kind == TML_COLUMN_REAL &&
+		    !tml_kind_is_real(cell->kind))
+			cell->real = (double)cell->i;
+	}
+	tml_rows_add(rows, self->row);
+	return NULL;
+}
+
+static struct tml_error *take_new_row(struct result *self, struct tml_rows *rows)
+{
+	if (!self->has_stepped_all)
+		TML_TRY(step(self));
+	self->cursor.done = self->has_stepped_all;
+	if (self->cursor.done)
+		return NULL;
+	for (struct tml_cell *cell = self->row; cell < self->row + rows->width; cell++) {
+		if (cell->present && !tml_kind_is_number(cell->kind))
+			cell->text = tml_rows_copy(rows, tml_cell_as_text(cell)).text;
+	}
+	tml_rows_add(rows, self->row);
+	return NULL;
+}
+
+static struct tml_error *fill(struct tml_cursor *cursor, struct tml_rows *rows)
+{
+	struct result *self = (struct result *)cursor;
+	while (rows->count < BATCH_ROWS && !rows->failed && !cursor->done)
+		TML_TRY(self->has_read_ahead_rows ? take_new_row(self, rows)
+						  : take_row_ahead(self, rows));
+	return NULL;
+}
+
+static void destroy(struct tml_cursor *cursor)
+{
+	struct result *self = (struct result *)cursor;
+	tml_sql_statement_end(self->sql);
+	tml_spool_reader_deinit(&self->reader);
+	tml_spool_deinit(&self->ahead);
+	tml_names_deinit(&self->names);
+	tml_arena_deinit(&self->arena);
+	free(self);
+}
+
+static struct tml_error *describe(struct result *self)
+{
+	sqlite3_stmt *handle = self->sql->statement.handle;
+	size_t count = (size_t)sqlite3_column_count(handle);
+	self->columns = tml_arena_array(&self->arena, count, sizeof(*self->columns));
+	self->shapes = tml_arena_array(&self->arena, count, sizeof(*self->shapes));
+	self->row = tml_arena_array(&self->arena, count, sizeof(*self->row));
+	if (!self->columns || !self->shapes || !self->row)
+		return tml_error_nomem();
+	for (size_t i = 0; i < count; i++) {
+		const char *name = sqlite3_column_name(handle, (int)i);
+		struct tml_column declared =
+			tml_sql_column_of_type(sqlite3_column_decltype(handle, (int)i));
+		self->columns[i] =
+			(struct tml_column){ name ? tml_names_claim(&self->names, name) : NULL,
+					     TML_COLUMN_MIXED, declared.flags, NULL };
+		if (!self->columns[i].name)
+			return tml_error_nomem();
+		bool is_declared = declared.kind != TML_COLUMN_MIXED;
+		self->shapes[i] = (struct shape){ is_declared ? declared.kind : hint_of_name(name),
+						  .is_declared = is_declared };
+	}
+	self->cursor.columns = self->columns;
+	self->cursor.column_count = count;
+	return NULL;
+}
+
+struct tml_error *tml_sql_result_open(struct tml_sql *sql, struct tml_cursor **ret)
+{
+	struct result *self = malloc(sizeof(*self));
+	if (!self) {
+		tml_sql_statement_end(sql);
+		return tml_error_nomem();
+	}
+	*self = (struct result){ { .fill = fill, .destroy = destroy },
+				 sql,
+				 .reader.spool = &self->ahead };
+	TML_AUTO(tml_cursor_drop) struct tml_cursor *cursor = &self->cursor;
+	TML_TRY(describe(self));
+	TML_TRY(read_ahead(self));
+	*ret = TML_TAKE(cursor);
+	return NULL;
+}
