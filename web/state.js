@@ -62,14 +62,19 @@ const listeners = new Set();
 let current = readUrl();
 let timer = 0;
 
+/** @param {State} of */
+function fragmentOf(of) {
+  const pairs = Object.entries(of)
+    .filter(([, value]) => value !== null && value !== undefined)
+    .map(([key, value]) => `${encodeURIComponent(key)}=${spellValue(value)}`);
+  return `#${pairs.join("&")}`;
+}
+
 /** @param {"pushState" | "replaceState"} method */
 function writeUrl(method) {
   clearTimeout(timer);
   timer = 0;
-  const pairs = Object.entries(current)
-    .filter(([, value]) => value !== null && value !== undefined)
-    .map(([key, value]) => `${encodeURIComponent(key)}=${spellValue(value)}`);
-  history[method](null, "", `#${pairs.join("&")}`);
+  history[method](null, "", fragmentOf(current));
 }
 
 /** @param {State} next */
@@ -103,6 +108,20 @@ export const state = {
     else writeUrl("pushState");
     announce(changed);
   },
+
+  /**
+   * The attributes of a link that applies `patch`, and that can be copied or opened in a new tab.
+   * @param {Partial<State>} patch
+   */
+  link: (patch) => ({
+    href: fragmentOf({ ...current, ...patch }),
+    /** @param {MouseEvent} event */
+    onclick(event) {
+      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      state.update(patch);
+    },
+  }),
 
   /**
    * @param {Listener} listener Called after each change, with the keys that changed.

@@ -7,6 +7,9 @@ const struct tml_column tml_finding_columns[] = {
 	{ "finding", TML_COLUMN_TEXT, 0, "what was found, in words" },
 	{ "time_ns", TML_COLUMN_TIME, 0, "when it happened" },
 	{ "command", TML_COLUMN_TEXT, 0, "the arguments that show more, with PATH for the input" },
+	{ "end_ns", TML_COLUMN_TIME, TML_COLUMN_DETAIL, "when it ended" },
+	{ "tid", TML_COLUMN_ID, TML_COLUMN_DETAIL, "the thread that it is about" },
+	{ "cpu", TML_COLUMN_ID, TML_COLUMN_DETAIL, "the CPU that it is about" },
 };
 
 void tml_finding_add(struct tml_rows *rows, struct tml_finding finding, const char *format, ...)
@@ -23,8 +26,11 @@ void tml_finding_add(struct tml_rows *rows, struct tml_finding finding, const ch
 	const struct tml_cell row[TML_FINDING_COLUMN_COUNT] = {
 		tml_cell_string(finding.topic),
 		tml_rows_copy(rows, tml_text_of(text)),
-		tml_cell_if(finding.has_time, tml_cell_int(finding.time_ns)),
+		finding.start,
 		finding.command ? tml_rows_copy(rows, tml_text_of(finding.command)) : TML_NULL_CELL,
+		finding.end,
+		finding.tid,
+		finding.cpu,
 	};
 	tml_rows_add(rows, row);
 	free(text);

@@ -4,16 +4,15 @@
 #include "model/table.h"
 
 enum {
-	TML_FINDING_COLUMN_COUNT = 4
+	TML_FINDING_COLUMN_COUNT = 7
 };
 
 extern const struct tml_column tml_finding_columns[TML_FINDING_COLUMN_COUNT];
 
 struct tml_finding {
 	const char *topic;
-	bool has_time;
-	int64_t time_ns;
-	const char *command; /**< Copied. May be NULL. */
+	const char *command;		      /**< Copied. May be NULL. */
+	struct tml_cell start, end, tid, cpu; /**< Its place, as far as it has one. */
 };
 
 void tml_finding_add(struct tml_rows *rows, struct tml_finding finding, const char *format, ...)

@@ -66,9 +66,10 @@ static void tell_slowest(const struct findings *self, const struct tally *tally,
 	if (!ns[TML_SPAN_UNKNOWN])
 		tml_buf_printf(&text, ", %s on a CPU",
 			       tml_duration_label(ns[TML_SPAN_ON_CPU]).text);
-	tml_finding_add(self->spans.pass.rows,
-			(struct tml_finding){ "Spans", true, span->begin.time_ns, command }, "%s",
-			tml_buf_string(&text));
+	struct tml_finding finding = { "Spans", command, tml_cell_time(span->begin.time_ns),
+				       tml_cell_time(span->end.time_ns),
+				       .tid = tml_id_cell(tml_span_edge_tid(&span->begin)) };
+	tml_finding_add(self->spans.pass.rows, finding, "%s", tml_buf_string(&text));
 	self->spans.pass.rows->failed |= text.failed;
 }
 

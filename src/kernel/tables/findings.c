@@ -186,17 +186,20 @@ static void tell_threads(const struct findings *self)
 			self->thread_count ? "; the most time on a CPU went to" : "");
 	for (const struct mention *each = self->busiest;
 	     each < self->busiest + TOP_THREADS && each->ns; each++)
-		tml_finding_add(rows, (struct tml_finding){ .topic = "Threads" },
-				"%s (%" PRId32 "): %s, %.1f%% of one CPU",
-				name_of(self, each->thread_name), each->tid,
-				tml_duration_label(each->ns).text,
-				percent_of_range(self, each->ns));
+		tml_finding_add(
+			rows, (struct tml_finding){ "Threads", .tid = tml_cell_int(each->tid) },
+			"%s (%" PRId32 "): %s, %.1f%% of one CPU", name_of(self, each->thread_name),
+			each->tid, tml_duration_label(each->ns).text,
+			percent_of_range(self, each->ns));
 }
 
 static struct tml_finding longest_of(const struct tally *tally, const char *topic,
 				     const char *command)
 {
-	return (struct tml_finding){ topic, true, tally->longest.start_ns, command };
+	const struct mention *longest = &tally->longest;
+	return (struct tml_finding){ topic, command, tml_cell_time(longest->start_ns),
+				     tml_cell_time(longest->start_ns + (int64_t)longest->ns),
+				     .tid = tml_id_cell(longest->tid) };
 }
 
 static void tell_waits(const struct findings *self)
@@ -253,9 +256,12 @@ static void tell_interrupts(const struct findings *self)
 		return;
 	tell_sums(self, &self->interrupts,
 		  (struct tml_finding){ "Interrupts", .command = "report interrupts PATH" });
-	tml_finding_add(self->pass.rows, longest_of(&self->interrupts, "Interrupts", NULL),
-			"the longest was %s, %s on CPU %" PRId32, name_of(self, longest->name),
-			tml_duration_label(longest->ns).text, longest->cpu);
+	struct tml_finding finding = longest_of(&self->interrupts, "Interrupts", NULL);
+	finding.tid = TML_NULL_CELL;
+	finding.cpu = tml_cell_int(longest->cpu);
+	tml_finding_add(self->pass.rows, finding, "the longest was %s, %s on CPU %" PRId32,
+			name_of(self, longest->name), tml_duration_label(longest->ns).text,
+			longest->cpu);
 }
 
 /** Returns whether the trace has what @p need asks for, and says what to record if not. */
