@@ -6,7 +6,7 @@
 struct tml_asset {
 	const char *path; /**< From web/. */
 	const char *media_type;
-	struct tml_text content;
+	struct tml_text content; /**< A NUL follows it. */
 };
 
 /** A zeroed one follows the last. */

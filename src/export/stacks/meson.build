@@ -9,13 +9,4 @@ sources = files(
   'sheet.c',
   'svg.c',
 )
-uses = [codec, profile, query, write]
-
-# web.h has the flame graph's style and script as strings. Escaping ? keeps trigraphs out.
-embedded = configuration_data()
-foreach kind : ['css', 'js']
-  text = import('fs').read(meson.project_source_root() / 'web/flame.' + kind)
-  text = text.replace('\\', '\\\\').replace('\n', '\\n').replace('?', '\\?')
-  embedded.set_quoted('TML_FLAME_' + kind.to_upper(), text)
-endforeach
-configure_file(output: 'web.h', configuration: embedded)
+uses = [assets, codec, profile, query, write]

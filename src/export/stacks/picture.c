@@ -2,7 +2,7 @@
 // any window and reads well without its script, which finds all that it needs in those elements.
 #include "export/stacks/picture.h"
 
-#include "export/stacks/web.h"
+#include "assets/assets.h"
 #include "write/escape.h"
 
 enum {
@@ -147,7 +147,7 @@ struct tml_error *tml_picture_write(const struct tml_picture *picture, struct tm
 		       "</title>\n<style><![CDATA[\n%s]]></style>\n"
 		       "<rect id=\"paper\" width=\"100%%\" height=\"100%%\"/>\n"
 		       "<svg id=\"boxes\" x=\"1%%\" y=\"%d\" width=\"98%%\" height=\"%u\"%s>\n",
-		       TML_FLAME_CSS, HEADER_HEIGHT, height,
+		       tml_asset_find("flame.css")->content.data, HEADER_HEIGHT, height,
 		       flame->too_deep || flame->too_narrow ? " class=\"partial\"" : "");
 	tml_vec_each(box, &flame->boxes) {
 		put_box(buf, picture, box);
@@ -155,6 +155,7 @@ struct tml_error *tml_picture_write(const struct tml_picture *picture, struct tm
 	}
 	tml_buf_puts(buf, "</svg>\n");
 	put_header(buf, picture);
-	tml_buf_printf(buf, "<script><![CDATA[\n%s]]></script>\n</svg>\n", TML_FLAME_JS);
+	tml_buf_printf(buf, "<script><![CDATA[\n%s]]></script>\n</svg>\n",
+		       tml_asset_find("flame.js")->content.data);
 	return NULL;
 }
