@@ -34,6 +34,7 @@ struct tml_error *tml_params_add(struct tml_params *params, struct tml_text name
 void tml_params_deinit(struct tml_params *params)
 {
 	tml_vec_deinit(&params->list);
+	tml_vec_deinit(&params->conditions);
 	tml_arena_deinit(&params->arena);
 }
 

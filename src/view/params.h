@@ -18,7 +18,8 @@ struct tml_param {
 /** A zeroed one is empty. All that it yields lives as long as it does. */
 struct tml_params {
 	TML_VEC(struct tml_param) list;
-	struct tml_arena arena; /**< A route may use it too. */
+	struct tml_arena arena;			  /**< A route may use it too. */
+	TML_VEC(struct tml_condition) conditions; /**< Which need more alignment than it has. */
 };
 
 /** Copies both texts, which are already decoded. An empty @p value counts as not given. */

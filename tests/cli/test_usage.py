@@ -16,6 +16,7 @@ COMMANDS = (
     "why",
     "top",
     "diff",
+    "view",
     "export",
     "pmu",
     "tables",

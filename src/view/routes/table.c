@@ -37,10 +37,9 @@ static struct tml_error *read_conditions(struct tml_params *params, struct tml_q
 {
 	struct tml_strings texts;
 	TML_TRY(tml_params_all(params, "where", &texts));
-	struct tml_condition *conditions =
-		tml_arena_array(&params->arena, texts.count + 1, sizeof(*conditions));
-	if (!conditions)
+	if (!tml_vec_reserve(&params->conditions, texts.count))
 		return tml_error_nomem();
+	struct tml_condition *conditions = params->conditions.data;
 	for (size_t i = 0; i < texts.count; i++)
 		TML_TRY(tml_condition_parse(texts.items[i], &params->arena, &conditions[i]));
 	query->conditions = conditions;
