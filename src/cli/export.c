@@ -5,6 +5,7 @@
 #include "query/profiles.h"
 #include "query/registry.h"
 #include "query/tables.h"
+#include "sql/sql.h"
 
 struct job {
 	struct tml_session *session;
@@ -16,8 +17,8 @@ struct job {
 static struct tml_error *check_flags(const struct tml_args *args,
 				     const struct tml_exporter *exporter)
 {
-	static const enum tml_flag_id of_tables[] = { TML_FLAG_BY, TML_FLAG_COLUMNS, TML_FLAG_SORT,
-						      TML_FLAG_LIMIT };
+	static const enum tml_flag_id of_tables[] = { TML_FLAG_SQL, TML_FLAG_BY, TML_FLAG_COLUMNS,
+						      TML_FLAG_SORT, TML_FLAG_LIMIT };
 	for (size_t i = 0; i < TML_COUNT(of_tables) && !exporter->write_table; i++)
 		TML_TRY(tml_args_forbid(args, of_tables[i], exporter->name));
 	if (!exporter->write)
@@ -26,15 +27,34 @@ static struct tml_error *check_flags(const struct tml_args *args,
 	return tml_args_forbid(args, TML_FLAG_WHERE, exporter->name);
 }
 
+static struct tml_error *open_result(const struct job *job, const char *text,
+				     struct tml_cursor **ret)
+{
+	static const enum tml_flag_id clauses[] = {
+		TML_FLAG_NAME,	  TML_FLAG_WHERE, TML_FLAG_BY,
+		TML_FLAG_COLUMNS, TML_FLAG_SORT,  TML_FLAG_LIMIT
+	};
+	struct tml_session *session = job->session;
+	if (job->table)
+		return tml_error_new(TML_ERROR_USAGE, "give either TABLE or --sql, not both");
+	for (size_t i = 0; i < TML_COUNT(clauses); i++)
+		TML_TRY(tml_args_forbid(session->args, clauses[i],
+					"--sql, whose query can say it"));
+	return tml_sql_run(session->source, &session->query.request, text, ret);
+}
+
 static struct tml_error *open_rows(const struct job *job, struct tml_cursor **ret)
 {
 	struct tml_session *session = job->session;
 	session->query.request.nests_as_json = true;
+	const char *text = tml_args_get(session->args, TML_FLAG_SQL);
+	if (text)
+		return open_result(job, text, ret);
 	session->query.sort_memory /= 4; // to leave room for the row groups
 	if (!job->table && !tml_source_has_events(session->source))
 		return tml_error_new(TML_ERROR_USAGE,
 				     "%s: it is a profile, with no events; name a table before it, "
-				     "such as top",
+				     "such as top, or add --sql",
 				     session->source->path);
 	const struct tml_table *table = job->table ? job->table : &tml_events_table;
 	if (table != &tml_events_table && table != &tml_event_counts_table)
@@ -137,6 +157,8 @@ static const struct tml_example examples[] = {
 	{ "my-trace --to parquet -o events.parquet", "all events, for DuckDB or pandas" },
 	{ "syscall-log my-trace --to parquet -o calls.parquet", "any table, likewise" },
 	{ "my-trace --to perfetto -o my.pftrace", "a timeline, for Perfetto's UI" },
+	{ "my-trace --to parquet --sql 'select * from sched_switch' -o switches.parquet",
+	  "one kind of event, with a column for each field" },
 	{ "perf.data --to svg -o flames.svg", "a flame graph, to open in a browser" },
 	{ "app.cpuprofile --to oak --project . --energy app.mcollection -o app.oak",
 	  "time and energy by function, for Oaklean's tools" },
@@ -152,7 +174,7 @@ const struct tml_command tml_export_command = {
 	.summary = "a flame graph, or a file for another tool",
 	.details = "Writes a profile in the format of --to: svg, a flame graph; folded, a line for "
 		   "each stack; pprof; or oak or oak-json, an Oaklean report. "
-		   "--to parquet writes TABLE, or else the events. "
+		   "--to parquet writes TABLE, --sql, or else the events. "
 		   "--to perfetto writes a timeline of a trace or a profile. "
 		   "The output appears whole or not at all.",
 	.examples = examples,

@@ -174,6 +174,32 @@ class Tables(Readers):
         self.assertEqual(self.parquet("info", "t", "--where", "key=events").rows, [("events", 2)])
 
 
+class Queries(Readers):
+    def test_the_fields_of_a_class_are_typed(self):
+        self.jobs([(2**64 - 1, -(2**63), 0.5, b"x"), (1, 2, 3, b"y")])
+        file = self.parquet("t", "--sql", "select u, i, r, s from job_begin")
+        self.assertEqual(file.duck_types, ["UBIGINT", "BIGINT", "DOUBLE", "VARCHAR"])
+        self.assertEqual(file.rows, [(2**64 - 1, -(2**63), 0.5, "x"), (1, 2, 3, "y")])
+
+    def test_expressions_get_the_type_of_their_values(self):
+        query = """select -1 as a, 1 as a, 1 as b, null as c, 'x' || char(0) as "d.e"
+            union all select 2, 0.5, 'one', null, ''"""
+        self.assertEqual(
+            self.parquet(EXAMPLE, "--sql", query).columns,
+            {"a": [-1, 2], "a_2": [1, 0.5], "b": ["1", "one"], "c": [None] * 2, "d.e": ["x\0", ""]},
+        )
+
+    def test_only_json_is_called_json(self):
+        self.jobs([None])
+        query = "select fields from events union all select cast(x'ff' as text)"
+        file = self.parquet("t", "--sql", query)
+        self.assertEqual((file.duck_types, file.rows[-1]), (["VARCHAR"], (r"\xff",)))
+
+    def test_a_wide_result(self):
+        query = "select " + ", ".join(f"{n} as c{n}" for n in range(200))
+        self.assertEqual(self.parquet(EXAMPLE, "--sql", query).rows, [tuple(range(200))])
+
+
 def parsed(value):
     """The number that a mixed column spells as VALUE, if any."""
     try:
@@ -191,6 +217,9 @@ class Usage(StacksCase):
             ("thread", EXAMPLE, "--to", "parquet", "did you mean 'threads'"),
             ("threads", EXAMPLE, "--to", "parquet", "--name", "a", "--name does not apply"),
             (EXAMPLE, "--to", "parquet", "--measure", "time", "--measure does not apply"),
+            ("top", "p", "--to", "parquet", "--sql", "select 1", "not both"),
+            ("p", "--to", "parquet", "--sql", "select 1", "--limit", "1", "--limit does not apply"),
+            ("p", "--to", "svg", "--sql", "select 1", "--sql does not apply"),
             ("top", "p", "--to", "svg", "no table"),
             ("p", "--to", "svg", "--limit", "1", "--limit does not apply"),
         ]:

@@ -28,13 +28,8 @@ bool tml_parquet_footer_init(struct tml_parquet_footer *self, const struct tml_c
 	for (size_t i = 0; i < count; i++) {
 		name.size = 0;
 		tml_escape_utf8(&name, tml_text_of(columns[i].name));
-		// A query may repeat a name, and a file may not.
-		for (size_t size = name.size, turn = 2;
-		     !name.failed && tml_intern_find(&self->names, tml_buf_text(&name)); turn++) {
-			name.size = size;
-			tml_buf_printf(&name, "_%zu", turn);
-		}
-		if (name.failed || !tml_intern_add(&self->names, tml_buf_text(&name)))
+		const char *unique = tml_names_claim(&self->taken, tml_buf_string(&name));
+		if (name.failed || !unique || !tml_vec_push(&self->names, unique))
 			return false;
 	}
 	return true;
@@ -56,7 +51,7 @@ static void put_annotation(struct tml_thrift *element, enum tml_parquet_type typ
 
 static void put_schema(const struct tml_parquet_footer *self, struct tml_thrift *file)
 {
-	size_t count = self->names.texts.count;
+	size_t count = self->names.count;
 	tml_thrift_list(file, 2, TML_THRIFT_STRUCT, 1 + count);
 	struct tml_thrift root = { .buf = file->buf };
 	tml_thrift_binary(&root, 4, tml_text_of("schema"));
@@ -67,7 +62,7 @@ static void put_schema(const struct tml_parquet_footer *self, struct tml_thrift 
 		struct tml_thrift element = { .buf = file->buf };
 		tml_thrift_i32(&element, 1, tml_parquet_physical_type(type));
 		tml_thrift_i32(&element, 3, OPTIONAL);
-		tml_thrift_binary(&element, 4, tml_text_of(tml_parquet_footer_name(self, i)));
+		tml_thrift_binary(&element, 4, tml_text_of(self->names.data[i]));
 		if (annotations[type].logical_type)
 			put_annotation(&element, type);
 		tml_thrift_end(&element);
@@ -88,10 +83,9 @@ static void put_meanings(const struct tml_parquet_footer *self, struct tml_thrif
 {
 	TML_AUTO(tml_buf_deinit) struct tml_buf json = { 0 };
 	tml_buf_putc(&json, '[');
-	for (size_t i = 0; i < self->names.texts.count; i++) {
+	for (size_t i = 0; i < self->names.count; i++) {
 		const struct tml_column *column = &self->columns[i];
-		put_json_member(&json, i ? ",{\"column\":" : "{\"column\":",
-				tml_parquet_footer_name(self, i));
+		put_json_member(&json, i ? ",{\"column\":" : "{\"column\":", self->names.data[i]);
 		put_json_member(&json, ",\"type\":", tml_column_kinds[column->kind].name);
 		put_json_member(&json, ",\"unit\":", tml_column_kinds[column->kind].unit);
 		put_json_member(&json, ",\"description\":", column->doc);
@@ -111,8 +105,8 @@ static void put_meanings(const struct tml_parquet_footer *self, struct tml_thrif
 /** Readers trust the bounds of a column only if it states that they follow its type's order. */
 static void put_orders(const struct tml_parquet_footer *self, struct tml_thrift *file)
 {
-	tml_thrift_list(file, 7, TML_THRIFT_STRUCT, self->names.texts.count);
-	for (size_t i = 0; i < self->names.texts.count; i++) {
+	tml_thrift_list(file, 7, TML_THRIFT_STRUCT, self->names.count);
+	for (size_t i = 0; i < self->names.count; i++) {
 		struct tml_thrift order = { .buf = file->buf };
 		tml_thrift_empty_struct(&order, 1);
 		tml_thrift_end(&order);
@@ -141,6 +135,7 @@ void tml_parquet_footer_put(const struct tml_parquet_footer *self, struct tml_bu
 
 void tml_parquet_footer_deinit(struct tml_parquet_footer *self)
 {
-	tml_intern_deinit(&self->names);
+	tml_vec_deinit(&self->names);
+	tml_names_deinit(&self->taken);
 	tml_buf_deinit(&self->groups);
 }

@@ -34,7 +34,7 @@ static bool group_init(struct group *group, const struct tml_parquet_footer *foo
 {
 	for (size_t i = 0; i < width; i++) {
 		const struct tml_parquet_column column = {
-			.name = tml_parquet_footer_name(footer, i),
+			.name = footer->names.data[i],
 			.type = tml_parquet_type_of(&footer->columns[i]),
 		};
 		if (!tml_vec_push(&group->columns, column))
