@@ -115,6 +115,8 @@ static struct tml_error *run(struct tml_session *session, const char *const *ope
 		TML_TRY(tml_diff_choose_table(list.runs, &table));
 	for (size_t i = 0; i < list.runs.count; i++)
 		TML_TRY(tml_session_check_flags(&list.sessions[i].session, table));
+	if (tml_table_is_of_events(table))
+		TML_TRY(tml_args_forbid(session->args, TML_FLAG_OLD_PROJECT, table->name));
 	if (strcmp(table->name, "top") != 0) {
 		TML_TRY(tml_args_forbid(session->args, TML_FLAG_CALLERS, table->name));
 		TML_TRY(tml_args_forbid(session->args, TML_FLAG_CALLEES, table->name));

@@ -44,6 +44,26 @@ void tml_latencies_add(struct tml_latencies *set, size_t group, int64_t start_ns
 	log_duration(set, group, ns);
 }
 
+void tml_latencies_pool(struct tml_latencies *set, size_t group, struct tml_text name)
+{
+	if (group >= set->groups.count || !set->groups.data[group].count)
+		return;
+	uint32_t id = tml_intern_add(&set->pool_names, name);
+	if (!id || !tml_vec_cover(&set->pool_leaders, id) || !tml_vec_cover(&set->leaders, group)) {
+		set->log.tail.failed = true;
+		return;
+	}
+	uint32_t *leader = &set->pool_leaders.data[id];
+	set->leaders.data[group] = *leader;
+	*leader = *leader ? *leader : (uint32_t)group + 1;
+}
+
+static size_t leader_of(const struct tml_latencies *set, size_t group)
+{
+	bool is_led = group < set->leaders.count && set->leaders.data[group];
+	return is_led ? set->leaders.data[group] - 1 : group;
+}
+
 /** A percentile is the duration of a `rank`, from 1, among `count` from `low` to `low + span`. */
 struct search {
 	uint64_t low, span, rank, count;
@@ -82,6 +102,7 @@ static struct tml_error *look_at_block(struct resolver *r, const char *block, si
 		if (!r->has_looked &&
 		    !tml_map_add(&r->set->buckets, bucket_key(group, bit_width(ns)), 1))
 			return tml_error_nomem();
+		group = leader_of(r->set, group);
 		for (size_t i = 0; i < TML_PERCENTILE_COUNT; i++) {
 			struct search *search = &r->searches[group * TML_PERCENTILE_COUNT + i];
 			if (ns - search->low > search->span || !search->span)
@@ -177,6 +198,16 @@ static struct tml_error *narrow_all(struct resolver *r, bool *ret_is_done)
 	return NULL;
 }
 
+/** Widens @p search by the durations of one more group. */
+static void include(struct search *search, const struct tml_latency *latency, unsigned percent)
+{
+	uint64_t high = TML_MAX(search->low + search->span, latency->max_ns);
+	search->low = search->count ? TML_MIN(search->low, latency->min_ns) : latency->min_ns;
+	search->span = high - search->low;
+	search->count += latency->count;
+	search->rank = (search->count * percent + 99) / 100;
+}
+
 struct tml_error *tml_latencies_resolve(struct tml_latencies *set)
 {
 	TML_TRY(tml_spool_check(&set->log));
@@ -186,11 +217,10 @@ struct tml_error *tml_latencies_resolve(struct tml_latencies *set)
 	TML_AUTO_FREE struct search *searches = calloc(count, sizeof(*searches));
 	if (!searches)
 		return tml_error_nomem();
-	for (size_t i = 0; i < count; i++) {
-		const struct tml_latency *latency = &set->groups.data[i / TML_PERCENTILE_COUNT];
-		uint64_t rank = (latency->count * percents[i % TML_PERCENTILE_COUNT] + 99) / 100;
-		searches[i] = (struct search){ latency->min_ns, latency->max_ns - latency->min_ns,
-					       rank, .count = latency->count };
+	for (size_t group = 0; group < set->groups.count; group++) {
+		struct search *own = searches + leader_of(set, group) * TML_PERCENTILE_COUNT;
+		for (size_t i = 0; i < TML_PERCENTILE_COUNT; i++)
+			include(&own[i], &set->groups.data[group], percents[i]);
 	}
 
 	struct resolver resolver = { set, searches, .search_count = count };
@@ -207,6 +237,9 @@ void tml_latencies_deinit(struct tml_latencies *set)
 	tml_vec_deinit(&set->groups);
 	tml_spool_deinit(&set->log);
 	tml_map_deinit(&set->buckets);
+	tml_intern_deinit(&set->pool_names);
+	tml_vec_deinit(&set->pool_leaders);
+	tml_vec_deinit(&set->leaders);
 }
 
 static struct tml_cell histogram_cell(const struct tml_latencies *set, size_t group,
@@ -234,15 +267,15 @@ void tml_latencies_cells(const struct tml_latencies *set, size_t group, struct t
 {
 	const struct tml_latency latency =
 		group < set->groups.count ? set->groups.data[group] : (struct tml_latency){ 0 };
-	bool has_any = latency.count;
+	bool has_any = latency.count, leads = has_any && leader_of(set, group) == group;
 	const struct tml_cell row[TML_LATENCY_COLUMN_COUNT] = {
 		tml_cell_uint(latency.count),
 		tml_cell_uint(latency.total_ns),
 		tml_cell_if(has_any, tml_cell_uint(latency.min_ns)),
 		tml_cell_if(has_any, tml_cell_uint(latency.total_ns / TML_MAX(latency.count, 1))),
-		tml_cell_if(has_any, tml_cell_uint(latency.percentiles_ns[0])),
-		tml_cell_if(has_any, tml_cell_uint(latency.percentiles_ns[1])),
-		tml_cell_if(has_any, tml_cell_uint(latency.percentiles_ns[2])),
+		tml_cell_if(leads, tml_cell_uint(latency.percentiles_ns[0])),
+		tml_cell_if(leads, tml_cell_uint(latency.percentiles_ns[1])),
+		tml_cell_if(leads, tml_cell_uint(latency.percentiles_ns[2])),
 		tml_cell_if(has_any, tml_cell_uint(latency.max_ns)),
 		tml_cell_if(has_any, tml_cell_int(latency.max_start_ns)),
 		tml_cell_uint(latency.incomplete),

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/map.h"
+#include "base/intern.h"
 #include "base/spool.h"
 #include "model/table.h"
 #include "model/time.h"
@@ -27,10 +27,19 @@ struct tml_latencies {
 
 	struct tml_spool log;
 	struct tml_map buckets; /**< The histograms. */
+	struct tml_intern pool_names;
+	TML_VEC(uint32_t) pool_leaders; /**< By the id of a name: 1 more than its first group. */
+	TML_VEC(uint32_t) leaders;	/**< By group: 1 more than its leader, or 0 if it leads. */
 };
 
 /** Adds a pair. If either time is TML_NO_TIME, it is only counted as incomplete. */
 void tml_latencies_add(struct tml_latencies *set, size_t group, int64_t start_ns, int64_t end_ns);
+
+/**
+ * For a request that `is_by_name`: makes the groups of one @p name share their percentiles, which
+ * only the first of them shows. Call it after the last pair, at most once for a group.
+ */
+void tml_latencies_pool(struct tml_latencies *set, size_t group, struct tml_text name);
 
 /** Works out the percentiles and histograms, after the last pair. */
 struct tml_error *tml_latencies_resolve(struct tml_latencies *set);

@@ -28,6 +28,12 @@ static inline uint32_t tml_process_list_number_of(struct tml_process_list *list,
 /** Call it from the observer's `on_thread`, so that a process has its last name. */
 void tml_process_list_note_end(struct tml_process_list *list, const struct tml_thread *thread);
 
+/** The id of a process's name among the machine's, or 0. */
+static inline uint32_t tml_process_list_name(const struct tml_process_list *list, uint32_t number)
+{
+	return number < list->names.count ? list->names.data[number] : 0;
+}
+
 void tml_process_list_deinit(struct tml_process_list *list);
 
 // clang-format off

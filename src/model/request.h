@@ -30,6 +30,11 @@ struct tml_request {
 	/** The columns that nobody will read, a bit each by index. They may be left null. */
 	uint64_t unused_columns;
 	bool nests_as_json; /**< See TML_COLUMN_NESTED. */
+	/**
+	 * The rows of one name will be merged, so the table works out what cannot be added up: it
+	 * pools their percentiles, or makes one row of a file's functions of one name.
+	 */
+	bool is_by_name;
 
 	/** For `state`: which attributes, or NULL for all, and at which instants. */
 	const char *path_glob;
@@ -42,7 +47,6 @@ struct tml_request {
 	const char *callers_of,
 		*callees_of;	 /**< For `top`: a function's name or a glob, or NULL. */
 	const char *oak_version; /**< For an export to Oaklean's report, or NULL. */
-	bool ignores_places;	 /**< For `top`: a file's functions of one name are one. */
 	uint64_t operations;	 /**< How many the samples cover, or 0. */
 
 	/** For a table that has no source: what its rows are made from. */

@@ -44,7 +44,7 @@ static struct tml_function key_of(const struct grouper *grouper, uint32_t id)
 	case TML_BY_MODULE:
 		return (struct tml_function){ .module = key.module };
 	default:
-		if (grouper->request->ignores_places)
+		if (grouper->request->is_by_name)
 			key.line = key.column = 0;
 		return key;
 	}

@@ -1,5 +1,7 @@
 """How the rows of two traces are matched, merged, ordered and shown."""
 
+import math
+
 from kernel_trace import KernelCase, write_trace
 from program import EXAMPLE, ROOT
 
@@ -55,11 +57,39 @@ class Traces(KernelCase):
         )
         figures = ["count", "total_ns", "min_ns", "max_ns", "mean_ns", "p50_ns"]
         for side, expected in [
-            ("old", [(3, 91, 10, 61, 30, None), (1, 5, 5, 5, 5, 5)]),
+            ("old", [(3, 91, 10, 61, 30, 20), (1, 5, 5, 5, 5, 5)]),
             ("new", [(1, 40, 40, 40, 40, 40), (0, 0, None, None, None, None)]),
         ]:
             columns = ",".join(f"{side}_{figure}" for figure in figures)
             self.assertEqual(self.diff("sched-latency", columns), expected)
+
+    def test_percentiles_are_those_of_all_the_occurrences_of_a_name(self):
+        for table, log, keys, trace, *flags in [
+            ("wakeup-pairs", "wakeups", ["waker_kind", "waker", "comm"], EXAMPLE),
+            ("span-latency", "spans", ["name", "comm"], SPANS, "--by=thread"),
+        ]:
+            durations = {}
+            for row in self.rows("report", log, trace):
+                key = tuple(row[k] for k in keys)
+                if row["duration_ns"] is not None:
+                    durations.setdefault(key, []).append(row["duration_ns"])
+            expected = {k: sorted(d)[math.ceil(len(d) * 9 / 10) - 1] for k, d in durations.items()}
+            rows = self.rows("diff", table, trace, trace, "--where", "old_count>0", *flags)
+            found = {tuple(row[k] for k in keys): row["old_p90_ns"] for row in rows}
+            self.assertEqual(found, expected, table)
+
+    def test_futexes_and_disks_pool_their_percentiles_too(self):
+        for words in (["futexes"], ["block-io", "--by=process"]):
+            for row in self.rows("diff", *words, EXAMPLE, EXAMPLE, "--where", "old_count>0"):
+                if row["old_count"] < 100:  # so the 99th is the last
+                    self.assertEqual(row["old_p99_ns"], row["old_max_ns"])
+                self.assertLessEqual(row["old_min_ns"], row["old_p50_ns"])
+
+    def test_a_part_of_a_pool_has_no_percentile_of_the_whole(self):
+        script = waits((7, "p", 10, 1), (8, "p", 20, 1), (9, "p", 30, 1))
+        self.runs(script, script)
+        for flags, median in [("--where=tid=7", 10), ("--where=tid>7", None), ("--tid=8,9", 20)]:
+            self.assertEqual(self.diff("sched-latency", "old_p50_ns", flags), [(median,)])
 
     def test_what_a_run_did_not_record_is_not_zero(self):
         calls = ";500 cpu0 switch 0 9;510 cpu0 enter read;520 cpu0 leave read"

@@ -83,7 +83,9 @@ class Thresholds(GateCase):
         words = ["diff", "sched-latency", "a", "b", "--fail-over"]
         self.run_program(*words, "max_ns>50%,3.9us", status=3)
         self.run_program(*words, "max_ns>50%,4us")
-        self.assertIn("can judge no row", self.run_program(*words, "p99_ns>5%", status=1).stderr)
+        self.run_program(*words, "p99_ns>5%", status=3)
+        done = self.run_program("diff", "a", "b", "--fail-over", "syscall_ns>5%", status=1)
+        self.assertIn("can judge no row", done.stderr)
 
 
 class Noise(GateCase):

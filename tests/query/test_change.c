@@ -25,33 +25,33 @@ static void tests_agree_with_scipy(void **state)
 	(void)state;
 	static const struct {
 		const char *name;
+		double p;
 		long double values[10], step;
 		size_t count, old_count;
-		double p;
 	} cases[] = {
-		{ "apart", { 100, 104, 98, 120, 131, 125 }, 0, 6, 3, 0.00574852795364 },
-		{ "overlapping", { 100, 140, 60, 120, 90, 170 }, 0, 6, 3, 0.462211897374 },
-		{ "unequal sides", { 5, 7, 20, 31, 25, 22, 40, 28 }, 0, 8, 2, 0.000497594307807 },
-		{ "one new run", { 100, 104, 98, 101, 112 }, 0, 5, 4, 0.0275564637114 },
-		{ "one old run", { 112, 100, 104, 98, 101 }, 0, 5, 1, 0.0275564637114 },
+		{ "apart", 0.00574852795364, { 100, 104, 98, 120, 131, 125 }, 0, 6, 3 },
+		{ "overlapping", 0.462211897374, { 100, 140, 60, 120, 90, 170 }, 0, 6, 3 },
+		{ "unequal sides", 0.000497594307807, { 5, 7, 20, 31, 25, 22, 40, 28 }, 0, 8, 2 },
+		{ "one new run", 0.0275564637114, { 100, 104, 98, 101, 112 }, 0, 5, 4 },
+		{ "one old run", 0.0275564637114, { 112, 100, 104, 98, 101 }, 0, 5, 1 },
 		{ "an unknown value",
+		  0.00574852795364,
 		  { 100, NAN, 104, 98, 120, 131, 125 },
 		  0,
 		  7,
-		  4,
-		  0.00574852795364 },
+		  4 },
 		{ "far from 0",
+		  0.00295028698086,
 		  { 1e18L + 100, 1e18L + 104, 1e18L + 96, 1e18L + 120, 1e18L + 130, 1e18L + 125 },
 		  0,
 		  6,
-		  3,
-		  0.00295028698086 },
-		{ "one step apart", { 0, 0, 0, 10, 10, 10 }, 10, 6, 3, 0.0132355995637 },
-		{ "constant sides", { 1, 1, 2, 2 }, 0, 4, 2, 0 },
-		{ "equal means", { 1, 3, 2, 2 }, 1, 4, 2, 1 },
-		{ "all equal", { 7, 7, 7, 7 }, 1, 4, 2, NAN },
-		{ "one run a side", { 1, 9 }, 1, 2, 1, NAN },
-		{ "an unknown side", { NAN, NAN, 1, 2, 3 }, 1, 5, 2, NAN },
+		  3 },
+		{ "one step apart", 0.0132355995637, { 0, 0, 0, 10, 10, 10 }, 10, 6, 3 },
+		{ "constant sides", 0, { 1, 1, 2, 2 }, 0, 4, 2 },
+		{ "equal means", 1, { 1, 3, 2, 2 }, 1, 4, 2 },
+		{ "all equal", NAN, { 7, 7, 7, 7 }, 1, 4, 2 },
+		{ "one run a side", NAN, { 1, 9 }, 1, 2, 1 },
+		{ "an unknown side", NAN, { NAN, NAN, 1, 2, 3 }, 1, 5, 2 },
 	};
 	for (size_t i = 0; i < TML_COUNT(cases); i++) {
 		const struct tml_diff_runs runs = { NULL, cases[i].count, cases[i].old_count };

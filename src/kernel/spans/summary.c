@@ -120,6 +120,11 @@ static struct tml_error *conclude(struct tml_pass *pass, size_t *ret_count)
 	TML_TRY(tml_span_pass_finish(&self->spans));
 	tml_span_pass_warn(&self->spans);
 	*ret_count = self->groups.count;
+	for (size_t i = 0; pass->request->is_by_name && self->by == BY_THREAD && i < *ret_count;
+	     i++) {
+		const uint32_t names[] = { self->groups.data[i].rule, self->groups.data[i].comm };
+		tml_latencies_pool(&self->latencies, i, TML_BYTES_OF(names));
+	}
 	return tml_latencies_resolve(&self->latencies);
 }
 

@@ -77,6 +77,11 @@ static struct tml_error *conclude(struct tml_pass *pass, size_t *ret_count)
 	struct block_io *self = (struct block_io *)pass;
 	tml_block_finish(&self->block);
 	*ret_count = self->totals.count;
+	for (uint32_t i = 0; pass->request->is_by_name && i < *ret_count; i++) {
+		struct key names = *(const struct key *)tml_intern_record(&self->keys, i + 1);
+		names.process = tml_process_list_name(&self->block.processes, names.process);
+		tml_latencies_pool(&self->latencies, i, TML_BYTES_OF(names));
+	}
 	return tml_latencies_resolve(&self->latencies);
 }
 

@@ -136,6 +136,14 @@ static struct tml_error *conclude(struct tml_pass *pass, size_t *ret_count)
 {
 	struct futexes *self = (struct futexes *)pass;
 	*ret_count = self->list.count;
+	for (uint32_t i = 0; pass->request->is_by_name && i < *ret_count; i++) {
+		const struct key *key = tml_intern_record(&self->keys, i + 1);
+		const uintptr_t names[] = {
+			tml_process_list_name(&self->processes, (uint32_t)key->process),
+			(uintptr_t)self->list.data[i].operation,
+		};
+		tml_latencies_pool(&self->latencies, i, TML_BYTES_OF(names));
+	}
 	return tml_latencies_resolve(&self->latencies);
 }
 

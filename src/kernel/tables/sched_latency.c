@@ -85,6 +85,8 @@ static struct tml_error *conclude(struct tml_pass *pass, size_t *ret_count)
 {
 	struct sched_latency *self = (struct sched_latency *)pass;
 	*ret_count = self->waiters.count;
+	for (size_t i = 0; pass->request->is_by_name && i < *ret_count; i++)
+		tml_latencies_pool(&self->latencies, i, TML_BYTES_OF(self->waiters.data[i].name));
 	return tml_latencies_resolve(&self->latencies);
 }
 

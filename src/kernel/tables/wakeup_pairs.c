@@ -51,6 +51,12 @@ static struct tml_error *conclude(struct tml_pass *pass, size_t *ret_count)
 {
 	struct wakeup_pairs *self = (struct wakeup_pairs *)pass;
 	*ret_count = self->latencies.groups.count;
+	for (uint32_t i = 0; pass->request->is_by_name && i < *ret_count; i++) {
+		const struct pair *pair = tml_intern_record(&self->pairs, i + 1);
+		const uint32_t names[] = { pair->waker.line_kind, pair->waker.tid == TML_UNKNOWN_ID,
+					   pair->waker.name, pair->name };
+		tml_latencies_pool(&self->latencies, i, TML_BYTES_OF(names));
+	}
 	return tml_latencies_resolve(&self->latencies);
 }
 

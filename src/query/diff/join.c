@@ -13,13 +13,29 @@ int tml_join_find_figure(const struct tml_join *join, struct tml_text name)
 	return -1;
 }
 
+/** Whether @p condition may select only some of the rows that have one name. */
+static bool parts_namesakes(const struct tml_join *join, const struct tml_condition *condition)
+{
+	const struct tml_table *table = join->table;
+	int index = tml_column_find(table->columns, table->column_count, condition->name);
+	if (index < 0 || tml_kind_is_figure(table->columns[index].kind))
+		return false;
+	for (const struct tml_diff_key *key = join->rule->keys; key->name; key++) {
+		if (strcmp(key->name, condition->name) == 0)
+			return table->columns[index].kind != TML_COLUMN_TEXT;
+	}
+	return true;
+}
+
 static struct tml_error *open_input(const struct tml_join *join, const struct tml_diff_run *run,
-				    size_t sort_memory, struct tml_join_input *ret)
+				    const struct tml_query *asked, struct tml_join_input *ret)
 {
 	struct tml_query query = TML_WHOLE_TABLE;
+	query.sort_memory = asked->sort_memory;
 	query.request = *run->request;
-	query.request.ignores_places = true;
-	query.sort_memory = sort_memory;
+	query.request.is_by_name = true;
+	for (size_t i = 0; i < asked->condition_count; i++)
+		query.request.is_by_name &= !parts_namesakes(join, &asked->conditions[i]);
 	TML_TRY(tml_query_run(&query, join->table, run->source, &ret->cursor));
 	size_t width = ret->rows.width = ret->cursor->column_count;
 	struct tml_column *columns = tml_arena_array(&ret->rows.arena, width, sizeof(*columns));
@@ -144,8 +160,7 @@ struct tml_error *tml_join_open(struct tml_join *join, const struct tml_query *q
 	if (!join->inputs)
 		return tml_error_nomem();
 	for (size_t run = 0; run < join->runs.count; run++)
-		TML_TRY(open_input(join, &join->runs.list[run], query->sort_memory,
-				   &join->inputs[run]));
+		TML_TRY(open_input(join, &join->runs.list[run], query, &join->inputs[run]));
 	TML_TRY(find_keys(join));
 	TML_TRY(find_figures(join));
 	TML_TRY(check_units(join));

@@ -69,7 +69,7 @@ static const struct {
 	{ "*", "*max_ns", TML_MERGE_GREATEST },
 	{ "*", "mean_ns", TML_MERGE_MEAN },
 	{ "*", "*_mean_ns", TML_MERGE_NEVER },
-	{ "*", "p[0-9]*_ns", TML_MERGE_NEVER },
+	{ "*", "p[0-9]*_ns", TML_MERGE_NEVER }, // the tables pool them
 	{ "stalls", "duration_ns", TML_MERGE_GREATEST },
 	{ "futexes", "threads", TML_MERGE_NEVER }, // one thread waits on many
 	{ "info", "*", TML_MERGE_NEVER },

@@ -1,5 +1,7 @@
 #include "query/diff/tree.h"
 
+#include <assert.h>
+
 #include "profile/tree.h"
 #include "query/diff/matcher.h"
 #include "query/profiles.h"
@@ -136,6 +138,7 @@ static struct tml_error *load_stacks(struct tml_source *source)
 
 struct tml_error *tml_diff_tree_init(struct tml_diff_tree *tree, struct tml_diff_runs runs)
 {
+	assert(runs.count >= TML_SIDE_COUNT);
 	*tree = (struct tml_diff_tree){ 0 };
 	for (size_t run = 0; run < runs.count; run++)
 		TML_TRY(load_stacks(runs.list[run].source));
