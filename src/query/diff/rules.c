@@ -57,6 +57,8 @@ static const struct {
 	{ "events", "event-counts" },
 	{ "state", "threads" },
 	{ "critical-path", "stalls" },
+	{ "samples", "top" },
+	{ "stacks", "top" },
 	{ "xctrace-tables", "measures" },
 };
 
