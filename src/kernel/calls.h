@@ -11,8 +11,9 @@ static inline void tml_drop_call(struct tml_machine *m, struct tml_thread *threa
 	const struct tml_observer *observer = &m->spec.observer;
 	if (observer->on_call)
 		observer->on_call(observer->context,
-				  &(struct tml_call){ thread, thread->call, thread->call_cpu,
-						      thread->call_start_ns, TML_NO_TIME, NULL });
+				  &(struct tml_syscall){ thread, thread->call, thread->call_cpu,
+							 thread->call_start_ns, TML_NO_TIME,
+							 NULL });
 	thread->call_start_ns = TML_NO_TIME;
 	thread->is_call_dropped = true;
 }
@@ -101,7 +102,7 @@ static inline bool tml_exit_stands_for(const struct tml_machine *m, uint32_t nam
 static inline void tml_tell_call(struct tml_machine *m, struct tml_kernel_event event,
 				 struct tml_thread *thread, uint32_t name)
 {
-	struct tml_call call = {
+	struct tml_syscall call = {
 		thread,	     name,	event.cpu->id,
 		TML_NO_TIME, m->now_ns, tml_event_has(event, TML_CALL_RETURN) ? event.values : NULL
 	};

@@ -118,7 +118,7 @@ struct tml_interrupt {
 	int32_t cpu;
 };
 
-struct tml_call {
+struct tml_syscall {
 	const struct tml_thread *thread; /**< NULL if it is not known. */
 	uint32_t name;
 	int32_t cpu; /**< Where it began, or else where it ended. */
@@ -172,7 +172,7 @@ struct tml_cpu {
 struct tml_observer {
 	void *context;
 	void (*on_slice)(void *context, const struct tml_slice *slice);
-	void (*on_call)(void *context, const struct tml_call *call);
+	void (*on_call)(void *context, const struct tml_syscall *call);
 	void (*on_wait)(void *context, const struct tml_wait *wait);
 	void (*on_interrupt)(void *context, const struct tml_interrupt *interrupt);
 	/** The thread is gone, or the trace has ended, so its totals are final. Not for idle ones.

@@ -79,7 +79,7 @@ static struct slice kernel_slice(struct tml_pf_timeline *self, int64_t start_ns,
 			       name ? text : tml_text_of("unknown"), name };
 }
 
-void tml_pf_on_call(void *context, const struct tml_call *call)
+void tml_pf_on_call(void *context, const struct tml_syscall *call)
 {
 	struct tml_pf_timeline *self = context;
 	if (!call->thread || !tml_pass_allows_place(&self->spans.pass, call->thread, call->cpu))

@@ -63,7 +63,7 @@ void tml_pf_on_wait(void *context, const struct tml_wait *wait);
 void tml_pf_end_stays(struct tml_pf_timeline *self);
 
 // slices.c
-void tml_pf_on_call(void *context, const struct tml_call *call);
+void tml_pf_on_call(void *context, const struct tml_syscall *call);
 void tml_pf_on_interrupt(void *context, const struct tml_interrupt *interrupt);
 void tml_pf_on_span(struct tml_span_pass *spans, struct tml_span *span);
 

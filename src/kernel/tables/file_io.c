@@ -68,7 +68,7 @@ static struct totals *totals_of(struct file_io *self, const struct tml_thread *t
 	return id && tml_vec_cover(&self->totals, id - 1) ? &self->totals.data[id - 1] : NULL;
 }
 
-static void count(struct file_io *self, const struct tml_call *call,
+static void count(struct file_io *self, const struct tml_syscall *call,
 		  struct tml_descriptor descriptor, enum direction direction, bool returns_bytes)
 {
 	struct totals *totals = totals_of(self, call->thread, descriptor);
@@ -92,7 +92,7 @@ static void count(struct file_io *self, const struct tml_call *call,
 		totals->by[direction].lacks_bytes = true;
 }
 
-static void on_call(void *context, const struct tml_call *call)
+static void on_call(void *context, const struct tml_syscall *call)
 {
 	static const struct tml_object unknown = { .descriptor.fd = -1, .target.fd = -1 };
 	struct file_io *self = context;

@@ -75,7 +75,7 @@ static inline void count_pair(struct findings *self, struct tally *tally, int64_
 	}
 }
 
-static void on_call(void *context, const struct tml_call *call)
+static void on_call(void *context, const struct tml_syscall *call)
 {
 	struct findings *self = context;
 	count_pair(self, &self->calls, call->start_ns, call->end_ns, call->thread, call->cpu,

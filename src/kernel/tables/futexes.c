@@ -64,7 +64,7 @@ struct futexes {
 	struct tml_latencies latencies;
 };
 
-static void count_wait(struct futexes *self, uint32_t id, const struct tml_call *call)
+static void count_wait(struct futexes *self, uint32_t id, const struct tml_syscall *call)
 {
 	struct futex *futex = &self->list.data[id - 1];
 	size_t known = self->waiters.count;
@@ -75,7 +75,7 @@ static void count_wait(struct futexes *self, uint32_t id, const struct tml_call 
 	tml_latencies_add(&self->latencies, id - 1, call->start_ns, call->end_ns);
 }
 
-static void on_call(void *context, const struct tml_call *call)
+static void on_call(void *context, const struct tml_syscall *call)
 {
 	struct futexes *self = context;
 	const struct tml_object *object = call->thread ? tml_thread_object(call->thread) : NULL;

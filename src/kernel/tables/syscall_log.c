@@ -7,7 +7,7 @@ static const struct tml_column columns[] = {
 	{ "ret", TML_COLUMN_ID, 0, "what it returned; -4095 to -1 are errors" },
 };
 
-static void on_call(void *context, const struct tml_call *call)
+static void on_call(void *context, const struct tml_syscall *call)
 {
 	struct tml_pass *pass = context;
 	struct tml_cell row[TML_COUNT(columns)];

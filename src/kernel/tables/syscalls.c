@@ -23,7 +23,7 @@ struct syscalls {
 	TML_VEC(struct results) results;
 };
 
-static void on_call(void *context, const struct tml_call *call)
+static void on_call(void *context, const struct tml_syscall *call)
 {
 	struct syscalls *self = context;
 	if (!tml_pass_allows(&self->pass, call->start_ns, call->end_ns, call->thread, call->cpu))
