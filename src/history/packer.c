@@ -48,8 +48,8 @@ static struct tml_error *end_part(struct tml_packer *packer, struct tml_extent *
 	return packer->out.size >= WRITE_SIZE ? flush(packer) : NULL;
 }
 
-static struct tml_error *put_part(struct tml_packer *packer, struct tml_text bytes,
-				  struct tml_extent *ret)
+struct tml_error *tml_packer_put_part(struct tml_packer *packer, struct tml_text bytes,
+				      struct tml_extent *ret)
 {
 	assert(bytes.data || !bytes.size);
 	tml_buf_put(&packer->out, bytes.data, bytes.size);
@@ -94,7 +94,7 @@ struct tml_error *tml_packer_end_segment(struct tml_packer *packer, int64_t star
 	if (packer->block_count)
 		TML_TRY(end_page(packer));
 	struct tml_table_entry segment = { .first.time_ns = start_ns };
-	TML_TRY(put_part(packer, tml_buf_text(&packer->pages), &segment.extent));
+	TML_TRY(tml_packer_put_part(packer, tml_buf_text(&packer->pages), &segment.extent));
 	packer->pages.size = 0;
 	put_words(&packer->segments, &segment, sizeof(segment));
 	return tml_buf_check(&packer->segments);
@@ -103,8 +103,8 @@ struct tml_error *tml_packer_end_segment(struct tml_packer *packer, int64_t star
 struct tml_error *tml_packer_finish(struct tml_packer *packer, struct tml_text appendix)
 {
 	struct tml_history_footer footer;
-	TML_TRY(put_part(packer, appendix, &footer.appendix));
-	TML_TRY(put_part(packer, tml_buf_text(&packer->segments), &footer.segments));
+	TML_TRY(tml_packer_put_part(packer, appendix, &footer.appendix));
+	TML_TRY(tml_packer_put_part(packer, tml_buf_text(&packer->segments), &footer.segments));
 	footer.file_size = packer->out_offset + packer->out.size + sizeof(footer);
 	put_words(&packer->out, &footer, offsetof(struct tml_history_footer, checksum));
 	struct tml_extent summed;

@@ -27,6 +27,10 @@ struct tml_error *tml_packer_add(struct tml_packer *packer, const struct tml_blo
 /** Makes a segment of the blocks since the last one. It holds from @p start_ns until the next. */
 struct tml_error *tml_packer_end_segment(struct tml_packer *packer, int64_t start_ns);
 
+/** Writes bytes that belong to no segment. No page may be open. */
+struct tml_error *tml_packer_put_part(struct tml_packer *packer, struct tml_text bytes,
+				      struct tml_extent *ret);
+
 struct tml_error *tml_packer_finish(struct tml_packer *packer, struct tml_text appendix);
 
 void tml_packer_deinit(struct tml_packer *packer);

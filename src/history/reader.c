@@ -93,6 +93,12 @@ struct tml_text tml_history_appendix(const struct tml_history *history)
 	return tml_buf_text(&history->appendix);
 }
 
+struct tml_error *tml_history_read_part(struct tml_history *history, struct tml_extent extent,
+					struct tml_buf *into)
+{
+	return tml_store_read(&history->store, extent, into);
+}
+
 struct tml_error *tml_history_malformed(struct tml_history *history)
 {
 	return tml_store_malformed(&history->store);

@@ -35,5 +35,12 @@ struct tml_error *tml_lane_seek(struct tml_history *history, struct tml_lane *la
 struct tml_error *tml_lane_take(struct tml_history *history, struct tml_lane *lane, uint8_t *room,
 				struct tml_block *ret);
 
+/**
+ * Replaces the content of @p into by what was given to tml_history_put_part(), with
+ * TML_BLOCK_HEAD_ROOM zeros after it.
+ */
+struct tml_error *tml_history_read_part(struct tml_history *history, struct tml_extent extent,
+					struct tml_buf *into);
+
 /** For content that passes its checksum and yet breaks the format. */
 TML_NEW_ERROR struct tml_error *tml_history_malformed(struct tml_history *history);

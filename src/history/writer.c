@@ -222,6 +222,12 @@ struct tml_error *tml_history_writer_advance(struct tml_history_writer *writer, 
 	return NULL;
 }
 
+struct tml_error *tml_history_put_part(struct tml_history_writer *writer, struct tml_text bytes,
+				       struct tml_extent *ret)
+{
+	return tml_packer_put_part(writer->packer, bytes, ret);
+}
+
 struct tml_error *tml_history_writer_finish(struct tml_history_writer *writer,
 					    struct tml_text appendix)
 {

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "history/pvarint.h"
 
+struct tml_extent;
 struct tml_history_spec;
 struct tml_history_writer;
 struct tml_packer;
@@ -49,6 +50,10 @@ static inline void tml_track_set(struct tml_history_writer *writer, struct tml_t
  * since the last call. All changes so far are before @p time_ns, and no later one will be.
  */
 struct tml_error *tml_history_writer_advance(struct tml_history_writer *writer, int64_t time_ns);
+
+/** Writes a part of the caller's own at once. Only with its extent can it be found again. */
+struct tml_error *tml_history_put_part(struct tml_history_writer *writer, struct tml_text bytes,
+				       struct tml_extent *ret);
 
 /** Writes the rest, and @p appendix, which is the caller's own data. Values last for ever after. */
 struct tml_error *tml_history_writer_finish(struct tml_history_writer *writer,

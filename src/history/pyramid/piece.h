@@ -1,0 +1,111 @@
+/** What pyramids are made of: an interval, or neighbouring ones that have been merged. */
+#pragma once
+
+#include "history/pvarint.h"
+#include "model/time.h"
+
+/** No time in a pyramid is negative, or above this. */
+#define TML_PYRAMID_MAX_NS (INT64_C(1) << 61)
+
+enum tml_piece_kind {
+	TML_PIECE_STATE, /**< It has a value, which is not 0. It overlaps no other. */
+	TML_PIECE_LEVEL, /**< It has a real number. It overlaps no other. */
+	TML_PIECE_MARK,	 /**< It is counted. */
+};
+
+enum {
+	/** A bit of a state's value. Such a state is shown only where there is no other. */
+	TML_STATE_QUIET = 1,
+	TML_PIECE_SHARES = 4,
+	TML_POLL_SHARES = 16,
+	TML_PIECE_ROOM = (4 + 2 * TML_PIECE_SHARES) * TML_PVARINT_ROOM,
+};
+
+struct tml_share {
+	uint64_t value, ns;
+};
+
+struct tml_piece {
+	int64_t start_ns, end_ns; /**< If they are equal, it still touches that nanosecond. */
+	bool is_merged;
+	uint8_t share_count;
+	union {
+		struct {
+			uint64_t loud_ns; /**< The time in states that are not quiet. */
+			struct tml_share shares[TML_PIECE_SHARES];
+		};
+		struct {
+			double min, max;
+		};
+		struct {
+			uint64_t count;
+			uint64_t notes[2]; /**< The caller's own. A merged piece has none. */
+		};
+	};
+};
+
+/** The last nanosecond that it touches. */
+static inline int64_t tml_piece_last(const struct tml_piece *piece)
+{
+	return piece->end_ns - (piece->end_ns > piece->start_ns);
+}
+
+/** Makes @p piece, which has its times, one interval in a state. */
+static inline void tml_piece_set_state(struct tml_piece *piece, uint64_t value)
+{
+	uint64_t ns = tml_elapsed(piece->start_ns, piece->end_ns);
+	piece->share_count = 1;
+	piece->shares[0] = (struct tml_share){ value, ns };
+	piece->loud_ns = value & TML_STATE_QUIET ? 0 : ns;
+}
+
+/**
+ * Finds the states that take the most time, in bounded room, as Misra and Gries find frequent
+ * items. Among TML_PIECE_SHARES values it is exact. Among more, no share falls short by over a
+ * fifth of the whole, however the polls are merged. It is empty while its `count` is 0.
+ */
+struct tml_poll {
+	size_t count;
+	struct tml_share shares[TML_POLL_SHARES];
+};
+
+/** Keeps only the TML_PIECE_SHARES greatest. */
+void tml_poll_trim(struct tml_poll *poll);
+
+static inline void tml_poll_add(struct tml_poll *poll, struct tml_share share)
+{
+	if (poll->count && (poll->shares[0].value ^ share.value) & TML_STATE_QUIET) {
+		if (share.value & TML_STATE_QUIET)
+			return;
+		poll->count = 0;
+	}
+	for (size_t i = 0; i < poll->count; i++) {
+		if (poll->shares[i].value == share.value) {
+			poll->shares[i].ns += share.ns;
+			return;
+		}
+	}
+	if (poll->count == TML_POLL_SHARES)
+		tml_poll_trim(poll);
+	poll->shares[poll->count++] = share;
+}
+
+/** The value with the most time, and the least of those that tie. @p poll is not empty. */
+uint64_t tml_poll_winner(const struct tml_poll *poll);
+
+/** Merges @p count pieces into the first. */
+void tml_pieces_merge(enum tml_piece_kind kind, struct tml_piece *pieces, size_t count);
+
+/**
+ * Writes at most TML_PIECE_ROOM bytes, and returns their end.
+ * @param from_ns The end of the piece before, or 0.
+ */
+uint8_t *tml_piece_put(uint8_t *out, enum tml_piece_kind kind, const struct tml_piece *piece,
+		       int64_t from_ns);
+
+/**
+ * Replaces @p piece by the one after it, and advances @p pos. False if that is malformed. It may
+ * read TML_BLOCK_HEAD_ROOM bytes past @p end.
+ */
+bool tml_piece_get(const uint8_t **pos, const uint8_t *end, enum tml_piece_kind kind,
+		   struct tml_piece *piece);
