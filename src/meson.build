@@ -27,6 +27,7 @@ layers = {
   'pmu': 'pmu',
   'metrics': 'pmu/metrics',
   'query': 'query',
+  'chart': 'chart',
   'record': 'record',
   'record_collect': 'record/collect',
   'record_sample': 'record/sample',

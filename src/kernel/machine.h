@@ -195,6 +195,8 @@ struct tml_machine_spec {
 	struct tml_id_list cpus; /**< Whose time counts in threads' totals. */
 	struct tml_observer observer;
 	struct tml_history_writer *history; /**< May be NULL. */
+	uint32_t unrecorded;		    /**< The attributes that it leaves out, a bit each. */
+	bool records_by_serial; /**< Its threads have that for a subject, not the TID. */
 };
 
 /** Others may read it, between calls and from the observer. */
@@ -251,7 +253,7 @@ struct tml_error *tml_machine_run(struct tml_machine *machine, struct tml_source
 /** Applies events, which start with the values that `dialect.selections` pick. */
 struct tml_error *tml_machine_apply(struct tml_machine *machine, struct tml_event_run run);
 
-/** Ends all that is open, as the trace or the range has ended. Not for one with a history. */
+/** Ends all that is open, as the trace or the range has ended. Threads become null then. */
 struct tml_error *tml_machine_finish(struct tml_machine *machine);
 
 /** Warns of contradictions, if there were any. */

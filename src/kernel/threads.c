@@ -8,6 +8,8 @@ enum {
 static void open_tracks(struct tml_machine *m, struct tml_thread *thread, enum tml_owner owner,
 			int32_t subject)
 {
+	if (m->spec.records_by_serial)
+		subject = (int32_t)thread->serial;
 	for (enum tml_attribute attribute = 0; attribute < TML_THREAD_TRACK_COUNT; attribute++)
 		thread->tracks[attribute] = tml_machine_track(
 			m, (struct tml_key){ owner, (uint32_t)subject, attribute, 0 });

@@ -60,10 +60,11 @@ void tml_machine_contradict(struct tml_machine *m);
 /** Returns NULL if @p id is no CPU's, or if memory is short. */
 struct tml_cpu *tml_machine_cpu(struct tml_machine *m, int32_t id);
 
-/** Returns NULL if there is no history. */
+/** Returns NULL if there is no history, or it leaves the attribute out. */
 static inline struct tml_track *tml_machine_track(struct tml_machine *m, struct tml_key key)
 {
-	return m->spec.history ? tml_track_open(m->spec.history, tml_key_pack(key)) : NULL;
+	bool is_recorded = m->spec.history && !(m->spec.unrecorded >> key.attribute & 1);
+	return is_recorded ? tml_track_open(m->spec.history, tml_key_pack(key)) : NULL;
 }
 
 static TML_INLINE void tml_record(struct tml_machine *m, struct tml_track *track, uint64_t value)

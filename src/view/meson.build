@@ -4,8 +4,12 @@ sources = files(
   'guard.c',
   'params.c',
   'routes.c',
+  'routes/chart.c',
+  'routes/detail.c',
+  'routes/rows.c',
   'routes/source.c',
   'routes/table.c',
+  'routes/timeline.c',
   'server.c',
 )
-uses = [assets, export, query, dependency('libmicrohttpd')]
+uses = [assets, chart, export, query, dependency('libmicrohttpd')]

@@ -28,6 +28,10 @@ const struct tml_route *tml_route_find(const char *name);
 struct tml_error *tml_answer_source(struct tml_call *call);
 struct tml_error *tml_answer_progress(struct tml_call *call);
 struct tml_error *tml_answer_table(struct tml_call *call);
+struct tml_error *tml_answer_rows(struct tml_call *call);
+struct tml_error *tml_answer_timeline(struct tml_call *call);
+struct tml_error *tml_answer_detail(struct tml_call *call);
+struct tml_error *tml_answer_arrows(struct tml_call *call);
 
 /** Reads the arguments that are named after the flags which select, filter and sort. */
 struct tml_error *tml_call_read_query(struct tml_call *call, struct tml_query *ret);

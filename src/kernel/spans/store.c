@@ -82,16 +82,21 @@ static struct tml_error *record(struct tml_source *source, struct tml_history_wr
 	return tml_cursor_next(cursor, &none);
 }
 
+uint64_t tml_spans_version(const struct tml_source *source)
+{
+	uint64_t version = TML_STATE_VERSION << 16 | SPANS_VERSION;
+	const struct tml_strings *typed = &source->options.span_rules;
+	for (size_t i = 0; i < typed->count; i++)
+		version = XXH3_64bits_withSeed(typed->items[i], strlen(typed->items[i]), version);
+	return version;
+}
+
 struct tml_error *tml_span_store_open(struct tml_span_store *store, struct tml_source *source)
 {
 	TML_TRY(tml_span_rules_bind(source, &store->rules));
 	if (!store->rules.rules.count)
 		return NULL;
-	uint64_t version = TML_STATE_VERSION << 16 | SPANS_VERSION;
-	const struct tml_strings *typed = &source->options.span_rules;
-	for (size_t i = 0; i < typed->count; i++)
-		version = XXH3_64bits_withSeed(typed->items[i], strlen(typed->items[i]), version);
-	store->part = (struct tml_index_part){ 2, version, record };
+	store->part = (struct tml_index_part){ 2, tml_spans_version(source), record };
 	return tml_state_index_open(&store->index, source, &store->part);
 }
 

@@ -18,6 +18,9 @@ struct tml_span_store {
 	struct tml_state_index index;
 };
 
+/** For a part of the index. It changes with the machine, the pairing and the source's rules. */
+uint64_t tml_spans_version(const struct tml_source *source);
+
 /**
  * The spans are paired by the source's `span_rules`. If no events make any, it builds nothing.
  * Close @p store whatever the result.
