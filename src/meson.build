@@ -36,6 +36,7 @@ layers = {
   'export_oak': 'export/oak',
   'export_perfetto': 'export/perfetto',
   'export_stacks': 'export/stacks',
+  'export_html': 'export/html',
   'export': 'export',
   'view': 'view',
 }

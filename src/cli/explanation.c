@@ -9,6 +9,7 @@
 #include "kernel/tables.h"
 #include "kernel/why/summary.h"
 #include "model/cell.h"
+#include "model/rows.h"
 #include "write/escape.h"
 #include "write/layout.h"
 #include "write/text.h"
@@ -52,16 +53,6 @@ static void put_line(struct tml_session *session, const char *format, ...)
 	tml_buf_putc(out, '\n');
 }
 
-static bool is_worth_showing(const struct tml_column *column, const struct tml_rows *rows,
-			     size_t index)
-{
-	for (size_t i = 0; i < rows->count && !(column->flags & TML_COLUMN_DETAIL); i++) {
-		if (tml_rows_at(rows, i)[index].present)
-			return true;
-	}
-	return false;
-}
-
 /** Prints @p rows under @p title, less the columns that are empty. */
 static struct tml_error *put_section(struct tml_session *session, const char *title,
 				     const struct tml_column *columns, const struct tml_rows *rows)
@@ -71,7 +62,7 @@ static struct tml_error *put_section(struct tml_session *session, const char *ti
 	bool is_whole = !rows->failed;
 	for (size_t i = 0; is_whole && i < rows->count * rows->width; i++) {
 		const struct tml_column *column = &columns[i % rows->width];
-		if (is_worth_showing(column, rows, i % rows->width))
+		if (tml_column_is_worth_showing(column, rows, i % rows->width))
 			is_whole = tml_vec_push(&copy.cells, rows->cells.data[i]) &&
 				   (i >= rows->width || tml_vec_push(&shown, *column));
 	}

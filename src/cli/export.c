@@ -22,7 +22,9 @@ static struct tml_error *check_flags(const struct tml_args *args,
 	for (size_t i = 0; i < TML_COUNT(of_tables) && !exporter->write_table; i++)
 		TML_TRY(tml_args_forbid(args, of_tables[i], exporter->name));
 	if (!exporter->write)
-		return tml_args_forbid(args, TML_FLAG_OAK_VERSION, exporter->name);
+		TML_TRY(tml_args_forbid(args, TML_FLAG_OAK_VERSION, exporter->name));
+	if (!exporter->write && !exporter->write_report)
+		return NULL;
 	TML_TRY(tml_args_forbid(args, TML_FLAG_NAME, exporter->name));
 	return tml_args_forbid(args, TML_FLAG_WHERE, exporter->name);
 }
@@ -74,6 +76,9 @@ static struct tml_error *write_stream(const struct job *job, struct tml_output *
 		TML_AUTO(tml_cursor_drop) struct tml_cursor *cursor = NULL;
 		TML_TRY(open_rows(job, &cursor));
 		TML_TRY(job->exporter->write_table(session->source, &cursor, out));
+	} else if (job->exporter->write_report) {
+		TML_TRY(job->exporter->write_report(session->source, &session->query.request,
+						    &session->console->warnings, out));
 	} else {
 		struct tml_request request;
 		TML_TRY(tml_session_event_request(session, &request));
@@ -159,6 +164,7 @@ static const struct tml_example examples[] = {
 	{ "my-trace --to perfetto -o my.pftrace", "a timeline, for Perfetto's UI" },
 	{ "my-trace --to parquet --sql 'select * from sched_switch' -o switches.parquet",
 	  "one kind of event, with a column for each field" },
+	{ "my-trace --to html -o report.html", "one page, to attach to a bug" },
 	{ "perf.data --to svg -o flames.svg", "a flame graph, to open in a browser" },
 	{ "app.cpuprofile --to oak --project . --energy app.mcollection -o app.oak",
 	  "time and energy by function, for Oaklean's tools" },
@@ -176,6 +182,7 @@ const struct tml_command tml_export_command = {
 		   "each stack; pprof; or oak or oak-json, an Oaklean report. "
 		   "--to parquet writes TABLE, --sql, or else the events. "
 		   "--to perfetto writes a timeline of a trace or a profile. "
+		   "--to html writes a report on either. "
 		   "The output appears whole or not at all.",
 	.examples = examples,
 	.run = run,

@@ -1,6 +1,7 @@
 /** Writing an input in another tool's format. Each format is a file or a folder of its name. */
 #pragma once
 
+#include "base/intern.h"
 #include "model/request.h"
 #include "model/source.h"
 #include "model/table.h"
@@ -23,12 +24,17 @@ struct tml_exporter {
 	/** Likewise, as files in the empty folder @p path. The caller publishes or removes it. */
 	struct tml_error *(*write_folder)(struct tml_source *source,
 					  const struct tml_request *request, const char *path);
+	/** As `write_trace`, for people. @p warnings are those so far, and grow as it works. */
+	struct tml_error *(*write_report)(struct tml_source *source,
+					  const struct tml_request *request,
+					  const struct tml_intern *warnings,
+					  struct tml_output *out);
 	/** It may wrap @p cursor, which is over @p source and stays the caller's. */
 	struct tml_error *(*write_table)(const struct tml_source *source,
 					 struct tml_cursor **cursor, struct tml_output *out);
 };
 
-extern const struct tml_exporter tml_parquet_exporter;
+extern const struct tml_exporter tml_parquet_exporter, tml_html_exporter;
 extern const struct tml_exporter tml_folded_exporter, tml_pprof_exporter, tml_svg_exporter,
 	tml_oak_exporter, tml_oak_json_exporter;
 

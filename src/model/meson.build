@@ -13,6 +13,7 @@ sources = files(
   'prefetch.c',
   'profile.c',
   'request.c',
+  'rows.c',
   'samples.c',
   'scan.c',
   'source.c',

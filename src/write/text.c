@@ -5,6 +5,7 @@
 
 #include "base/units.h"
 #include "model/cell.h"
+#include "model/rows.h"
 #include "write/escape.h"
 #include "write/histogram.h"
 #include "write/layout.h"
@@ -82,18 +83,15 @@ static size_t put_real(struct tml_buf *buf, const struct tml_column *column,
 	return buf->size - start;
 }
 
-/** Returns the width. */
-static size_t put_value(struct tml_buf *buf, const struct column *column,
-			const struct tml_cell *cell)
+size_t tml_put_cell(struct tml_buf *buf, const struct tml_column *column,
+		    const struct tml_cell *cell)
 {
 	if (!cell->present)
 		return put_ascii(buf, "-");
-	if (column->of->kind == TML_COLUMN_HISTOGRAM)
-		return tml_histogram_put_sparkline(buf, tml_cell_as_text(cell), &column->histogram);
 	size_t start = buf->size;
-	enum tml_column_kind kind = tml_cell_kind(column->of, cell);
+	enum tml_column_kind kind = tml_cell_kind(column, cell);
 	if (tml_kind_is_real(kind))
-		return put_real(buf, column->of, kind, cell->real);
+		return put_real(buf, column, kind, cell->real);
 	switch (kind) {
 	case TML_COLUMN_ID:
 		tml_buf_put_int(buf, cell->i);
@@ -101,7 +99,7 @@ static size_t put_value(struct tml_buf *buf, const struct column *column,
 	case TML_COLUMN_TIME:
 		return put_ascii(buf, tml_time_label(cell->i).text);
 	case TML_COLUMN_COUNT:
-		if (!(column->of->flags & TML_COLUMN_ADDRESS))
+		if (!(column->flags & TML_COLUMN_ADDRESS))
 			return put_ascii(buf, tml_count_label(cell->u).text);
 		tml_buf_printf(buf, "0x%" PRIX64, cell->u);
 		return buf->size - start;
@@ -110,6 +108,15 @@ static size_t put_value(struct tml_buf *buf, const struct column *column,
 	default:
 		return tml_escape_terminal(buf, tml_cell_as_text(cell));
 	}
+}
+
+/** Returns the width. */
+static size_t put_value(struct tml_buf *buf, const struct column *column,
+			const struct tml_cell *cell)
+{
+	if (cell->present && column->of->kind == TML_COLUMN_HISTOGRAM)
+		return tml_histogram_put_sparkline(buf, tml_cell_as_text(cell), &column->histogram);
+	return tml_put_cell(buf, column->of, cell);
 }
 
 static void widen(struct column *column, size_t width)
@@ -178,18 +185,14 @@ static struct tml_error *put_held_rows(struct writer *writer)
 	return NULL;
 }
 
-static struct tml_error *hold_row(struct writer *writer, const struct tml_cell *row)
+static struct tml_error *hold_row(struct writer *writer, const struct tml_column *columns,
+				  const struct tml_cell *row)
 {
 	struct tml_rows *held = &writer->held;
-	tml_rows_add(held, row);
-	for (size_t i = 0; i < writer->column_count && !held->failed; i++) {
-		struct column *column = &writer->columns[i];
-		if (!row[i].present || tml_kind_is_number(tml_cell_kind(column->of, &row[i])))
-			continue;
-		struct tml_text text = tml_cell_as_text(&row[i]);
-		tml_rows_at(held, held->count - 1)[i].text = tml_rows_copy(held, text).text;
-		if (column->of->kind == TML_COLUMN_HISTOGRAM)
-			tml_histogram_add(&column->histogram, text);
+	tml_rows_keep(held, columns, row);
+	for (size_t i = 0; i < writer->column_count; i++) {
+		if (columns[i].kind == TML_COLUMN_HISTOGRAM)
+			tml_histogram_add(&writer->columns[i].histogram, tml_cell_as_text(&row[i]));
 	}
 	bool is_enough = held->count == MEASURED_ROWS && !writer->holds_all_rows;
 	return is_enough || held->failed ? put_held_rows(writer) : NULL;
@@ -202,7 +205,8 @@ static struct tml_error *take_rows(struct writer *writer, struct tml_cursor *cur
 		TML_TRY(tml_cursor_next(cursor, &rows));
 		for (size_t i = 0; i < rows.count; i++) {
 			const struct tml_cell *row = tml_rows_at(&rows, i);
-			TML_TRY(writer->has_started ? put_row(writer, row) : hold_row(writer, row));
+			TML_TRY(writer->has_started ? put_row(writer, row)
+						    : hold_row(writer, cursor->columns, row));
 		}
 		writer->row_count += rows.count;
 		if (cursor->is_live) {

@@ -132,13 +132,13 @@ static void put_header(struct tml_buf *buf, const struct tml_picture *picture)
 	tml_buf_puts(buf, "</g>\n");
 }
 
-struct tml_error *tml_picture_write(const struct tml_picture *picture, struct tml_output *out)
+/** Leaves the outermost element open. */
+static struct tml_error *put_graph(const struct tml_picture *picture, struct tml_output *out)
 {
 	const struct tml_flame *flame = picture->flame;
 	struct tml_buf *buf = &out->buf;
 	uint32_t height = (flame->depth + 1) * ROW_HEIGHT;
 	tml_buf_printf(buf,
-		       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 		       "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"100%%\" height=\"%u\">\n"
 		       "<title>",
 		       HEADER_HEIGHT + height + FOOTER_HEIGHT);
@@ -155,7 +155,21 @@ struct tml_error *tml_picture_write(const struct tml_picture *picture, struct tm
 	}
 	tml_buf_puts(buf, "</svg>\n");
 	put_header(buf, picture);
-	tml_buf_printf(buf, "<script><![CDATA[\n%s]]></script>\n</svg>\n",
+	return NULL;
+}
+
+struct tml_error *tml_picture_write_still(const struct tml_picture *picture, struct tml_output *out)
+{
+	TML_TRY(put_graph(picture, out));
+	tml_buf_puts(&out->buf, "</svg>\n");
+	return NULL;
+}
+
+struct tml_error *tml_picture_write(const struct tml_picture *picture, struct tml_output *out)
+{
+	tml_buf_puts(&out->buf, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+	TML_TRY(put_graph(picture, out));
+	tml_buf_printf(&out->buf, "<script><![CDATA[\n%s]]></script>\n</svg>\n",
 		       tml_asset_find("flame.js")->content.data);
 	return NULL;
 }

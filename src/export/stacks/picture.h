@@ -23,6 +23,10 @@ struct tml_picture {
 /** The caller flushes @p out. */
 struct tml_error *tml_picture_write(const struct tml_picture *picture, struct tml_output *out);
 
+/** Likewise as an element for an HTML page, with no script. */
+struct tml_error *tml_picture_write_still(const struct tml_picture *picture,
+					  struct tml_output *out);
+
 /** The function of @p box, which for the first box is one with no place. */
 const struct tml_function *tml_picture_function(const struct tml_picture *picture,
 						const struct tml_box *box);

@@ -1,3 +1,5 @@
+#include "export/stacks/svg.h"
+
 #include <xxhash.h>
 
 #include "export/export.h"
@@ -89,14 +91,28 @@ static void put_notes(const struct tml_picture *picture, struct tml_buf *buf)
 		tml_buf_puts(buf, "Some weights are negative; widths and shares ignore signs. ");
 }
 
-static struct tml_error *write_svg(const struct tml_source *source,
-				   const struct tml_request *request, struct tml_output *out)
+static struct tml_error *draw(const struct tml_source *source, const struct tml_request *request,
+			      struct tml_error *(*write)(const struct tml_picture *,
+							 struct tml_output *),
+			      struct tml_output *out)
 {
 	TML_AUTO(tml_flame_deinit) struct tml_flame flame = { 0 };
 	TML_TRY(tml_flame_init(&flame, source, request));
 	const struct tml_picture picture = { &flame,	flame.tree.stacks, put_title,  put_legend,
 					     put_notes, put_classes,	   put_weights };
-	return tml_picture_write(&picture, out);
+	return write(&picture, out);
+}
+
+struct tml_error *tml_svg_write_still(const struct tml_source *source,
+				      const struct tml_request *request, struct tml_output *out)
+{
+	return draw(source, request, tml_picture_write_still, out);
+}
+
+static struct tml_error *write_svg(const struct tml_source *source,
+				   const struct tml_request *request, struct tml_output *out)
+{
+	return draw(source, request, tml_picture_write, out);
 }
 
 const struct tml_exporter tml_svg_exporter = { .name = "svg", .write = write_svg };

@@ -1,0 +1,6 @@
+sources = files(
+  'html.c',
+  'strips.c',
+  'table.c',
+)
+uses = [assets, export_stacks, query]
