@@ -19,8 +19,7 @@ enum tml_row_order {
 struct tml_row_query {
 	uint32_t parent;
 	enum tml_row_order order;
-	/** NULL: the parent's children. Else all rows below it whose label has this, in any case.
-	 */
+	/** NULL: the parent's children. Else all below it with this in their label, or as PID. */
 	const char *search;
 };
 

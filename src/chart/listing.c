@@ -92,7 +92,12 @@ static bool is_listed(const struct tml_chart *chart, uint32_t row, struct tml_ro
 		return false;
 	label->size = 0;
 	tml_chart_put_label(chart, row, label);
-	return strcasestr(tml_buf_string(label), spec.search);
+	if (strcasestr(tml_buf_string(label), spec.search))
+		return true;
+	int32_t pid = tml_chart_row(chart, row)->pid;
+	label->size = 0;
+	tml_buf_put_int(label, pid);
+	return pid != TML_UNKNOWN_ID && strcmp(tml_buf_string(label), spec.search) == 0;
 }
 
 static bool is_same(struct tml_row_query a, struct tml_row_query b)

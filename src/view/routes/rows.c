@@ -19,6 +19,12 @@ static void put_id(struct tml_buf *json, const char *key, uint32_t row)
 	tml_buf_printf(json, "\"%u\"", row);
 }
 
+static const char *const type_names[TML_ROW_TYPE_COUNT] = {
+	[TML_ROW_GROUP] = "group", [TML_ROW_LOSSES] = "losses", [TML_ROW_CPU] = "cpu",
+	[TML_ROW_LINE] = "line",   [TML_ROW_THREAD] = "thread", [TML_ROW_SPANS] = "spans",
+	[TML_ROW_PLOT] = "plot",   [TML_ROW_EVENTS] = "events",
+};
+
 static const char *kind_of(const struct tml_row *row)
 {
 	return row->type == TML_ROW_GROUP				  ? "group"
@@ -45,6 +51,7 @@ static void open_row(struct reply *self, uint32_t index, bool is_in_tree)
 	put_id(json, "id", index);
 	tml_json_put_text(json, "label", tml_buf_text(&self->label));
 	tml_json_put_string(json, "kind", kind_of(row));
+	tml_json_put_string(json, "type", type_names[row->type]);
 	tml_json_put_uint(json, "children",
 			  is_in_tree ? self->chart->subtrees[index].child_count : 0);
 	tml_json_put_uint(json, "lanes", tml_chart_lane_count(self->chart, index));
@@ -124,10 +131,13 @@ static struct tml_error *put_named(struct reply *self, struct tml_call *call, si
 		uint32_t row;
 		TML_AUTO(tml_error_drop)
 		struct tml_error *unknown = tml_read_row_id(self->chart, ids.items[i], &row);
-		if (!unknown) {
+		if (unknown)
+			continue;
+		if (ids.count == 1) // a place costs a look at every row
+			put_placed_row(self, row);
+		else
 			put_row(self, row, true);
-			++*ret_total;
-		}
+		++*ret_total;
 	}
 	return NULL;
 }
