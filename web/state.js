@@ -6,7 +6,7 @@
  * @typedef {{
  *   view: [number, number] | null,
  *   range: [number, number] | null,
- *   focus: {row?: string, tid?: number, cpu?: number, start: number, end: number} | null,
+ *   focus: {row?: string, lane?: number, tid?: number, cpu?: number, start: number, end: number} | null,
  *   why: {tid: number, start: number, end: number} | null,
  *   panel: string | null,
  *   theme: "light" | "dark" | null,
