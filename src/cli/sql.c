@@ -1,3 +1,4 @@
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/content.h"
@@ -8,14 +9,41 @@ enum {
 	MAX_SCRIPT_MIB = 16
 };
 
-static struct tml_error *load(const char *path, const char *name, struct tml_buf *ret)
+static struct tml_error *read_file(const char *path, const char *name,
+				   const struct tml_monitor *monitor, struct tml_buf *ret)
 {
-	TML_TRY(tml_content_load(path, MAX_SCRIPT_MIB, ret));
+	const uint64_t most = (uint64_t)MAX_SCRIPT_MIB << 20;
+	struct stat status;
+	if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+		return tml_error_new(TML_ERROR_FORMAT, "%s: it is a folder; name a file of SQL",
+				     name);
+	TML_AUTO(tml_input_drop) struct tml_input *input = NULL;
+	TML_TRY(tml_input_open(&path, 1, monitor, &input));
+	if (input->file_count != 1)
+		return tml_error_new(TML_ERROR_FORMAT, "%s: it is an archive; unpack it", name);
+	TML_AUTO(tml_content_close) struct tml_content content = TML_NO_CONTENT;
+	TML_TRY(tml_content_open(input->files, most + 1, monitor, &content));
+	if (content.size > most)
+		return tml_error_new(TML_ERROR_FORMAT, "%s: it exceeds the limit of %d MiB", name,
+				     MAX_SCRIPT_MIB);
+	return tml_content_append(&content, 0, SIZE_MAX, ret);
+}
+
+static struct tml_error *load(const char *path, const char *name, const struct tml_monitor *monitor,
+			      struct tml_buf *ret)
+{
+	TML_TRY(read_file(path, name, monitor, ret));
 	size_t size = strlen(tml_buf_string(ret));
+	TML_TRY(tml_buf_check(ret));
 	if (size < ret->size)
 		return tml_error_at(TML_ERROR_FORMAT, name, size,
 				    "it has a NUL, so it is no SQL; save the query as UTF-8 text");
-	return tml_buf_check(ret);
+	// To SQLite a lone CR ends no line, so a comment would swallow what follows.
+	for (size_t i = 0; i < size; i++) {
+		if (ret->data[i] == '\r' && ret->data[i + 1] != '\n')
+			ret->data[i] = '\n';
+	}
+	return NULL;
 }
 
 /** @param[out] ret The file to read, which may be "-"; NULL for @p query or for the prompt. */
@@ -47,7 +75,7 @@ static struct tml_error *run(struct tml_session *session, const char *const *ope
 	TML_AUTO(tml_buf_deinit) struct tml_buf loaded = { 0 };
 	if (file) {
 		name = strcmp(file, "-") == 0 ? TML_STDIN_NAME : file;
-		TML_TRY(load(file, name, &loaded));
+		TML_TRY(load(file, name, &session->options.monitor, &loaded));
 		text = tml_buf_string(&loaded);
 	}
 	if (text && tml_sql_is_empty(text))

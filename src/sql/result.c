@@ -94,13 +94,24 @@ static bool is_histogram(struct tml_text text)
 	return next == ' ';
 }
 
-static struct tml_cell integer_cell(struct shape *shape, enum tml_column_kind hint, int64_t value)
+/** Whether a computed integer is surely a time, whatever it is called. */
+static bool is_time(struct tml_source *source, enum tml_column_kind hint, int64_t value)
+{
+	if (value < LEAST_SURE_TIME_NS)
+		return false;
+	struct tml_bounds bounds;
+	TML_AUTO(tml_error_drop) struct tml_error *err = tml_source_bounds(source, &bounds);
+	return hint == TML_COLUMN_DURATION ||
+	       (!err && value >= bounds.first_ns && value <= bounds.last_ns);
+}
+
+static struct tml_cell integer_cell(struct tml_source *source, struct shape *shape,
+				    enum tml_column_kind hint, int64_t value)
 {
 	shape->has_negative |= value < 0;
 	shape->has_long_integer |= value > MOST_EXACT_IN_REAL || value < -MOST_EXACT_IN_REAL;
 	enum tml_column_kind kind = TML_COLUMN_ID;
-	if (hint == TML_COLUMN_TIME ||
-	    (hint == TML_COLUMN_DURATION && !shape->is_declared && value >= LEAST_SURE_TIME_NS))
+	if (hint == TML_COLUMN_TIME || (!shape->is_declared && is_time(source, hint, value)))
 		kind = TML_COLUMN_TIME;
 	else if (value >= 0 && (hint == TML_COLUMN_COUNT || hint == TML_COLUMN_DURATION))
 		kind = hint;
@@ -133,7 +144,7 @@ static struct tml_cell cell_of(const struct result *self, struct shape *shape, s
 	case SQLITE_NULL:
 		return TML_NULL_CELL;
 	case SQLITE_INTEGER:
-		return integer_cell(shape, hint, sqlite3_value_int64(value));
+		return integer_cell(self->sql->source, shape, hint, sqlite3_value_int64(value));
 	case SQLITE_FLOAT:
 		return tml_cell_as(tml_kind_is_real(hint) ? hint : TML_COLUMN_REAL,
 				   tml_cell_real(sqlite3_value_double(value)));
