@@ -51,7 +51,8 @@ static struct tml_error *fill(struct tml_cursor *cursor, struct tml_rows *rows)
 		TML_TRY(start(pass));
 
 	struct tml_event_run run = { 0 };
-	if (!has_seen_enough(pass))
+	bool stops_early = has_seen_enough(pass);
+	if (!stops_early)
 		TML_TRY(tml_scan_next(pass->scan, &run));
 	if (run.count)
 		return pass->spec->apply ? pass->spec->apply(pass, run)
@@ -59,7 +60,10 @@ static struct tml_error *fill(struct tml_cursor *cursor, struct tml_rows *rows)
 	tml_scan_close(TML_TAKE(pass->scan));
 	tml_machine_warn(pass->machine, &pass->source->options.monitor);
 	pass->has_finished = true;
-	TML_TRY(tml_machine_finish(pass->machine));
+	struct tml_machine *machine = pass->machine;
+	if (pass->spec->follows_pairs && !stops_early) // what is open has lasted to the trace's end
+		machine->now_ns = TML_MAX(machine->now_ns, machine->bounds.last_ns);
+	TML_TRY(tml_machine_finish(machine));
 	return pass->spec->conclude ? pass->spec->conclude(pass, &pass->row_count) : NULL;
 }
 
