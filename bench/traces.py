@@ -9,6 +9,12 @@ import made_trace
 from measure import Bench, Command, heading, race, run
 
 EVENTS = {"medium": 1_200_000, "large": 10_000_000}
+QUERIES = {
+    "sql, GROUP BY over sched_switch": "select next_comm, count(*) from sched_switch group by 1",
+    "sql over a second": """select name, count(*) from events
+        where time_ns >= time_at('+2s') and time_ns < time_at('+3s') group by 1""",
+}
+SORT = "select max(n) from (select row_number() over (order by duration_ns) n from syscall_log)"
 
 
 def trace(bench: Bench, name: str) -> Path:
@@ -46,6 +52,10 @@ def measure(bench: Bench) -> None:
             "state --at, no index yet": state(path),
         }
 
+    def weighed(path: Path) -> dict[str, Command]:
+        queries = {**QUERIES, "sql, sorting all calls": SORT}
+        return works(path) | {name: [bench.program, "sql", path, q] for name, q in queries.items()}
+
     def state(path: Path, *glob: str) -> Command:
         return [bench.program, "state", path, *glob, "--at", "+0.5s", "--cache-dir", cache]
 
@@ -66,6 +76,8 @@ def measure(bench: Bench) -> None:
     race(decode, {"why, no index yet": why}, forget)
     race(decode, {"why over a second, with the index": why})
 
+    race(decode, {name: [bench.program, "sql", large, query] for name, query in QUERIES.items()})
+
     parquet: Command = ["--to", "parquet", "-o", bench.scratch / "events.parquet"]
     race(decode, {"export --to parquet": [bench.program, "export", large, *parquet]})
 
@@ -77,5 +89,5 @@ def measure(bench: Bench) -> None:
 
     print(f"\n{'Peak MB':<38}{'medium':>8}{'large':>7}")
     forget()
-    for (name, small), big in zip(works(medium).items(), works(large).values(), strict=True):
+    for (name, small), big in zip(weighed(medium).items(), weighed(large).values(), strict=True):
         print(f"{name:<38}{run(small).megabytes:>8.0f}{run(big).megabytes:>7.0f}")

@@ -26,7 +26,10 @@ static bool choose_test(const struct tml_sql_relation *relation, sqlite3_index_i
 		return tml_sql_kind_has_ranges(relation->columns[column].kind);
 	case SQLITE_INDEX_CONSTRAINT_GLOB:
 		*ret = TML_SQL_GLOB;
-		return column == roles->class_name || column == roles->path;
+		// SQLite 3.40 offers a GLOB in the ON of a LEFT JOIN to the left table too, whose
+		// rows must stay whether or not they match.
+		return !relation->sql->statement.has_outer_join &&
+		       (column == roles->class_name || column == roles->path);
 	default:
 		return false;
 	}

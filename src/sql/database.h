@@ -20,6 +20,7 @@ struct tml_sql_statement {
 	/** It tells rows apart by their numbers, so each must have the same one in every reading.
 	 */
 	bool numbers_rows;
+	bool has_outer_join;	 /**< Or may have. */
 	bool computes;		 /**< It has arithmetic, which is not exact on wide integers. */
 	bool minds_wide;	 /**< It calls signed(). */
 	const char *wide_column; /**< The first in which it met a wide integer, or NULL. */
@@ -32,7 +33,7 @@ struct tml_sql {
 	struct tml_source *source;
 	struct tml_request request;
 	TML_VEC(struct tml_sql_relation)
-		relations; /**< It does not grow once they are registered. */
+	relations; /**< It does not grow once they are registered. */
 	struct tml_names relation_names;
 	struct tml_state_index state_index; /**< Opened on first need. */
 	struct tml_sql_statement statement;

@@ -5,6 +5,10 @@
 #include "sql/database.h"
 #include "sql/tokens.h"
 
+enum {
+	MAX_SEARCHED_BYTES = 1 << 16 // of a statement, for the name of each table
+};
+
 struct tml_error *tml_sql_failure(struct tml_sql *sql, sqlite3 *db)
 {
 	if (sql->error)
@@ -72,7 +76,7 @@ static struct tml_error *suggest(struct tml_sql *sql, struct tml_error *err, con
 {
 	const struct tml_sql_statement *statement = &sql->statement;
 	struct tml_text text = { statement->script->text + statement->start,
-				 statement->end - statement->start };
+				 TML_MIN(statement->end - statement->start, MAX_SEARCHED_BYTES) };
 	TML_AUTO(tml_sql_words_deinit) struct tml_sql_words known = { 0 };
 	tml_error_destroy(tml_sql_list_words(sql, kind, text, &known)); // there is a worse one
 	struct tml_suggestion suggestion = { .typed = typed };

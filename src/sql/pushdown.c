@@ -8,6 +8,7 @@
 
 enum {
 	MAX_LISTED = 64, // a longer list is slower to go through for each event than it saves
+	MAX_NAME_TESTS = 4 << 20, // each class is held against each name of a request
 	// So many short readings cost about as much as one pass.
 	SEEKS_PER_PASS = 512,
 	PATHS_PER_PASS = 1 << 20,
@@ -194,6 +195,8 @@ static struct tml_error *push_classes(struct pusher *self, const struct tml_sql_
 		return tml_error_nomem();
 	sqlite3_value *item;
 	for (size_t i = 0; (item = next_value(term, value, i)); i++) {
+		if (i == MAX_LISTED)
+			return NULL;
 		for (size_t id = 0; id < source->class_count; id++) {
 			if (name_matches(term, item, source->classes[id].name))
 				names[id] = source->classes[id].name;
@@ -205,7 +208,8 @@ static struct tml_error *push_classes(struct pusher *self, const struct tml_sql_
 			names[count++] = names[id];
 	}
 	self->out->is_empty |= !count;
-	request->names = (struct tml_glob_list){ names, count < source->class_count ? count : 0 };
+	if (count < source->class_count && count * source->class_count <= MAX_NAME_TESTS)
+		request->names = (struct tml_glob_list){ names, count };
 	return NULL;
 }
 

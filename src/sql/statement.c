@@ -92,6 +92,7 @@ static struct tml_error *study_program(struct tml_sql *sql, const char *explain)
 			return tml_error_nomem();
 		if (strcmp(opcode, "Rowid") == 0 && tml_map_get(&virtual_cursors, cursor))
 			statement->numbers_rows = true;
+		statement->has_outer_join |= strcmp(opcode, "NullRow") == 0;
 		statement->computes |= is_arithmetic_opcode(opcode);
 	}
 	return code == SQLITE_DONE ? NULL : tml_sql_failure(sql, sql->db);

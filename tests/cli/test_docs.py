@@ -6,13 +6,14 @@ import subprocess
 from program import NO_JAVASCRIPT, PROGRAM, ROOT, Case
 
 BLOCK = re.compile(r"^```console\n(.*?)^```", re.MULTILINE | re.DOTALL)
-STEP = re.compile(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
+# A command goes on in the lines that start with the shell's second prompt.
+STEP = re.compile(r"^\$ (.*(?:\n> .*)*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 
 
 class Docs(Case):
     def replay(self, command):
         done = subprocess.run(
-            ["sh", "-c", command],
+            ["sh", "-c", command.replace("\n> ", "\n")],
             cwd=self.folder,
             env={**self.env, "PATH": f"{PROGRAM.parent}:{self.env['PATH']}"},
             stdout=subprocess.PIPE,

@@ -86,6 +86,14 @@ class Tables(SqlCase):
         flags = ["--where", "time_ns>10", "--sort", "next_tid", "--limit", 2]
         self.assertEqual(self.column(query, *flags, "--columns", "next_tid"), ["7", "8"])
 
+    def test_a_range_does_not_shorten_the_last_slice(self):
+        self.assertEqual(self.one("select end_ns from sched_slices where start_ns = 70"), "100")
+        self.assertEqual(self.table("sched-slices", "end_ns", "--begin", 70, "--end", 71), [(100,)])
+
+    def test_a_condition_of_an_outer_join_drops_no_row(self):
+        query = "select count(*) from events e left join cpus on e.name glob 'x*' and cpus.cpu = 0"
+        self.assertEqual(self.one(query), "9")
+
     def test_a_missing_table_says_what_to_record(self):
         self.assertIn("block_rq_issue", self.refused("select * from block_io"))
 

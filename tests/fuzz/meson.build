@@ -6,6 +6,10 @@ fuzz_targets += {
   'ctf_stream': ctf_reading,
   'history': history,
   'live': query,
+  'sql': declare_dependency(
+    dependencies: sql,
+    compile_args: '-DEXAMPLE="@0@"'.format(meson.project_source_root() / 'examples/small.tar.xz'),
+  ),
 }
 
 foreach name, layer : fuzz_targets + fuzzed_formats + fuzzed_traces
