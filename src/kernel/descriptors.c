@@ -20,6 +20,12 @@ static struct table *table_of(const struct tml_descriptors *all, int32_t owner)
 	return tml_map_get_pointer(&all->tables, (uint32_t)owner);
 }
 
+const struct tml_map *tml_descriptors_table(const struct tml_descriptors *all, int32_t owner)
+{
+	const struct table *table = table_of(all, owner);
+	return table ? &table->files : NULL;
+}
+
 /** Returns NULL for a free entry of the map. */
 static struct table *table_at(const struct tml_descriptors *all, size_t index)
 {

@@ -58,3 +58,6 @@ void tml_descriptors_forget(struct tml_descriptors *all, int32_t owner);
 void tml_descriptors_clear(struct tml_descriptors *all);
 
 void tml_descriptors_deinit(struct tml_descriptors *all);
+
+/** Equal for owners that share a table, and NULL for one with none. Its keys are descriptors. */
+const struct tml_map *tml_descriptors_table(const struct tml_descriptors *all, int32_t owner);

@@ -103,7 +103,7 @@ enum field_flag {
  */
 #define PARTIAL_OPS                                                                                \
 	(CALL_OPS | TML_OPS(IRQ_ENTRY) | TML_OPS(IRQ_EXIT) | VECTOR_OPS | TML_OPS(SOFTIRQ_ENTRY) | \
-	 TML_OPS(SOFTIRQ_EXIT) | TML_FOLLOWED_OPS)
+	 TML_OPS(SOFTIRQ_EXIT) | TML_FOLLOWED_OPS | TML_OPS(RECORD))
 
 /** A field serves only the first row that names it: where `child_pid` is the TID, it is no PID. */
 struct wanted_field {
@@ -184,6 +184,7 @@ struct binder {
 	enum tml_tracer tracer;
 	bool has_switch, has_raw_calls, is_partial;
 	bool has_whole_system; // some recording of the source has sched_switch
+	bool *is_added;	       // by channel: whether a cut has added it
 };
 
 static bool matches(const char *pattern, const char *name, struct tml_text *ret_star)
@@ -285,13 +286,31 @@ static bool is_passed_over(const struct binder *binder, enum tml_kernel_op op, s
 	       (binder->has_raw_calls && CALL_OPS >> op & 1 && star.size);
 }
 
+/** Picks the whole payload, if it is of a kind that is known. False if memory is short. */
+static bool pick_record(struct tml_arena *arena, const struct tml_event_class *class,
+			struct tml_binding *binding, struct tml_selection *selection)
+{
+	binding->record = tml_record_kind_of(class);
+	const struct tml_type *payload = &tml_record_classes[binding->record].payload;
+	struct tml_pick *picks = tml_arena_array(arena, payload->member_count, sizeof(*picks));
+	selection->picks = picks;
+	for (size_t i = 0; picks && i < payload->member_count; i++) {
+		struct tml_field field =
+			tml_class_field(class, TML_SCOPE_PAYLOAD, payload->members[i].name);
+		picks[selection->pick_count++] = (struct tml_pick){ field, selection->slot_count };
+		selection->slot_count += field.type->kind == TML_TYPE_TEXT ? 2 : 1;
+	}
+	return picks;
+}
+
 static struct tml_error *bind_class(struct binder *binder, const struct tml_event_class *class,
 				    size_t class_id)
 {
 	struct tml_dialect *dialect = binder->dialect;
-	struct tml_text star;
-	struct tml_binding binding = { .op = op_of(binder->tracer, bare_name(binder, class),
-						   &star) };
+	struct tml_text star = { 0 };
+	struct tml_binding binding = { .op = TML_KOP_RECORD };
+	if (!binder->is_added[class->channel])
+		binding.op = op_of(binder->tracer, bare_name(binder, class), &star);
 	if (!(binder->wants.ops >> binding.op & 1) || is_passed_over(binder, binding.op, star))
 		return NULL;
 	if (binder->tracer == TML_TRACER_OWN)
@@ -316,7 +335,9 @@ static struct tml_error *bind_class(struct binder *binder, const struct tml_even
 	selection.picks =
 		tml_arena_copy(&dialect->arena, picks, selection.pick_count * sizeof(*picks));
 	binding.name = star.size ? tml_intern_add(binder->names, star) : 0;
-	if (!selection.picks || (star.size && !binding.name))
+	if (!selection.picks || (star.size && !binding.name) ||
+	    (binding.op == TML_KOP_RECORD &&
+	     !pick_record(&dialect->arena, class, &binding, &selection)))
 		return tml_error_nomem();
 	dialect->recording = class->recording;
 	dialect->ops |= 1U << binding.op;
@@ -388,13 +409,17 @@ struct tml_error *tml_dialect_bind(const struct tml_source *source, struct tml_d
 	ret->bindings = tml_arena_array(&ret->arena, count, sizeof(*ret->bindings));
 	ret->selections = tml_arena_array(&ret->arena, count, sizeof(*ret->selections));
 	ret->has_kernel_events = tml_arena_array(&ret->arena, source->channel_count, sizeof(bool));
-	if (!ret->bindings || !ret->selections || !ret->has_kernel_events)
+	bool *is_added = tml_arena_array(&ret->arena, source->channel_count, sizeof(bool));
+	if (!ret->bindings || !ret->selections || !ret->has_kernel_events || !is_added)
 		return tml_error_nomem();
 
-	struct binder binder = { ret, wants, .names = names };
+	struct binder binder = { ret, wants, names, .is_added = is_added };
 	const struct tml_event_class *classes = source->classes;
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		binder.has_whole_system |= tml_has_suffix(classes[i].name, "sched_switch");
+		is_added[classes[i].channel] |=
+			strcmp(classes[i].name, tml_record_classes[TML_RECORD_CUT_END].name) == 0;
+	}
 	for (size_t i = 0; i < count; i++) {
 		if (!i || classes[i].recording != classes[i - 1].recording)
 			meet_recording(&binder, &classes[i], classes + count);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/intern.h"
+#include "kernel/dump/records.h"
 #include "model/source.h"
 
 enum tml_kernel_op {
@@ -35,7 +36,8 @@ enum tml_kernel_op {
 	// These tell why a thread is about to leave its CPU, where LEAVE does not.
 	TML_KOP_PEND,
 	TML_KOP_ABORT,
-	TML_KOP_TAP, /**< Stands in for the op of a class that has taps. See tap.h. */
+	TML_KOP_RECORD, /**< Any event that a cut adds. Its values are those of its payload. */
+	TML_KOP_TAP,	/**< Stands in for the op of a class that has taps. See tap.h. */
 	TML_KOP_COUNT,
 };
 
@@ -68,6 +70,7 @@ enum { TML_FOLLOWED_TID, TML_FOLLOWED_PID, TML_FOLLOWED_PREEMPTED, TML_FOLLOWED_
 /** What one class means. */
 struct tml_binding {
 	uint8_t op;
+	uint8_t record; /**< Its tml_record_kind, if the op is RECORD. */
 	uint16_t slots; /**< A bit for each slot that the class fills. */
 	uint32_t name;	/**< Of the call or vector, if the class's name tells it. Interned. */
 };

@@ -1,6 +1,12 @@
 // Hard interrupts, x86 vectors and softirqs.
 #include "kernel/transitions.h"
 
+const struct tml_line tml_untraced_lines[TML_LINE_KIND_COUNT] = {
+	{ TML_LINE_IRQ, .number = -1 },
+	{ TML_LINE_VECTOR, .number = -1 },
+	{ TML_LINE_SOFTIRQ, .number = -1 },
+};
+
 const char *tml_line_kind_name(enum tml_line_kind kind)
 {
 	static const char *const names[] = { "irq", "vector", "softirq" };
@@ -49,6 +55,27 @@ static struct tml_line *look_up_line(struct tml_machine *m, enum tml_line_kind k
 	return line;
 }
 
+static bool can_be(enum tml_line_kind kind, int32_t number)
+{
+	return kind != TML_LINE_SOFTIRQ || (uint32_t)number < TML_MAX_SOFTIRQS;
+}
+
+struct tml_line *tml_find_line(struct tml_machine *m, enum tml_line_kind kind, int32_t number,
+			       struct tml_text name)
+{
+	return can_be(kind, number) ? look_up_line(m, kind, number, name) : NULL;
+}
+
+static uint64_t number_key(enum tml_line_kind kind, int32_t number)
+{
+	return (uint64_t)kind << 32 | (uint32_t)number;
+}
+
+bool tml_is_latest_line(const struct tml_machine *m, const struct tml_line *line)
+{
+	return tml_map_get_pointer(&m->latest_lines, number_key(line->kind, line->number)) == line;
+}
+
 static int32_t number_of(struct tml_kernel_event event)
 {
 	return tml_event_has(event, TML_INTERRUPT_NUMBER)
@@ -61,11 +88,11 @@ static struct tml_line *line_of(struct tml_machine *m, struct tml_kernel_event e
 				enum tml_line_kind kind)
 {
 	int32_t number = number_of(event);
-	if (kind == TML_LINE_SOFTIRQ && (uint32_t)number >= TML_MAX_SOFTIRQS) {
+	if (!can_be(kind, number)) {
 		tml_machine_contradict(m);
 		return NULL;
 	}
-	uint64_t key = (uint64_t)kind << 32 | (uint32_t)number;
+	uint64_t key = number_key(kind, number);
 	struct tml_line *line = tml_map_get_pointer(&m->latest_lines, key);
 	bool is_named = tml_event_has(event, TML_INTERRUPT_NAME);
 	if (line && !is_named)
@@ -88,13 +115,13 @@ static uint64_t handler_key(const struct tml_cpu *cpu, const struct tml_line *li
 	return (uint64_t)cpu->id << 32 | line->index;
 }
 
-static struct tml_handler *handler_of(struct tml_machine *m, struct tml_kernel_event event,
-				      enum tml_line_kind kind)
+/** @p line may be NULL. */
+static struct tml_handler *handler_of(struct tml_machine *m, struct tml_cpu *cpu,
+				      struct tml_line *line)
 {
-	struct tml_line *line = line_of(m, event, kind);
 	if (!line)
 		return NULL;
-	uint64_t key = handler_key(event.cpu, line);
+	uint64_t key = handler_key(cpu, line);
 	struct tml_handler *handler = tml_map_get_pointer(&m->handlers, key);
 	if (tml_likely(handler))
 		return handler;
@@ -103,9 +130,9 @@ static struct tml_handler *handler_of(struct tml_machine *m, struct tml_kernel_e
 		return NULL;
 	handler->line = line;
 	handler->raised_ns = TML_NO_TIME;
-	handler->track = tml_machine_track(m, key_of(line, TML_OWNER_CPU, event.cpu->id));
+	handler->track = tml_machine_track(m, key_of(line, TML_OWNER_CPU, cpu->id));
 	line->cpus_in[TML_SOFTIRQ_NONE]++;
-	SLIST_INSERT_HEAD(&event.cpu->handlers, handler, link);
+	SLIST_INSERT_HEAD(&cpu->handlers, handler, link);
 	return handler;
 }
 
@@ -212,7 +239,7 @@ void tml_on_interrupt_entry(struct tml_machine *m, struct tml_kernel_event event
 			    enum tml_line_kind kind)
 {
 	struct tml_cpu *cpu = event.cpu;
-	struct tml_handler *handler = handler_of(m, event, kind);
+	struct tml_handler *handler = handler_of(m, cpu, line_of(m, event, kind));
 	if (!handler)
 		return;
 	if (tml_unlikely(cpu->open[kind])) {
@@ -258,7 +285,7 @@ void tml_on_interrupt_exit(struct tml_machine *m, struct tml_kernel_event event,
 
 void tml_on_softirq_raise(struct tml_machine *m, struct tml_kernel_event event)
 {
-	struct tml_handler *handler = handler_of(m, event, TML_LINE_SOFTIRQ);
+	struct tml_handler *handler = handler_of(m, event.cpu, line_of(m, event, TML_LINE_SOFTIRQ));
 	if (!handler)
 		return;
 	if (handler->raised_ns == TML_NO_TIME)
@@ -266,4 +293,32 @@ void tml_on_softirq_raise(struct tml_machine *m, struct tml_kernel_event event)
 	set_status(m, event.cpu, handler,
 		   event.cpu->open[TML_LINE_SOFTIRQ] == handler ? TML_SOFTIRQ_RUNNING_RAISED
 								: TML_SOFTIRQ_RAISED);
+}
+
+bool tml_restore_handler(struct tml_machine *m, struct tml_cpu *cpu,
+			 const struct tml_handler_record *record)
+{
+	enum tml_line_kind kind = (enum tml_line_kind)record->kind;
+	int32_t number = (int32_t)record->number;
+	bool is_open = record->start_ns != TML_NO_TIME;
+	struct tml_handler *handler =
+		handler_of(m, cpu, tml_find_line(m, kind, number, record->name));
+	if (!handler || (is_open && cpu->open[kind]))
+		return false;
+	if (record->is_latest)
+		tml_machine_ensure(m, tml_map_set_pointer(&m->latest_lines,
+							  number_key(kind, number), handler->line));
+	if (is_open) {
+		cpu->open[kind] = handler;
+		cpu->open_count++;
+		cpu->interrupts[kind] = (struct tml_interrupt){ handler->line,
+								record->start_ns,
+								TML_NO_TIME,
+								record->served_raise_ns,
+								(uint64_t)record->nested_ns,
+								.cpu = cpu->id };
+	}
+	handler->raised_ns = record->raised_ns;
+	set_status(m, cpu, handler, (enum tml_softirq_status)record->status);
+	return true;
 }

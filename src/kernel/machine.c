@@ -98,7 +98,8 @@ static struct tml_error *confirm_ops(struct tml_source *source, struct tml_diale
 		unseen = dialect->ops;
 	for (size_t i = 0; i < source->class_count; i++)
 		unseen &= ~((uint32_t)source->classes[i].surely_occurs << dialect->bindings[i].op);
-	if (!unseen)
+	// A cut declares only what was found in its original.
+	if (!unseen || tml_recording_is_cut(dialect->recording))
 		return NULL;
 	TML_AUTO_FREE struct tml_selection *selections =
 		calloc(source->class_count + 1, sizeof(*selections));
@@ -276,6 +277,9 @@ static TML_INLINE void dispatch(struct tml_machine *m, struct tml_kernel_event e
 	case TML_KOP_ABORT:
 		tml_on_foretelling(m, event);
 		break;
+	case TML_KOP_RECORD:
+		tml_on_record(m, event);
+		break;
 	case TML_KOP_TAP:
 		on_tapped(m, event);
 		break;
@@ -363,6 +367,14 @@ void tml_machine_warn(const struct tml_machine *machine, const struct tml_monito
 			 "they started may have the wrong names; record sched:sched_process_fork "
 			 "too, of the whole system",
 			 machine->dialect.recording->path);
+	const struct tml_recording *recording = machine->dialect.recording;
+	const char *filters = recording ? tml_recording_cut_filters(recording) : NULL;
+	if (filters)
+		tml_warn(
+			monitor,
+			"%s: it was cut with %s, and lacks the kernel events that did not match, so "
+			"whatever those changed is wrong here; for exact figures, cut by time alone",
+			recording->path, filters);
 	uint64_t count = machine->contradiction_count;
 	if (count)
 		tml_warn(

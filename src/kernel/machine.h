@@ -57,6 +57,7 @@ struct tml_thread {
 	struct tml_cpu *cpu; /**< The one that it is on, or NULL. */
 
 	int32_t tid, pid, ppid, prio, run_queue;
+	bool shows_pid;	 /**< The history has it. */
 	uint32_t serial; /**< From 1, in order of appearance. */
 	uint32_t name;
 	int64_t born_ns, died_ns; /**< TML_NO_TIME if not seen. */
@@ -71,6 +72,8 @@ struct tml_thread {
 	int64_t wait_start_ns;
 	struct tml_waker waker;
 	enum tml_departure foretold; /**< Why it is about to leave its CPU, if an event has said. */
+	enum tml_departure departure; /**< Why it last left one. */
+	int32_t left_cpu;	      /**< Which that was, or TML_NO_CPU. */
 
 	int64_t counted_ns; /**< Time off CPU is in the totals up to here. */
 	struct tml_thread_totals totals;
@@ -256,7 +259,7 @@ struct tml_error *tml_machine_apply(struct tml_machine *machine, struct tml_even
 /** Ends all that is open, as the trace or the range has ended. Threads become null then. */
 struct tml_error *tml_machine_finish(struct tml_machine *machine);
 
-/** Warns of contradictions, if there were any. */
+/** Warns of contradictions, and of whatever else puts the state in doubt. */
 void tml_machine_warn(const struct tml_machine *machine, const struct tml_monitor *monitor);
 
 /** Whether something that began in the range, and that the observer waits for, is still open. */

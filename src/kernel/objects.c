@@ -262,6 +262,42 @@ static void on_return(void *context, const struct tml_tapped *tapped)
 	thread->object.shape = NULL;
 }
 
+static struct tml_descriptor restored(struct tml_objects *self, int64_t fd, struct tml_text name,
+				      int64_t kind)
+{
+	return (struct tml_descriptor){
+		(int32_t)fd, .file.name = tml_open_files_intern(&self->files, name),
+		.file.kind = (uint64_t)kind <= TML_FILE_OTHER ? (uint8_t)kind : 0
+	};
+}
+
+static void on_object_record(void *context, const struct tml_tapped *tapped)
+{
+	struct tml_objects *self = context;
+	struct tml_object_record record;
+	tml_record_read(&record, tapped->event.values);
+	struct tml_thread *thread = tml_machine_thread(self->machine, (int32_t)record.tid);
+	if (!thread)
+		return;
+	thread->object = (struct tml_object){
+		tml_objects_shape(self, tml_intern_find(&self->machine->names, record.shape)),
+		thread->call,
+		(uint64_t)record.hole_edges,
+		{ (uint64_t)record.fd_argument, (uint64_t)record.other_argument,
+		  (uint64_t)record.flags_argument },
+		restored(self, record.fd, record.file, record.kind),
+		restored(self, record.target_fd, record.target_file, record.target_kind),
+	};
+	thread->object.descriptor.file.closes_on_exec = record.closes_on_exec;
+}
+
+static void on_files_record(void *context, const struct tml_tapped *tapped)
+{
+	struct tml_files_record record;
+	tml_record_read(&record, tapped->event.values);
+	((struct tml_objects *)context)->has_seen_close = record.has_seen_close;
+}
+
 static void want_peer(struct tml_tap *tap, const char *port)
 {
 	tap->fields[PEER_PORT] = (struct tml_tap_field){ port, TML_TAP_INTEGER };
@@ -317,6 +353,10 @@ static struct tml_tap tap_for(struct tml_objects *self, const struct tml_event_c
 	if (binding->op == TML_KOP_CALL_EXIT &&
 	    (shape ? shape->action >= TML_ACT_EXEC : is_for_any_call))
 		return exit_tap(shape);
+	if (binding->record == TML_RECORD_OBJECT)
+		return (struct tml_tap){ .on_event = on_object_record };
+	if (binding->record == TML_RECORD_FILES)
+		return (struct tml_tap){ .on_event = on_files_record };
 	return (struct tml_tap){ 0 };
 }
 
@@ -397,4 +437,39 @@ void tml_objects_warn(const struct tml_objects *objects, const struct tml_monito
 			 objects->files.has_closes
 				 ? "a file's name may have outlasted its descriptor"
 				 : "no file is named");
+}
+
+int64_t tml_objects_table_address(struct tml_objects *objects, const struct tml_thread *thread)
+{
+	return tml_open_files_address(&objects->files, thread);
+}
+
+void tml_objects_dump(struct tml_objects *objects, struct tml_record_sink sink)
+{
+	tml_record_put(sink, TML_RECORD_FILES,
+		       &(struct tml_files_record){ objects->has_seen_close });
+	tml_open_files_dump(&objects->files, sink);
+	const struct tml_intern *names = &objects->files.names;
+	for (const struct tml_thread *thread = TAILQ_FIRST(&objects->machine->all_threads); thread;
+	     thread = TAILQ_NEXT(thread, all_link)) {
+		const struct tml_object *object = tml_thread_object(thread);
+		if (!object)
+			continue;
+		const struct tml_object_record record = {
+			.tid = thread->handle,
+			.shape = tml_text_of(object->shape->name),
+			.hole_edges = (int64_t)object->hole_edges,
+			.fd_argument = (int64_t)object->arguments[TML_ARG_FD],
+			.other_argument = (int64_t)object->arguments[TML_ARG_OTHER],
+			.flags_argument = (int64_t)object->arguments[TML_ARG_FLAGS],
+			.fd = object->descriptor.fd,
+			.file = tml_intern_text(names, object->descriptor.file.name),
+			.kind = object->descriptor.file.kind,
+			.closes_on_exec = object->descriptor.file.closes_on_exec,
+			.target_fd = object->target.fd,
+			.target_file = tml_intern_text(names, object->target.file.name),
+			.target_kind = object->target.file.kind,
+		};
+		tml_record_put(sink, TML_RECORD_OBJECT, &record);
+	}
 }

@@ -41,3 +41,9 @@ const struct tml_call_shape *tml_objects_shape(const struct tml_objects *objects
 /** Warns if descriptors were named though none was ever closed: a name may have outlasted its file.
  */
 void tml_objects_warn(const struct tml_objects *objects, const struct tml_monitor *monitor);
+
+/** What a dump calls the table of descriptors that @p thread uses. */
+int64_t tml_objects_table_address(struct tml_objects *objects, const struct tml_thread *thread);
+
+/** Tells of the descriptors and the open calls of the machine's threads. */
+void tml_objects_dump(struct tml_objects *objects, struct tml_record_sink sink);

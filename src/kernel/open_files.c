@@ -5,7 +5,7 @@
 
 // The fields of the taps.
 // clang-format off
-enum { DUMP_TABLE, DUMP_PID, DUMP_FD, DUMP_FLAGS, DUMP_NAME };
+enum { DUMP_TABLE, DUMP_PID, DUMP_FD, DUMP_FLAGS, DUMP_NAME, DUMP_KIND };
 // clang-format on
 
 /** The owner of a table that a thread has apart from its process. */
@@ -168,7 +168,15 @@ static void on_free(void *context, const struct tml_tapped *tapped)
 static void on_dump_start(void *context, const struct tml_tapped *tapped)
 {
 	(void)tapped;
-	tml_map_deinit(&((struct tml_open_files *)context)->table_owners);
+	struct tml_open_files *self = context;
+	tml_map_deinit(&self->table_owners);
+	self->is_in_dump = true;
+}
+
+static void on_dump_end(void *context, const struct tml_tapped *tapped)
+{
+	(void)tapped;
+	((struct tml_open_files *)context)->is_in_dump = false;
 }
 
 /** Since LTTng 2.12, the dump tells whose a table is before it lists that table's descriptors. */
@@ -212,11 +220,30 @@ static void on_dumped_file(void *context, const struct tml_tapped *tapped)
 	int32_t owner = (int32_t)(listed ? listed : fields[DUMP_PID]->u);
 	int32_t fd = (int32_t)fields[DUMP_FD]->i;
 	uint32_t name = tml_open_files_intern(self, tml_value_text(fields[DUMP_NAME]));
-	const struct tml_open_file file = { name, kind_of(tml_intern_text(&self->names, name).data),
-					    fields[DUMP_FLAGS] &&
-						    fields[DUMP_FLAGS]->u & TML_LINUX_O_CLOEXEC };
-	if (name && !tml_descriptors_get(descriptors_of(self), owner, fd).name)
+	bool has_kind = fields[DUMP_KIND] && fields[DUMP_KIND]->u <= TML_FILE_OTHER;
+	const struct tml_open_file file = {
+		name,
+		has_kind ? (uint8_t)fields[DUMP_KIND]->u
+			 : kind_of(tml_intern_text(&self->names, name).data),
+		fields[DUMP_FLAGS] && fields[DUMP_FLAGS]->u & TML_LINUX_O_CLOEXEC,
+	};
+	if ((name || has_kind) && !tml_descriptors_get(descriptors_of(self), owner, fd).name)
 		learn(self, owner, fd, file);
+}
+
+static void on_table_record(void *context, const struct tml_tapped *tapped)
+{
+	struct tml_open_files *self = context;
+	struct tml_table_record record;
+	tml_record_read(&record, tapped->event.values);
+	int32_t owner = (int32_t)record.owner;
+	if (record.shares_with != TML_UNKNOWN_ID)
+		tml_descriptors_share(descriptors_of(self), (int32_t)record.shares_with, owner);
+	tml_machine_ensure(
+		self->machine,
+		tml_map_set(&self->table_owners, (uint64_t)record.file_table_address,
+			    owner_value(owner)) &&
+			(!record.is_stray || tml_map_set(&self->strays, (uint32_t)owner, 1)));
 }
 
 /** Returns one without `on_event` if the class is of no use. */
@@ -233,17 +260,22 @@ static struct tml_tap tap_for(const struct tml_event_class *class,
 			    { .name = "pid" },
 			    { .name = "fd" },
 			    { .name = "flags" },
-			    { "filename", TML_TAP_TEXT } },
+			    { "filename", TML_TAP_TEXT },
+			    { .name = "kind" } },
 	};
 	if (binding->op == TML_KOP_FORK || binding->op == TML_KOP_FREE)
 		return (struct tml_tap){ .on_event =
 						 binding->op == TML_KOP_FORK ? on_fork : on_free };
 	if (binding->op == TML_KOP_EXEC)
 		return (struct tml_tap){ .on_event = on_exec };
+	if (binding->record == TML_RECORD_TABLE)
+		return (struct tml_tap){ .on_event = on_table_record };
 	if (binding->op == TML_KOP_DUMP)
 		return dumped_thread;
 	if (strcmp(class->name, "lttng_statedump_start") == 0)
 		return (struct tml_tap){ .on_event = on_dump_start };
+	if (strcmp(class->name, "lttng_statedump_end") == 0)
+		return (struct tml_tap){ .on_event = on_dump_end };
 	if (strcmp(class->name, "lttng_statedump_file_descriptor") == 0)
 		return dumped_file;
 	return (struct tml_tap){ 0 };
@@ -268,4 +300,79 @@ void tml_open_files_deinit(struct tml_open_files *self)
 	tml_descriptors_deinit(&self->descriptors);
 	tml_map_deinit(&self->strays);
 	tml_map_deinit(&self->table_owners);
+	tml_map_deinit(&self->first_owners);
+}
+
+/** A table goes by the first of its owners that a dump meets. */
+static int32_t first_owner(struct tml_open_files *self, int32_t owner)
+{
+	uintptr_t table = (uintptr_t)tml_descriptors_table(descriptors_of(self), owner);
+	uint64_t first = tml_map_get(&self->first_owners, table);
+	if (table && !first)
+		tml_machine_ensure(self->machine,
+				   tml_map_set(&self->first_owners, table, owner_value(owner)));
+	return first ? (int32_t)first : owner;
+}
+
+int64_t tml_open_files_address(struct tml_open_files *self, const struct tml_thread *thread)
+{
+	return (int64_t)owner_value(first_owner(self, owner_of(self, thread)));
+}
+
+static void dump_files(struct tml_open_files *self, int32_t owner, int32_t pid,
+		       struct tml_record_sink sink)
+{
+	const struct tml_map *table = tml_descriptors_table(&self->descriptors, owner);
+	for (size_t i = 0; i < table->capacity; i++) {
+		if (!table->entries[i].value)
+			continue;
+		int32_t fd = (int32_t)table->entries[i].key;
+		struct tml_open_file file = tml_descriptors_get(&self->descriptors, owner, fd);
+		const struct tml_file_record record = {
+			.file_table_address = (int64_t)owner_value(owner),
+			.pid = pid,
+			.fd = fd,
+			.flags = file.closes_on_exec ? TML_LINUX_O_CLOEXEC : 0,
+			.filename = tml_intern_text(&self->names, file.name),
+			.kind = file.kind,
+		};
+		tml_record_put(sink, TML_RECORD_FILE, &record);
+	}
+}
+
+/** @param told The set of owners that have been. */
+static void dump_table(struct tml_open_files *self, int32_t owner, int32_t pid,
+		       struct tml_map *told, struct tml_record_sink sink)
+{
+	if (!tml_descriptors_has_table(descriptors_of(self), owner) ||
+	    tml_map_get(told, (uint32_t)owner))
+		return;
+	tml_machine_ensure(self->machine, tml_map_set(told, (uint32_t)owner, 1));
+	int32_t first = first_owner(self, owner);
+	const struct tml_table_record record = { owner, first, (int64_t)owner_value(owner),
+						 (int64_t)tml_map_get(&self->strays,
+								      (uint32_t)owner) };
+	tml_record_put(sink, TML_RECORD_TABLE, &record);
+	if (first == owner)
+		dump_files(self, owner, pid, sink);
+}
+
+void tml_open_files_dump(struct tml_open_files *self, struct tml_record_sink sink)
+{
+	TML_AUTO(tml_map_deinit) struct tml_map told = { 0 };
+	for (const struct tml_thread *thread = TAILQ_FIRST(&self->machine->all_threads); thread;
+	     thread = TAILQ_NEXT(thread, all_link)) {
+		int32_t pid = thread->pid == TML_UNKNOWN_ID ? thread->tid : thread->pid;
+		dump_table(self, owner_of(self, thread), pid, &told, sink);
+		dump_table(self, pid, pid, &told, sink);
+	}
+	// The cut may start within the tracer's own dump, whose files then go by these.
+	for (size_t i = 0; self->is_in_dump && i < self->table_owners.capacity; i++) {
+		struct tml_map_entry entry = self->table_owners.entries[i];
+		if (entry.value)
+			tml_record_put(sink, TML_RECORD_TABLE,
+				       &(struct tml_table_record){ (int32_t)entry.value,
+								   TML_UNKNOWN_ID,
+								   (int64_t)entry.key, false });
+	}
 }

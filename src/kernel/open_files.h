@@ -23,6 +23,8 @@ struct tml_open_files {
 	struct tml_map
 		strays; /**< The set of threads that have descriptors and no known process. */
 	struct tml_map table_owners; /**< By the dump's address of a table. */
+	bool is_in_dump;
+	struct tml_map first_owners; /**< By table, while it is dumped. */
 };
 
 /** Call it before the machine's scan is opened. */
@@ -51,3 +53,9 @@ void tml_open_files_unshare(struct tml_open_files *self, const struct tml_thread
 
 /** An exec has succeeded. To be told twice of it does no harm. */
 void tml_open_files_exec(struct tml_open_files *self, int32_t pid, int32_t caller_tid);
+
+/** What a dump calls the table of @p thread. */
+int64_t tml_open_files_address(struct tml_open_files *self, const struct tml_thread *thread);
+
+/** Tells of the tables that the machine's threads use. */
+void tml_open_files_dump(struct tml_open_files *self, struct tml_record_sink sink);

@@ -84,21 +84,27 @@ void tml_power_on_hole(void *pass, int32_t cpu)
 	}
 }
 
+enum tml_power_kind tml_power_kind_of(const struct tml_event_class *class)
+{
+	const char *name = tml_tracepoint_name(class);
+	const char *unprefixed = tml_after_prefix(name, "power_");
+	name = unprefixed ? unprefixed : name;
+	return strcmp(name, "cpu_frequency") == 0 ? TML_POWER_FREQUENCY
+	       : strcmp(name, "cpu_idle") == 0	  ? TML_POWER_IDLE
+						  : TML_POWER_KIND_COUNT;
+}
+
 struct tml_error *tml_power_attach(struct tml_pass *pass)
 {
 	for (size_t i = 0; i < pass->source->class_count; i++) {
-		const char *name = tml_tracepoint_name(&pass->source->classes[i]);
-		const char *unprefixed = tml_after_prefix(name, "power_");
-		name = unprefixed ? unprefixed : name;
+		enum tml_power_kind kind = tml_power_kind_of(&pass->source->classes[i]);
 		const struct tml_tap tap = {
-			strcmp(name, "cpu_frequency") == 0 ? on_frequency
-			: strcmp(name, "cpu_idle") == 0	   ? on_idle
-							   : NULL,
+			kind == TML_POWER_FREQUENCY ? on_frequency : on_idle,
 			pass,
 			.fields = { [STATE].name = "state", [CPU].name = "cpu_id" },
 			.required = FIELD_COUNT,
 		};
-		if (tap.on_event)
+		if (kind != TML_POWER_KIND_COUNT)
 			TML_TRY(tml_machine_tap(pass->machine, pass->source, i, &tap));
 	}
 	return NULL;

@@ -54,3 +54,6 @@ void tml_power_deinit(struct tml_pass *pass);
 
 /** Fills those columns, and returns the next cell. */
 struct tml_cell *tml_power_cells(struct tml_power_state state, struct tml_cell *cells);
+
+/** What the events of @p class tell of, or TML_POWER_KIND_COUNT. */
+enum tml_power_kind tml_power_kind_of(const struct tml_event_class *class);

@@ -16,7 +16,7 @@ static bool counts_switch(const struct tml_machine *m, const struct tml_cpu *cpu
 	return cpu->is_counted && tml_range_holds(m->spec.range, m->now_ns);
 }
 
-static void set_certain(struct tml_machine *m, struct tml_thread *thread, bool is_certain)
+void tml_set_certain(struct tml_machine *m, struct tml_thread *thread, bool is_certain)
 {
 	if (tml_likely(is_certain == thread->is_certain))
 		return;
@@ -37,7 +37,7 @@ void tml_set_off_cpu_status(struct tml_machine *m, struct tml_thread *thread,
 	}
 	count_off_cpu(m, thread);
 	thread->status = status;
-	set_certain(m, thread, status && !thread->is_idle);
+	tml_set_certain(m, thread, status && !thread->is_idle);
 	tml_record_activity(m, thread);
 	tml_tell_change(m, thread);
 }
@@ -87,6 +87,8 @@ void tml_end_slice(struct tml_machine *m, struct tml_cpu *cpu, enum tml_departur
 		}
 		thread->counted_ns = m->clock_ns;
 		thread->cpu = NULL;
+		thread->departure = departure;
+		thread->left_cpu = cpu->id;
 	}
 	if (m->spec.observer.on_slice)
 		m->spec.observer.on_slice(m->spec.observer.context, slice);
@@ -139,7 +141,7 @@ void tml_lose_thread(struct tml_machine *m, struct tml_thread *thread)
 	tml_drop_call(m, thread);
 	drop_wait(m, thread);
 	count_off_cpu(m, thread);
-	set_certain(m, thread, false);
+	tml_set_certain(m, thread, false);
 	if (thread->died_ns != TML_NO_TIME)
 		return;
 	thread->status = TML_THREAD_UNKNOWN;
@@ -187,7 +189,7 @@ void tml_on_hole(struct tml_machine *m, const struct tml_event *mark)
 	for (struct tml_thread *next = LIST_FIRST(&m->certain_threads); (thread = next);) {
 		next = LIST_NEXT(thread, certain_link);
 		if (thread->cpu)
-			set_certain(m, thread, false); // until it leaves its CPU
+			tml_set_certain(m, thread, false); // until it leaves its CPU
 		else
 			tml_lose_thread(m, thread);
 	}
@@ -450,13 +452,11 @@ static const struct tml_line *line_around(struct tml_kernel_event event)
 		IN_HARD_IRQ = 0x08,
 		IN_SOFTIRQ = 0x10
 	};
-	static const struct tml_line some_irq = { TML_LINE_IRQ, .number = -1 };
-	static const struct tml_line some_softirq = { TML_LINE_SOFTIRQ, .number = -1 };
 	const struct tml_line *line = tml_open_line(event.cpu);
 	uint64_t flags = tml_event_has(event, TML_TASK_FLAGS) ? event.values[TML_TASK_FLAGS].u : 0;
 	if (flags & IN_HARD_IRQ && (!line || line->kind == TML_LINE_SOFTIRQ))
-		return &some_irq;
-	return flags & IN_SOFTIRQ && !line ? &some_softirq : line;
+		return &tml_untraced_lines[TML_LINE_IRQ];
+	return flags & IN_SOFTIRQ && !line ? &tml_untraced_lines[TML_LINE_SOFTIRQ] : line;
 }
 
 /** Never the thread that an interrupt happened to land on. */

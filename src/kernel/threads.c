@@ -37,6 +37,7 @@ static struct tml_thread *allocate_thread(struct tml_machine *m, int32_t tid)
 		.ppid = TML_UNKNOWN_ID,
 		.prio = TML_UNKNOWN_ID,
 		.run_queue = TML_UNKNOWN_ID,
+		.left_cpu = TML_NO_CPU,
 		.call_start_ns = TML_NO_TIME,
 		.born_ns = TML_NO_TIME,
 		.died_ns = TML_NO_TIME,
@@ -88,6 +89,16 @@ struct tml_thread *tml_living_thread(struct tml_machine *m, int32_t tid)
 	    thread->edges_at_death != m->hole_edges || m->open_holes.count)
 		return new_thread(m, tid);
 	thread->died_ns = TML_NO_TIME;
+	return thread;
+}
+
+struct tml_thread *tml_restored_thread(struct tml_machine *m, int32_t tid, int32_t handle)
+{
+	struct tml_thread *thread = new_thread(m, handle);
+	if (thread && tid != handle) { // see swap_tids()
+		release_tracks(m, thread);
+		thread->tid = tid;
+	}
 	return thread;
 }
 
@@ -148,6 +159,7 @@ static void set_ppid(struct tml_machine *m, struct tml_thread *thread, int32_t p
 /** The attribute is null for a process's first thread. */
 void tml_set_pid(struct tml_machine *m, struct tml_thread *thread, int32_t pid)
 {
+	thread->shows_pid |= pid != thread->tid && pid != TML_UNKNOWN_ID;
 	set_id(m, &thread->pid, pid == thread->tid ? NULL : thread->tracks[TML_ATTR_PID], pid);
 }
 

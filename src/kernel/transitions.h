@@ -104,6 +104,8 @@ static TML_INLINE void tml_set_cpu_status(struct tml_machine *m, struct tml_cpu 
 
 /** Returns the live holder of @p tid, making one if need be. NULL if memory is short. */
 struct tml_thread *tml_living_thread(struct tml_machine *m, int32_t tid);
+/** Starts an incarnation that a dump tells of. NULL if memory is short. */
+struct tml_thread *tml_restored_thread(struct tml_machine *m, int32_t tid, int32_t handle);
 struct tml_thread *tml_idle_thread(struct tml_machine *m, struct tml_cpu *cpu);
 void tml_set_name(struct tml_machine *m, struct tml_thread *thread, struct tml_kernel_event event,
 		  unsigned slot);
@@ -132,6 +134,7 @@ void tml_on_dump(struct tml_machine *m, struct tml_kernel_event event);
 
 // scheduler.c: who runs where
 
+void tml_set_certain(struct tml_machine *m, struct tml_thread *thread, bool is_certain);
 /** For a thread that is on no CPU. During a hole, it is unknown instead. */
 void tml_set_off_cpu_status(struct tml_machine *m, struct tml_thread *thread,
 			    enum tml_thread_status status);
@@ -154,6 +157,16 @@ void tml_on_hole(struct tml_machine *m, const struct tml_event *mark);
 
 // interrupts.c
 
+/** By kind: what stands for an interrupt that was not traced. */
+extern const struct tml_line tml_untraced_lines[TML_LINE_KIND_COUNT];
+/** Finds or makes a line. NULL if there can be none such, or if memory is short. */
+struct tml_line *tml_find_line(struct tml_machine *m, enum tml_line_kind kind, int32_t number,
+			       struct tml_text name);
+/** Whether its number stood for @p line last. */
+bool tml_is_latest_line(const struct tml_machine *m, const struct tml_line *line);
+/** The kind and the status of @p record are valid. False if the rest cannot be. */
+bool tml_restore_handler(struct tml_machine *m, struct tml_cpu *cpu,
+			 const struct tml_handler_record *record);
 /** The innermost line that is open on @p cpu, or NULL. */
 const struct tml_line *tml_open_line(const struct tml_cpu *cpu);
 /** Ends the open handlers as incomplete. */
@@ -167,3 +180,7 @@ void tml_on_interrupt_entry(struct tml_machine *m, struct tml_kernel_event event
 void tml_on_interrupt_exit(struct tml_machine *m, struct tml_kernel_event event,
 			   enum tml_line_kind kind);
 void tml_on_softirq_raise(struct tml_machine *m, struct tml_kernel_event event);
+
+// dump/restore.c
+
+void tml_on_record(struct tml_machine *m, struct tml_kernel_event event);

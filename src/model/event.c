@@ -21,7 +21,12 @@ bool tml_recording_is_own(const struct tml_recording *recording)
 
 bool tml_recording_is_cut(const struct tml_recording *recording)
 {
-	return tml_recording_property(recording, "tracemill_cut");
+	return tml_recording_property(recording, TML_CUT_PROPERTY);
+}
+
+const char *tml_recording_cut_filters(const struct tml_recording *recording)
+{
+	return tml_recording_property(recording, TML_CUT_FILTERS_PROPERTY);
 }
 
 struct tml_error *tml_recording_check_version(const struct tml_recording *recording)

@@ -25,6 +25,9 @@ struct tml_recording {
 	int64_t clock_offset_ns; /**< What its times have in addition to its clock's own count. */
 };
 
+#define TML_CUT_PROPERTY "tracemill_cut"
+#define TML_CUT_FILTERS_PROPERTY "tracemill_cut_filters"
+
 /** Returns the value of a property, or NULL. */
 const char *tml_recording_property(const struct tml_recording *recording, const char *name);
 
@@ -33,6 +36,9 @@ bool tml_recording_is_own(const struct tml_recording *recording);
 
 /** Whether `tracemill export` cut it from another. docs/export.md says what that adds. */
 bool tml_recording_is_cut(const struct tml_recording *recording);
+
+/** The filters by which a cut lacks events that the kernel's state rests on, or NULL. */
+const char *tml_recording_cut_filters(const struct tml_recording *recording);
 
 /** Refuses one of our own whose events may mean something that this release does not know. */
 struct tml_error *tml_recording_check_version(const struct tml_recording *recording);

@@ -66,14 +66,50 @@ static void on_telltale(void *context, const struct tml_tapped *tapped)
 	}
 }
 
+static struct tml_packet restored_packet(const struct tml_machine *m, int64_t address,
+					 int64_t sender, int64_t sent_ns)
+{
+	const struct tml_thread *thread = tml_machine_thread(m, (int32_t)sender);
+	return (struct tml_packet){ (uint64_t)address, thread ? thread->serial : 0,
+				    TML_MIN(sent_ns, m->now_ns), m->hole_edges };
+}
+
+static void on_packet_record(void *context, const struct tml_tapped *tapped)
+{
+	struct tml_clues *clues = context;
+	struct tml_packet_record record;
+	tml_record_read(&record, tapped->event.values);
+	clues->in_flight[(uint64_t)record.address % TML_COUNT(clues->in_flight)] =
+		restored_packet(clues->machine, record.address, record.sender, record.sent_ns);
+}
+
+static void on_clue_record(void *context, const struct tml_tapped *tapped)
+{
+	struct tml_clues *clues = context;
+	struct tml_machine *m = clues->machine;
+	struct tml_clue_record record;
+	tml_record_read(&record, tapped->event.values);
+	const struct tml_cpu *cpu =
+		(uint64_t)record.cpu < m->cpus.count ? m->cpus.data[record.cpu] : NULL;
+	if (cpu && record.state >= TML_PATH_TIMER && record.state <= TML_PATH_NETWORK &&
+	    tml_machine_ensure(m, tml_vec_cover(&clues->by_cpu, (size_t)cpu->id)))
+		clues->by_cpu.data[cpu->id] =
+			(struct tml_clue){ (enum tml_path_state)record.state, tml_open_line(cpu),
+					   context_start_of(cpu),
+					   restored_packet(m, 0, record.sender, record.sent_ns) };
+}
+
 /** Returns one without `on_event` if the class is of no use. */
-static struct tml_tap tap_for(struct tml_clues *clues, const char *name)
+static struct tml_tap tap_for(struct tml_clues *clues, const char *name,
+			      enum tml_record_kind record)
 {
 	struct tml_tap tap = { .context = clues,
 			       .fields = { [ADDRESS] = { "skbaddr", TML_TAP_INTEGER },
 					   [DEVICE] = { "name", TML_TAP_TEXT } } };
 	if (strcmp(name, "net_dev_queue") == 0)
 		tap.on_event = on_send;
+	if (record == TML_RECORD_CLUE || record == TML_RECORD_PACKET)
+		tap.on_event = record == TML_RECORD_CLUE ? on_clue_record : on_packet_record;
 	for (size_t i = 0; i < TML_COUNT(telltales); i++) {
 		if (strcmp(name, telltales[i].name) == 0) {
 			tap.on_event = on_telltale;
@@ -96,7 +132,7 @@ static bool shows_interrupts(const struct tml_clues *clues)
 		(clues->has_timer_entries && clues->has_timer_exits));
 }
 
-static void warn_of_gaps(const struct tml_clues *clues, const struct tml_source *source)
+void tml_clues_warn(const struct tml_clues *clues, const struct tml_source *source)
 {
 	const struct tml_monitor *monitor = &source->options.monitor;
 	if (!(clues->machine->dialect.ops & TML_OPS(WAKING)))
@@ -127,7 +163,8 @@ struct tml_error *tml_clues_attach(struct tml_clues *clues, struct tml_machine *
 {
 	clues->machine = machine;
 	for (size_t i = 0; i < source->class_count; i++) {
-		struct tml_tap tap = tap_for(clues, tml_tracepoint_name(&source->classes[i]));
+		struct tml_tap tap = tap_for(clues, tml_tracepoint_name(&source->classes[i]),
+					     tml_machine_binding(machine, i)->record);
 		if (!tap.on_event || source->classes[i].recording != machine->dialect.recording)
 			continue;
 		const struct telltale *telltale = tap.meaning;
@@ -135,7 +172,6 @@ struct tml_error *tml_clues_attach(struct tml_clues *clues, struct tml_machine *
 		clues->has_timer_exits |= telltale && telltale->state == TML_PATH_UNKNOWN;
 		TML_TRY(tml_machine_tap(machine, source, i, &tap));
 	}
-	warn_of_gaps(clues, source);
 	return NULL;
 }
 
@@ -149,6 +185,44 @@ struct tml_cause tml_unknown_cause(struct tml_machine *machine, const char *reas
 	return (struct tml_cause){ .name = tml_machine_intern(machine, tml_text_of(reason)) };
 }
 
+static bool still_holds(const struct tml_clue *clue, const struct tml_cpu *cpu)
+{
+	return clue->state && clue->line == tml_open_line(cpu) &&
+	       clue->context_start_ns == context_start_of(cpu);
+}
+
+/** @p threads are by serial. */
+static int32_t sender_of(const struct tml_map *threads, const struct tml_packet *packet)
+{
+	const struct tml_thread *thread = tml_map_get_pointer(threads, packet->sender);
+	return thread ? thread->handle : TML_UNKNOWN_ID;
+}
+
+void tml_clues_dump(struct tml_clues *clues, struct tml_record_sink sink)
+{
+	struct tml_machine *m = clues->machine;
+	TML_AUTO(tml_map_deinit) struct tml_map threads = { 0 };
+	for (const struct tml_thread *thread = TAILQ_FIRST(&m->all_threads); thread;
+	     thread = TAILQ_NEXT(thread, all_link))
+		tml_machine_ensure(m, tml_map_set_pointer(&threads, thread->serial, thread));
+	for (size_t id = 0; id < clues->by_cpu.count; id++) {
+		const struct tml_clue *clue = &clues->by_cpu.data[id];
+		const struct tml_clue_record record = { (int64_t)id, clue->state,
+							sender_of(&threads, &clue->packet),
+							clue->packet.sent_ns };
+		if (still_holds(clue, m->cpus.data[id]))
+			tml_record_put(sink, TML_RECORD_CLUE, &record);
+	}
+	for (size_t i = 0; i < TML_COUNT(clues->in_flight); i++) {
+		const struct tml_packet *packet = &clues->in_flight[i];
+		const struct tml_packet_record record = { (int64_t)packet->address,
+							  sender_of(&threads, packet),
+							  packet->sent_ns };
+		if (record.sender != TML_UNKNOWN_ID && packet->hole_edges == m->hole_edges)
+			tml_record_put(sink, TML_RECORD_PACKET, &record);
+	}
+}
+
 /** A completion or a packet has no exit, so in a thread it says nothing of later wake-ups. */
 static const struct tml_clue *clue_on(const struct tml_clues *clues, const struct tml_cpu *cpu,
 				      const struct tml_line *line)
@@ -156,8 +230,7 @@ static const struct tml_clue *clue_on(const struct tml_clues *clues, const struc
 	if ((size_t)cpu->id >= clues->by_cpu.count)
 		return NULL;
 	const struct tml_clue *clue = &clues->by_cpu.data[cpu->id];
-	if (!clue->state || clue->line != tml_open_line(cpu) ||
-	    clue->context_start_ns != context_start_of(cpu))
+	if (!still_holds(clue, cpu))
 		return NULL;
 	bool is_in_handler = line ? line == clue->line
 				  : cpu->current && tml_serves_irq(clues->machine, cpu->current);

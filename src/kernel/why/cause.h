@@ -29,9 +29,15 @@ struct tml_clues {
 	struct tml_packet in_flight[1021]; /**< By address. One that is pushed out has no sender. */
 };
 
-/** Taps @p machine, before its scan is opened. Warns if the trace can mistake a waker. */
+/** Taps @p machine, before its scan is opened. */
 struct tml_error *tml_clues_attach(struct tml_clues *clues, struct tml_machine *machine,
 				   const struct tml_source *source);
+
+/** Warns if the trace can mistake a waker. */
+void tml_clues_warn(const struct tml_clues *clues, const struct tml_source *source);
+
+/** Tells of those that still hold. */
+void tml_clues_dump(struct tml_clues *clues, struct tml_record_sink sink);
 
 void tml_clues_deinit(struct tml_clues *clues);
 

@@ -28,8 +28,6 @@ struct recorder {
 	struct tml_clues clues;
 	struct tml_map lives;		     // by serial
 	TML_VEC(struct tml_track *) holders; // by CPU
-	enum tml_departure departure;	     // that ended the last slice
-	int32_t left_cpu;		     // of that slice
 };
 
 static void recorder_deinit(struct recorder *self)
@@ -135,22 +133,21 @@ static bool waits_for_mutex(const struct tml_thread *thread)
 	       (command == WAIT && (uint32_t)object->arguments[TML_ARG_FLAGS] == 2);
 }
 
-static enum tml_phase_kind kind_of_sleep(const struct recorder *self,
-					 const struct tml_thread *thread)
+static enum tml_phase_kind kind_of_sleep(const struct tml_thread *thread)
 {
-	if (self->departure == TML_DEPARTURE_UNINTERRUPTIBLE)
+	if (thread->departure == TML_DEPARTURE_UNINTERRUPTIBLE)
 		return TML_PHASE_UNINTERRUPTIBLE;
 	return waits_for_mutex(thread) ? TML_PHASE_LOCKED_OUT : TML_PHASE_ASLEEP;
 }
 
 /** The phase that @p thread is in now, with no flags, if it was in @p last. */
-static uint64_t phase_for(const struct recorder *self, const struct tml_thread *thread,
-			  uint64_t last)
+static uint64_t phase_for(const struct tml_thread *thread, uint64_t last)
 {
 	if (thread->cpu)
 		return tml_phase_pack(TML_PHASE_RUNNING, thread->cpu->id);
 	bool has_left = tml_phase_kind(last) == TML_PHASE_RUNNING;
-	int32_t cpu = has_left ? self->left_cpu : TML_NO_CPU;
+	int32_t cpu =
+		has_left || !last ? thread->left_cpu : TML_NO_CPU; // a cut starts with no phase
 	switch (thread->status) {
 	case TML_THREAD_NONE:
 		return 0;
@@ -161,10 +158,10 @@ static uint64_t phase_for(const struct recorder *self, const struct tml_thread *
 		return tml_phase_pack(TML_PHASE_RUNNABLE, (uint32_t)thread->run_queue < TML_MAX_CPUS
 								  ? thread->run_queue
 								  : TML_NO_CPU);
-	case TML_THREAD_BLOCKED: // only a switch says so, and its slice has just ended
+	case TML_THREAD_BLOCKED:
 		return tml_phase_kind(last) >= TML_PHASE_ASLEEP
 			       ? last
-			       : tml_phase_pack(kind_of_sleep(self, thread), self->left_cpu);
+			       : tml_phase_pack(kind_of_sleep(thread), thread->left_cpu);
 	case TML_THREAD_WAITING:
 		return tml_phase_kind(last) >= TML_PHASE_ASLEEP
 			       ? last
@@ -212,7 +209,8 @@ static void on_change(void *context, const struct tml_thread *thread)
 	if (!life)
 		return;
 	uint64_t last = phase_of(life) & ~(uint64_t)PHASE_FLAGS;
-	uint64_t phase = phase_for(self, thread, last);
+	uint64_t phase = phase_for(thread, last);
+	life->is_woken |= !last && thread->wait == TML_WAIT_WOKEN;
 	if (phase != last)
 		change_phase(self, thread, life, phase);
 	set(self, life->tracks[TML_TIMELINE_IDENTITY], phase ? identity : 0);
@@ -259,8 +257,6 @@ static void on_wake(void *context, const struct tml_thread *thread, const struct
 static void on_slice(void *context, const struct tml_slice *slice)
 {
 	struct recorder *self = context;
-	self->departure = slice->departure;
-	self->left_cpu = slice->cpu;
 	set_holder(self, slice->cpu, 0);
 }
 
@@ -304,6 +300,7 @@ static struct tml_error *record(struct tml_source *source, struct tml_history_wr
 	TML_TRY(tml_machine_create(source, &spec, &self.machine));
 	TML_TRY(tml_dialect_require(&self.machine->dialect, source, TML_NEED_WAKEUPS));
 	TML_TRY(tml_clues_attach(&self.clues, self.machine, source));
+	tml_clues_warn(&self.clues, source);
 	TML_TRY(tml_objects_create(self.machine, source, &self.objects));
 	TML_TRY(run(&self, source));
 	tml_machine_warn(self.machine, &source->options.monitor);

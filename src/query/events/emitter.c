@@ -56,7 +56,7 @@ struct tml_error *tml_scheduler_follow(struct tml_source *source, const struct t
 
 	const struct tml_machine_spec spec = {
 		.wants.ops = TML_OPS(SWITCH) | TML_OPS(FORK) | TML_OPS(EXEC) | TML_OPS(FREE) |
-			     TML_OPS(DUMP) | TML_FOLLOWED_OPS,
+			     TML_OPS(DUMP) | TML_OPS(RECORD) | TML_FOLLOWED_OPS,
 		.range = TML_ALL_TIME,
 	};
 	if (tml_source_is_live(source)) // it cannot look back

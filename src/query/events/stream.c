@@ -247,6 +247,8 @@ static struct tml_error *consider(struct tml_event_stream *stream,
 	const struct tml_request *request = stream->request;
 	const struct tml_event *event = *slot;
 	struct tml_machine *machine = stream->machine;
+	if (event->class_id < 0 && event->class_id != TML_PACKET_END_MARK && stream->wants.holes)
+		stream->seen.data[stream->seen.count++] = (struct tml_seen_event){ .event = event };
 	if (event->class_id < 0 || !stream->plans[event->class_id].is_listed ||
 	    (request->cpus.count && !tml_id_list_allows(&request->cpus, event->cpu)))
 		return follow(machine, slot);

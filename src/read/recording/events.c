@@ -14,6 +14,9 @@ struct named_field {
 // clang-format off
 #define FIELD(name, field) { name, TML_FIELD_##field }
 #define THREAD FIELD("pid", PID), FIELD("tid", TID)
+#define FORK_FIELDS { FIELD("child_pid", PID), FIELD("child_tid", TID), \
+	FIELD("parent_pid", PARENT_PID), FIELD("child_comm", NAME) }
+#define EXEC_FIELDS { THREAD, FIELD("old_tid", OLD_TID), FIELD("comm", NAME) }
 #define AREA FIELD("start", START), FIELD("size", SIZE)
 
 static const struct outline {
@@ -26,10 +29,11 @@ static const struct outline {
 	{ "sched_in", TML_RECORDED_SCHED_IN, { THREAD } },
 	{ "sched_running", TML_RECORDED_SCHED_RUNNING, { THREAD } },
 	{ "sched_out", TML_RECORDED_SCHED_OUT, { THREAD, FIELD("preempted", PREEMPTED) } },
-	{ "sched_process_fork", TML_RECORDED_FORK, { FIELD("child_pid", PID), FIELD("child_tid", TID),
-		FIELD("parent_pid", PARENT_PID), FIELD("child_comm", NAME) } },
-	{ "sched_process_exec", TML_RECORDED_EXEC,
-		{ THREAD, FIELD("old_tid", OLD_TID), FIELD("comm", NAME) } },
+	{ "sched_process_fork", TML_RECORDED_FORK, FORK_FIELDS },
+	{ "sched_process_exec", TML_RECORDED_EXEC, EXEC_FIELDS },
+	// A cut has the earlier ones under other names, so that nothing counts them.
+	{ "fork_before_cut", TML_RECORDED_FORK, FORK_FIELDS },
+	{ "exec_before_cut", TML_RECORDED_EXEC, EXEC_FIELDS },
 	{ "sched_process_exit", TML_RECORDED_EXIT, { THREAD } },
 	{ "thread_rename", TML_RECORDED_NAME, { THREAD, FIELD("comm", NAME) } },
 	{ "thread_present", TML_RECORDED_NAME, { THREAD, FIELD("name", NAME) } },
