@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <inttypes.h>
 #include <libgen.h>
 #include <stdio.h>
@@ -138,15 +139,33 @@ struct tml_error *tml_folder_draft_open(struct tml_folder_draft *draft, const ch
 	return NULL;
 }
 
+/** Calls @p visit for all that is in the folder @p path, and then for that. Not 0 if any fails. */
+static int walk(const char *path,
+		int (*visit)(const char *, const struct stat *, int, struct FTW *))
+{
+	enum {
+		MAX_DESCRIPTORS = 4
+	};
+	return nftw(path, visit, MAX_DESCRIPTORS, FTW_DEPTH | FTW_PHYS);
+}
+
+static int sync_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+	(void)status, (void)place;
+	TML_AUTO(tml_close) int fd = type == FTW_F ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	return type == FTW_F && (fd < 0 || fsync(fd) < 0);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+	(void)status, (void)type, (void)place;
+	(void)remove(path);
+	return 0;
+}
+
 struct tml_error *tml_folder_draft_publish(struct tml_folder_draft *draft)
 {
-	TML_AUTO(close_folder) DIR *folder = opendir(draft->temporary);
-	for (const char *name; (name = next_name(folder));) {
-		TML_AUTO(tml_close) int fd = openat(dirfd(folder), name, O_RDONLY | O_CLOEXEC);
-		if (fd < 0 || fsync(fd) < 0)
-			return cannot_write(draft->path);
-	}
-	if (!folder || rename(draft->temporary, draft->target) < 0)
+	if (walk(draft->temporary, sync_entry) != 0 || rename(draft->temporary, draft->target) < 0)
 		return cannot_write(draft->path);
 	free(TML_TAKE(draft->temporary));
 	return NULL;
@@ -154,12 +173,8 @@ struct tml_error *tml_folder_draft_publish(struct tml_folder_draft *draft)
 
 void tml_folder_draft_close(struct tml_folder_draft *draft)
 {
-	if (draft->temporary) {
-		TML_AUTO(close_folder) DIR *folder = opendir(draft->temporary);
-		for (const char *name; (name = next_name(folder));)
-			unlinkat(dirfd(folder), name, 0);
-		rmdir(draft->temporary);
-	}
+	if (draft->temporary)
+		walk(draft->temporary, remove_entry);
 	free(TML_TAKE(draft->temporary));
 	free(TML_TAKE(draft->target));
 }

@@ -22,7 +22,7 @@ struct tml_error *tml_draft_publish(struct tml_draft *draft);
 /** Discards a draft that was not published. */
 void tml_draft_close(struct tml_draft *draft);
 
-/** A folder of plain files. Start from a zeroed one. */
+/** A folder of files and folders. Start from a zeroed one. */
 struct tml_folder_draft {
 	char *temporary;  /**< Write into this folder. */
 	const char *path; /**< As the user gave it. */

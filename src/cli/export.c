@@ -165,6 +165,8 @@ static const struct tml_example examples[] = {
 	{ "my-trace --to parquet --sql 'select * from sched_switch' -o switches.parquet",
 	  "one kind of event, with a column for each field" },
 	{ "my-trace --to html -o report.html", "one page, to attach to a bug" },
+	{ "my-trace --to ctf --begin +2s --duration 50ms -o cut",
+	  "a small trace, for a bug report" },
 	{ "perf.data --to svg -o flames.svg", "a flame graph, to open in a browser" },
 	{ "app.cpuprofile --to oak --project . --energy app.mcollection -o app.oak",
 	  "time and energy by function, for Oaklean's tools" },
@@ -183,6 +185,7 @@ const struct tml_command tml_export_command = {
 		   "--to parquet writes TABLE, --sql, or else the events. "
 		   "--to perfetto writes a timeline of a trace or a profile. "
 		   "--to html writes a report on either. "
+		   "--to ctf cuts a trace, by time and by the filters of events, into a folder. "
 		   "The output appears whole or not at all.",
 	.examples = examples,
 	.run = run,

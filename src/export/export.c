@@ -7,6 +7,7 @@ const struct tml_exporter *const tml_exporters[] = {
 	// clang-format off
 	&tml_parquet_exporter,
 	&tml_html_exporter,
+	&tml_ctf_exporter,
 	&tml_svg_exporter,
 	&tml_folded_exporter,
 	&tml_pprof_exporter,

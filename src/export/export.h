@@ -40,6 +40,8 @@ extern const struct tml_exporter tml_folded_exporter, tml_pprof_exporter, tml_sv
 
 extern const struct tml_exporter tml_perfetto_exporter;
 
+extern const struct tml_exporter tml_ctf_exporter;
+
 /** With NULL after the last. */
 extern const struct tml_exporter *const tml_exporters[];
 

@@ -2,4 +2,4 @@ sources = files(
   'export.c',
   'parquet.c',
 )
-uses = [export_html, export_oak, export_perfetto, export_stacks, query]
+uses = [export_ctf, export_html, export_oak, export_perfetto, export_stacks, query]

@@ -68,7 +68,7 @@ static void on_idle(void *context, const struct tml_tapped *tapped)
 {
 	struct tml_power_pass *self = context;
 	set_state(self, tapped, TML_POWER_IDLE,
-		  is_in_hole(self->pass.machine, tapped->event.cpu->id)
+		  is_in_hole(self->pass.machine, (int32_t)tapped->fields[CPU]->i)
 			  ? TML_POWER_UNKNOWN
 			  : (int32_t)tapped->fields[STATE]->u);
 }

@@ -7,6 +7,7 @@
 #define IDENTITY_OPS                                                                       \
 	(TML_OPS(FORK) | TML_OPS(EXEC) | TML_OPS(FREE) | TML_OPS(DUMP) | TML_OPS(RENAME) | \
 	 TML_OPS(RECORD))
+#define WAKE_OPS (TML_OPS(WAKING) | TML_OPS(WAKEUP) | TML_OPS(WAKEUP_NEW))
 #define SWITCH_OPS (TML_OPS(SWITCH) | TML_OPS(ARRIVE) | TML_OPS(LEAVE))
 
 /** What the last events of each kind said. */
@@ -60,6 +61,35 @@ static struct tml_error *tap_power(struct tml_dumper *self, const struct tml_sou
 	return NULL;
 }
 
+static void on_wake(void *context, const struct tml_tapped *tapped)
+{
+	struct tml_dumper *self = context;
+	struct tml_machine *m = self->machine;
+	const struct tml_thread *thread =
+		tml_machine_thread(m, tml_event_tid(tapped->event, TML_TASK_TID));
+	if (!thread || thread->name || !tapped->fields[0] ||
+	    tml_map_get(&self->woken_names, thread->serial))
+		return;
+	uint32_t name = tml_machine_intern(m, tml_value_text(tapped->fields[0]));
+	tml_machine_ensure(m, !name || tml_map_set(&self->woken_names, thread->serial, name));
+}
+
+static void on_thread(void *context, const struct tml_thread *thread)
+{
+	tml_map_remove(&((struct tml_dumper *)context)->woken_names, thread->serial);
+}
+
+/** Only some tables take names from wake-ups, so these are kept apart from the machine's. */
+static struct tml_error *tap_wakes(struct tml_dumper *self, const struct tml_source *source)
+{
+	const struct tml_tap tap = { on_wake, self, .fields = { { "comm", TML_TAP_TEXT } } };
+	for (size_t i = 0; i < source->class_count; i++) {
+		if (WAKE_OPS >> tml_machine_binding(self->machine, i)->op & 1)
+			TML_TRY(tml_machine_tap(self->machine, source, i, &tap));
+	}
+	return NULL;
+}
+
 static void unbind_omitted(struct tml_dumper *self, const struct tml_source *source,
 			   const struct tml_glob_list *names)
 {
@@ -87,13 +117,14 @@ struct tml_error *tml_dumper_init(struct tml_dumper *self, struct tml_source *so
 	const struct tml_machine_spec spec = {
 		.wants = { TML_ALL_OPS, .returns = true },
 		.range = TML_ALL_TIME,
-		.observer = { self, .on_hole = on_hole },
+		.observer = { self, .on_thread = on_thread, .on_hole = on_hole },
 	};
 	TML_TRY(tml_machine_create(source, &spec, &self->machine));
 	if (!self->machine->dialect.recording)
 		return NULL;
 	unbind_omitted(self, source, names);
 	TML_TRY(tap_power(self, source, names));
+	TML_TRY(tap_wakes(self, source));
 	TML_TRY(tml_clues_attach(&self->clues, self->machine, source));
 	return tml_objects_create(self->machine, source, &self->objects);
 }
@@ -101,6 +132,7 @@ struct tml_error *tml_dumper_init(struct tml_dumper *self, struct tml_source *so
 void tml_dumper_deinit(struct tml_dumper *self)
 {
 	tml_vec_deinit(&self->power);
+	tml_map_deinit(&self->woken_names);
 	tml_clues_deinit(&self->clues);
 	tml_objects_destroy(self->objects);
 	tml_machine_destroy(self->machine);
@@ -135,9 +167,10 @@ static void dump_machine(const struct tml_machine *m, struct tml_record_sink sin
 	tml_record_put(sink, TML_RECORD_MACHINE, &record);
 }
 
-static void dump_thread(const struct tml_machine *m, const struct tml_thread *thread,
+static void dump_thread(const struct tml_dumper *self, const struct tml_thread *thread,
 			int32_t idle_cpu, struct tml_record_sink sink)
 {
+	const struct tml_machine *m = self->machine;
 	const struct tml_line *line = thread->waker.line;
 	const struct tml_thread_record record = {
 		.tid = thread->tid,
@@ -147,6 +180,8 @@ static void dump_thread(const struct tml_machine *m, const struct tml_thread *th
 		.shows_pid = thread->shows_pid,
 		.ppid = thread->ppid,
 		.name = tml_machine_name(m, thread->name),
+		.woken_name = tml_machine_name(
+			m, (uint32_t)tml_map_get(&self->woken_names, thread->serial)),
 		.prio = thread->prio,
 		.run_queue = thread->run_queue,
 		.status = thread->status,
@@ -244,7 +279,7 @@ static void dump_cpu(const struct tml_dumper *self, const struct tml_cpu *cpu,
 						     : -1,
 	};
 	if (cpu->idle)
-		dump_thread(self->machine, cpu->idle, cpu->id, sink);
+		dump_thread(self, cpu->idle, cpu->id, sink);
 	tml_record_put(sink, TML_RECORD_CPU, &record);
 	for (const struct tml_handler *each = SLIST_FIRST(&cpu->handlers); each;
 	     each = SLIST_NEXT(each, link))
@@ -293,7 +328,7 @@ struct tml_error *tml_dumper_dump(struct tml_dumper *self, const struct tml_requ
 		if (thread->is_idle)
 			continue;
 		dump_process(self, thread, sink);
-		dump_thread(m, thread, TML_NO_CPU, sink);
+		dump_thread(self, thread, TML_NO_CPU, sink);
 	}
 	tml_vec_each(cpu, &m->cpus) {
 		if (*cpu)

@@ -12,6 +12,7 @@ struct tml_dumper {
 	struct tml_objects *objects;
 	struct tml_clues clues;
 	TML_VEC(struct tml_cpu_power) power; /**< By CPU. */
+	struct tml_map woken_names;	     /**< By serial. */
 	bool has_power, omits_switches;
 };
 

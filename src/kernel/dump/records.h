@@ -11,10 +11,11 @@
 	N(hole_edges) N(contradictions) N(first_contradiction_ns) N(has_both_widths) \
 	N(preempted_bits) N(parked_bits) N(idle_bits) N(dead_bits) N(zombie_bits) N(bits_are_guess)
 
-/** `idle_cpu` is TML_NO_CPU, but for an idle thread. `waker_line_kind` may be -1. */
+/** `idle_cpu` is TML_NO_CPU, but for an idle thread. `waker_line_kind` may be -1.
+ * `woken_name` is what a wake-up called a thread that had no name. */
 #define TML_THREAD_RECORD(N, T) \
-	N(tid) N(handle) N(idle_cpu) N(pid) N(shows_pid) N(ppid) T(name) N(prio) N(run_queue) \
-	N(status) N(is_certain) N(departure) N(left_cpu) N(foretold) \
+	N(tid) N(handle) N(idle_cpu) N(pid) N(shows_pid) N(ppid) T(name) T(woken_name) \
+	N(prio) N(run_queue) N(status) N(is_certain) N(departure) N(left_cpu) N(foretold) \
 	T(call) N(call_start_ns) N(call_cpu) N(is_call_dropped) N(is_other_width) \
 	N(born_ns) N(died_ns) N(process_born_ns) N(frees_owed) N(edges_at_death) \
 	N(wait) N(wait_start_ns) N(waker) T(waker_name) \

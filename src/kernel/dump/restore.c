@@ -31,7 +31,8 @@ static bool restore_machine(struct tml_machine *m, const union tml_value *values
 static void restore_identity(struct tml_machine *m, struct tml_thread *thread,
 			     const struct tml_thread_record *record)
 {
-	thread->name = tml_machine_intern(m, record->name);
+	bool is_named = record->name.size || !m->spec.wants.woken_names;
+	thread->name = tml_machine_intern(m, is_named ? record->name : record->woken_name);
 	tml_record(m, thread->tracks[TML_ATTR_NAME], tml_name_value(thread->name));
 	thread->pid = (int32_t)record->pid;
 	if (record->shows_pid)

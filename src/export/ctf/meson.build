@@ -1,0 +1,6 @@
+sources = files(
+  'cut.c',
+  'plan.c',
+  'streams.c',
+)
+uses = [query, write]
