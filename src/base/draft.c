@@ -171,6 +171,20 @@ struct tml_error *tml_folder_draft_publish(struct tml_folder_draft *draft)
 	return NULL;
 }
 
+struct tml_error *tml_folder_draft_blame(const struct tml_folder_draft *draft,
+					 struct tml_error *err)
+{
+	const char *message = err ? tml_error_message(err) : "";
+	const char *name = strstr(message, draft->temporary);
+	if (!name)
+		return err;
+	struct tml_error *renamed =
+		tml_error_new(tml_error_code(err), "%.*s%s%s", (int)(name - message), message,
+			      draft->path, name + strlen(draft->temporary));
+	tml_error_destroy(err);
+	return renamed;
+}
+
 void tml_folder_draft_close(struct tml_folder_draft *draft)
 {
 	if (draft->temporary)

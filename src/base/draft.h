@@ -35,6 +35,10 @@ struct tml_folder_draft {
  */
 struct tml_error *tml_folder_draft_open(struct tml_folder_draft *draft, const char *path);
 
+/** Consumes @p err, and returns it with the user's path in place of the draft's. Accepts NULL. */
+struct tml_error *tml_folder_draft_blame(const struct tml_folder_draft *draft,
+					 struct tml_error *err);
+
 struct tml_error *tml_folder_draft_publish(struct tml_folder_draft *draft);
 
 /** Discards a draft that was not published, with its files. */

@@ -103,7 +103,8 @@ static struct tml_error *draft_folder(const struct job *job)
 	TML_TRY(tml_session_event_request(job->session, &request));
 	TML_AUTO(tml_folder_draft_close) struct tml_folder_draft draft = { 0 };
 	TML_TRY(tml_folder_draft_open(&draft, job->output));
-	TML_TRY(job->exporter->write_folder(source, &request, draft.temporary));
+	struct tml_error *err = job->exporter->write_folder(source, &request, draft.temporary);
+	TML_TRY(tml_folder_draft_blame(&draft, err));
 	TML_TRY(tml_check_cancel(&source->options.monitor));
 	return tml_folder_draft_publish(&draft);
 }

@@ -9,8 +9,8 @@ from program import EXAMPLE
 from test_export import Export
 
 OF_PROFILES = ["svg", "folded", "pprof", "oak", "oak-json"]
-OF_TRACES = ["parquet", "perfetto"]
-FOLDERS = []
+OF_TRACES = ["parquet", "perfetto", "ctf"]
+FOLDERS = ["ctf"]
 FILES = [name for name in OF_PROFILES + OF_TRACES if name not in FOLDERS]
 
 
@@ -98,3 +98,13 @@ class Outputs(Export):
             for source in ["links", self.trace / "metadata"]:
                 self.refused("inside the input", source, "--to", format, "-o", "alias/new")
         self.assertEqual(self.tree(), before)
+
+    def test_a_folder_replaces_only_an_empty_one(self):
+        (self.folder / "empty").mkdir()
+        for format in FOLDERS:
+            self.refused("add -o FOLDER", *self.to(format))
+            self.run_program("export", *self.to(format), "-o", "empty/")
+            before = self.tree()
+            for path in ["empty", "p"]:
+                self.refused("not an empty folder", *self.to(format), "-o", path)
+            self.assertEqual(self.tree(), before)
