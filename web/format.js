@@ -32,6 +32,11 @@ export function formatEnergy(joules) {
   return joules ? scaled(joules * 1e9, SCALES.energy) : "0 J";
 }
 
+/** @param {number} percent */
+export function formatPercent(percent) {
+  return percent > 0 && percent < 0.05 ? "<0.1%" : `${percent.toFixed(1)}%`;
+}
+
 /** Six significant digits, or all that come before the point. @param {number} value */
 export function formatReal(value) {
   return Math.abs(value) >= 1e6 ? value.toFixed(0) : String(Number(value.toPrecision(6)));
@@ -83,7 +88,7 @@ export function formatCell(cell, kind, origin) {
     case "duration":
       return formatDuration(Number(cell));
     case "percent":
-      return `${Number(cell).toFixed(1)}%`;
+      return formatPercent(Number(cell));
     case "real":
       return formatReal(Number(cell));
     case "energy":

@@ -150,7 +150,7 @@ class SlowQueries(ServerCase):
             self.waiting = self.viewer.send("api/source")
 
     def test_they_leave_the_page_and_its_timeline_free(self):
-        for path in "", "api/progress":
+        for path in "", "api/progress", "api/rows":
             self.assertEqual(self.status(path), 200)
 
     def test_they_are_cancelled_when_their_clients_leave(self):
