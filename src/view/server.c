@@ -11,6 +11,8 @@
 #include "view/guard.h"
 #include "view/routes.h"
 
+#define JSON_TYPE "application/json"
+
 enum {
 	MAX_CONNECTIONS = 64,
 	MAX_URL_SIZE = 64 << 10,
@@ -29,7 +31,6 @@ static const char *const fixed_headers[][2] = {
 	{ "Cross-Origin-Resource-Policy", "same-origin" },
 	{ "X-Content-Type-Options", "nosniff" },
 	{ "Referrer-Policy", "no-referrer" },
-	{ "Cache-Control", "no-store" },
 	{ "Allow", "GET, HEAD" },
 };
 
@@ -49,6 +50,11 @@ static enum MHD_Result reply(struct MHD_Connection *connection, unsigned status,
 	if (!response)
 		return MHD_NO;
 	bool is_whole = MHD_add_response_header(response, "Content-Type", media_type);
+	// A file never changes under one token, and a browser asks for the icon at each new
+	// fragment.
+	bool is_file = strcmp(media_type, JSON_TYPE) != 0;
+	is_whole &= MHD_add_response_header(response, "Cache-Control",
+					    is_file ? "private, max-age=86400" : "no-store");
 	for (size_t i = 0; i < TML_COUNT(fixed_headers); i++)
 		is_whole &=
 			MHD_add_response_header(response, fixed_headers[i][0], fixed_headers[i][1]);
@@ -63,7 +69,7 @@ static enum MHD_Result reply_json(struct MHD_Connection *connection, unsigned st
 {
 	if (json->failed)
 		return MHD_NO;
-	return reply(connection, status, "application/json", tml_buf_text(json));
+	return reply(connection, status, JSON_TYPE, tml_buf_text(json));
 }
 
 static enum MHD_Result refuse(struct MHD_Connection *connection, unsigned status,

@@ -116,6 +116,15 @@ class Tables(ViewCase):
                 self.assertTrue(expected)
                 self.assertEqual(viewer.records(name, limit=10000, **params), expected)
 
+    def test_any_range_gives_rows_or_a_message(self):
+        ranges = [(-9, -1), (10**15, 10**16), (10**9, 10**9 + 1), (-(2**62), 2**62)]
+        for path in REQUESTS, ROOT / "examples" / "callbacks.tar.xz":
+            viewer = self.view(path)
+            for table in viewer.get("source")["tables"]:
+                for begin, end in ranges:
+                    query = f"name={table['name']}&begin={begin}&end={end}&limit=5"
+                    self.assertLess(viewer.fetch(f"api/table?{query}").status, 500, query)
+
     def test_pages(self):
         viewer = self.view(EXAMPLE)
         whole = viewer.get("table", name="cpus")["rows"]

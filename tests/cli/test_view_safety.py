@@ -75,7 +75,7 @@ class Admission(ServerCase):
             self.assertEqual(headers["X-Content-Type-Options"], "nosniff")
             self.assertEqual(headers["Referrer-Policy"], "no-referrer")
             self.assertEqual(headers["Cross-Origin-Resource-Policy"], "same-origin")
-            self.assertEqual(headers["Cache-Control"], "no-store")
+            self.assertEqual(headers["Cache-Control"] == "no-store", path not in ("", "app.js"))
             self.assertNotIn("Access-Control-Allow-Origin", headers)
 
 

@@ -9,7 +9,6 @@ const dismissButton = (onclick) => el("button", { class: "quiet", onclick }, "Di
 
 /** @param {unknown} error */
 function showError(error) {
-  if (isAbort(error)) return;
   const box = errorBox(error);
   box.append(dismissButton(() => box.remove()));
   fill(byId("errors"), box);
@@ -42,5 +41,8 @@ function mountWarnings() {
 export function mountNotices() {
   mountWarnings();
   addEventListener("error", (event) => event.error && showError(event.error));
-  addEventListener("unhandledrejection", (event) => showError(event.reason));
+  addEventListener("unhandledrejection", (event) => {
+    if (isAbort(event.reason)) event.preventDefault();
+    else showError(event.reason);
+  });
 }

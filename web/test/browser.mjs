@@ -39,7 +39,8 @@ export function testPage(name, body, settings = {}) {
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("console", (message) => {
       // The browser logs each refusal of the server, which the page is there to show.
-      const isRefusal = /^Failed to load/.test(message.text()) && /\/api\//.test(message.location().url);
+      const place = `${message.text()} at ${message.location().url}`;
+      const isRefusal = /^Failed to load.*(\/api\/|CONNECTION_REFUSED)/.test(place);
       if (message.type() === "error" && !isRefusal) faults.push(message.text());
     });
     await page.route("**", (route) => {
