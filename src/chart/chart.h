@@ -21,6 +21,8 @@ struct tml_row_query {
 	enum tml_row_order order;
 	/** NULL: the parent's children. Else all below it with this in their label, or as PID. */
 	const char *search;
+	/** Unless it is empty, only rows whose first lane is not quiet all through it. */
+	struct tml_range active;
 };
 
 struct tml_row_list {

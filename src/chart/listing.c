@@ -100,9 +100,38 @@ static bool is_listed(const struct tml_chart *chart, uint32_t row, struct tml_ro
 	return pid != TML_UNKNOWN_ID && strcmp(tml_buf_string(label), spec.search) == 0;
 }
 
+struct stirring {
+	enum tml_piece_kind kind;
+	bool is_found;
+};
+
+static bool note_stirring(void *context, const struct tml_piece *piece)
+{
+	struct stirring *self = context;
+	self->is_found = self->kind != TML_PIECE_STATE || piece->loud_ns;
+	return !self->is_found;
+}
+
+static struct tml_error *keep_active(struct tml_chart *chart, struct tml_range range)
+{
+	struct tml_row_list *listing = &chart->listing;
+	size_t kept = 0;
+	tml_vec_each(row, &listing->rows) {
+		const struct tml_pyramid lane = tml_chart_lane(chart, *row, 0);
+		struct stirring stirring = { .kind = lane.kind };
+		TML_TRY(tml_pyramid_walk(&lane, range, TML_MAX_SHIFT,
+					 (struct tml_piece_visitor){ note_stirring, &stirring }));
+		if (stirring.is_found)
+			listing->rows.data[kept++] = *row;
+	}
+	listing->rows.count = kept;
+	return NULL;
+}
+
 static bool is_same(struct tml_row_query a, struct tml_row_query b)
 {
 	return a.parent == b.parent && a.order == b.order &&
+	       a.active.begin_ns == b.active.begin_ns && a.active.end_ns == b.active.end_ns &&
 	       (a.search && b.search ? strcmp(a.search, b.search) == 0 : a.search == b.search);
 }
 
@@ -119,6 +148,8 @@ struct tml_error *tml_chart_list(struct tml_chart *chart, struct tml_row_query s
 			return tml_error_nomem();
 	}
 	TML_TRY(tml_buf_check(&label));
+	if (spec.active.begin_ns < spec.active.end_ns)
+		TML_TRY(keep_active(chart, spec.active));
 	struct ranking ranking = { chart, spec.order,
 				   spec.search || spec.parent == TML_THREADS_ROW };
 	if (ranking.is_flat && spec.order == TML_ORDER_USUAL)

@@ -145,7 +145,11 @@ static struct tml_error *put_named(struct reply *self, struct tml_call *call, si
 static struct tml_error *put_listing(struct reply *self, struct tml_call *call, size_t *ret_total)
 {
 	struct tml_row_query spec = { TML_ROOT_ROW, self->order,
-				      tml_params_get(call->params, "search") };
+				      .search = tml_params_get(call->params, "search") };
+	if (tml_params_get(call->params, "begin")) {
+		TML_TRY(tml_call_read_view(call, &spec.active));
+		spec.search = spec.search ? spec.search : "";
+	}
 	const char *parent = tml_params_get(call->params, "parent");
 	if (parent)
 		TML_TRY(tml_read_row_id(self->chart, parent, &spec.parent));
