@@ -80,18 +80,21 @@ function drawArrow({ context, palette }, [x0, y0], [x1, y1]) {
  * @param {Scale} scale
  * @param {Arrows["found"]} found
  * @param {Shown[]} rows Those in sight. Of several for one thread, the first is used.
+ * @param {string} [focused] The row that stands for the selected thread, if it has none in sight.
  */
-export function drawArrows(pen, scale, { tid, arrows, omitted }, rows) {
+export function drawArrows(pen, scale, { tid, arrows, omitted }, rows, focused) {
   /** @param {Shown | undefined} shown */
   const middleOf = (shown) => {
     const [top, height] = shown ? laneBox(shown.row, 0) : [0, 0];
     return shown && shown.y + top + height / 2;
   };
+  /** @type {(id: number | undefined, type: string) => Shown | undefined} */
+  const rowOf = (id, type) => rows.find(({ row }) => row.type === type && row.tid === id);
   const threadY = (/** @type {number | undefined} */ id) =>
-    middleOf(rows.find(({ row }) => row.type === "thread" && row.tid === id));
+    middleOf(rowOf(id, "thread") ?? rowOf(id, "spans"));
   const cpuY = (/** @type {number} */ cpu) =>
     middleOf(rows.find(({ row }) => row.type === "cpu" && row.cpu === cpu));
-  const own = threadY(tid) ?? middleOf(rows.find(({ row }) => row.tid === tid));
+  const own = threadY(tid) ?? middleOf(rows.find(({ row }) => row.id === focused));
   if (own === undefined) return;
   const colours = { colour: pen.palette.text, ground: pen.palette.surface, opacity: 0.9 };
   /** @type {[text: string, x: number, y: number][]} */
@@ -107,8 +110,7 @@ export function drawArrows(pen, scale, { tid, arrows, omitted }, rows) {
     else if (other === undefined) tags.push([`TID ${to_tid}`, x0, far]);
   }
   let reached = 0;
-  for (const [text, x, y] of tags)
-    if (x > reached) reached = pen.tag(text, colours, x + 4, y, 0, 10);
+  for (const [text, x, y] of tags) if (x > reached) reached = pen.tag(text, colours, x + 4, y, 10);
   if (!omitted) return;
-  pen.tag(`${formatCount(omitted)} more wake-ups; select less time`, colours, Infinity, own, 0, 10);
+  pen.tag(`${formatCount(omitted)} more wake-ups; select less time`, colours, Infinity, own, 10);
 }

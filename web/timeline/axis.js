@@ -99,19 +99,38 @@ export class Strip {
 }
 
 /**
+ * The length of the selected range, and where it is written: inside the range, or else beside it.
+ * @param {Pen} pen
+ * @param {Scale} scale
+ * @param {Range} range
+ */
+function rangeTag(pen, scale, range) {
+  const text = formatDuration(range[1] - range[0]);
+  const width = pen.measure(text, 11) + 6;
+  const [from, to] = scale.sides(...range);
+  if (to <= 0 || from >= scale.width) return undefined;
+  const beside = to + 6 + width < scale.width ? to + 6 : from - 6 - width;
+  const left = to - from > width + 14 ? (from + to - width) / 2 : beside;
+  return { text, left, right: left + width };
+}
+
+/**
  * Draws the ticks, and their lines down to `bottom`.
  * @param {Pen} pen
  * @param {Scale} scale
+ * @param {Range | null} range
  * @param {number} bottom
  */
-export function drawAxis(pen, scale, bottom) {
+export function drawAxis(pen, scale, range, bottom) {
+  const tag = range && rangeTag(pen, scale, range);
   const { palette } = pen;
   const middle = (STRIP_HEIGHT + AXIS_BOTTOM) / 2;
   pen.box(palette.surface, 0, STRIP_HEIGHT, scale.width, AXIS_BOTTOM - STRIP_HEIGHT);
   for (const { x, label } of ticks(scale)) {
     pen.box(palette.grid, x, AXIS_BOTTOM, 1, bottom - AXIS_BOTTOM);
     pen.box(palette.border, x, middle - 7, 1, AXIS_BOTTOM - middle + 7);
-    if (x + pen.measure(label, 11) + 6 < scale.width)
+    const end = x + pen.measure(label, 11) + 6;
+    if (end < scale.width && !(tag && x < tag.right && end > tag.left))
       pen.label(label, palette.muted, x + 1, Infinity, middle);
   }
   pen.box(palette.border, 0, AXIS_BOTTOM - 1, scale.width, 1);
@@ -127,7 +146,8 @@ export function drawAxis(pen, scale, bottom) {
 export function drawRange(pen, scale, range, bottom) {
   const { palette } = pen;
   const [left, right] = scale.sides(...range);
-  if (right <= 0 || left >= scale.width) return;
+  const tag = rangeTag(pen, scale, range);
+  if (!tag) return;
   const height = bottom - AXIS_BOTTOM;
   pen.box(palette.background, 0, AXIS_BOTTOM, Math.max(0, left), height, 0.5);
   pen.box(palette.background, right, AXIS_BOTTOM, Math.max(0, scale.width - right), height, 0.5);
@@ -136,10 +156,6 @@ export function drawRange(pen, scale, range, bottom) {
     pen.box(palette.accent, x, STRIP_HEIGHT, 1, bottom - STRIP_HEIGHT);
     pen.box(palette.accent, x - 2, STRIP_HEIGHT + 5, 5, AXIS_BOTTOM - STRIP_HEIGHT - 10);
   }
-  const text = formatDuration(range[1] - range[0]);
   const colours = { colour: palette.background, ground: palette.accent };
-  const middle = (STRIP_HEIGHT + AXIS_BOTTOM) / 2;
-  const [from, to] = [Math.max(0, left), Math.min(scale.width, right)];
-  if (to - from > pen.measure(text, 11) + 20) pen.tag(text, colours, (from + to) / 2, middle, 0.5);
-  else pen.tag(text, colours, to + 6, middle);
+  pen.tag(tag.text, colours, tag.left, (STRIP_HEIGHT + AXIS_BOTTOM) / 2);
 }

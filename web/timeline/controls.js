@@ -21,14 +21,22 @@ const LEGEND = {
 };
 
 /** @param {Stage} stage */
+function whyEmpty({ main: { tree }, settings }) {
+  if (tree.hasFailed) return "The rows could not be read.";
+  if (!tree.isLoaded) return "Loading…";
+  if (settings.active) return "No such row is active in the selected range.";
+  return settings.isFiltered ? `No row matches “${settings.search}”.` : "This trace has no rows.";
+}
+
+/** @param {Stage} stage */
 export function mountRowControls(stage) {
   const { state, settings, main } = stage;
-  /** @param {Record<string, string | null>} patch */
+  /** @param {Record<string, unknown>} patch */
   const relist = (patch) => state.update({ ...patch, scroll: null }, { replace: true });
   /** @type {HTMLInputElement} */
   const search = el("input", {
     type: "search",
-    placeholder: "Search rows: name, TID or PID",
+    placeholder: "Find a name, TID or PID",
     "aria-label": "Search rows",
     maxlength: 200,
     spellcheck: "false",
@@ -44,24 +52,40 @@ export function mountRowControls(stage) {
   const onchange = () => relist({ sort: sort.value || null });
   /** @type {HTMLSelectElement} */
   const sort = el("select", { "aria-label": "Order of rows", onchange }, options);
+  const active = el(
+    "button",
+    { title: "List only the rows that are active in the selected range" },
+    "Active",
+  );
+  active.onclick = () =>
+    relist(
+      settings.active
+        ? { active: null }
+        : { active: true, range: state.get().range ?? settings.view },
+    );
   const summary = el("span", { class: "muted" });
   const empty = el("p", { class: "empty muted", role: "status" });
-  stage.element.prepend(el("div", { class: "corner" }, search, el("div", {}, sort, summary)));
+  stage.element.prepend(
+    el("div", { class: "corner" }, el("div", {}, search, active), el("div", {}, sort, summary)),
+  );
   stage.element.append(empty);
 
   const showSettings = () => {
     if (search.value !== settings.search) search.value = settings.search;
     sort.value = settings.sort;
+    active.setAttribute("aria-pressed", `${settings.active !== null}`);
   };
   showSettings();
   state.subscribe(showSettings);
   stage.addEventListener("drawn", () => {
     const { isLoaded, total } = main.tree;
-    const isSearching = isLoaded && settings.search.trim() !== "";
     const width = formatDuration(stage.scale.end - stage.scale.begin);
-    fill(summary, isSearching && `${formatCount(total)} found · `, `${width} wide`);
-    const lack = isSearching ? `No row matches “${settings.search}”.` : "This trace has no rows.";
-    const text = !isLoaded ? "Loading…" : total ? "" : lack;
+    fill(
+      summary,
+      isLoaded && settings.isFiltered && `${formatCount(total)} found · `,
+      `${width} wide`,
+    );
+    const text = main.shown.length || total ? "" : whyEmpty(stage);
     if (empty.textContent !== text) fill(empty, text);
   });
   return search;

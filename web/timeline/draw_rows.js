@@ -13,8 +13,10 @@ import { plotBounds } from "./ticks.js";
 const LEAST_PARTED_WIDTH = 5;
 const LEAST_LABELLED_HEIGHT = 11;
 const ANY_CPU = -1;
-const PALE = 0.3;
 const PREFIXES = ["n", "µ", "m", "", "k", "M", "G", "T"];
+
+/** The opacity of what is pale. A hair's breadth needs more to be seen. @param {number} width */
+const pale = (width) => (width < 3 ? 0.5 : 0.3);
 
 /**
  * "2 k/s", "500 mW"
@@ -55,12 +57,12 @@ function drawLane(pen, scale, { row, y }, frame, lane) {
     const top = y + laneTop + (room - height) / 2;
     const width = right - left - Number(!fill && right - left >= LEAST_PARTED_WIDTH);
     const solid = fill ? Math.ceil((height * (fill + 1)) / (MOST_FILL + 1)) : height;
-    if (solid < height || isPale) pen.box(paint.fill, left, top, width, height, PALE);
+    if (solid < height || isPale) pen.box(paint.fill, left, top, width, height, pale(width));
     if (!isPale) pen.box(paint.fill, left, top + height - solid, width, solid);
     if (fill || height < LEAST_LABELLED_HEIGHT || paint.isQuiet) continue;
-    const sight = /** @type {const} */ ([Math.max(0, left), Math.min(scale.width, right)]);
-    const colour = isPale ? palette.text : palette.onFill;
-    pen.label(name || style, colour, ...sight, top + height / 2, room < 14 ? 10 : 11);
+    const [from, to] = [Math.max(0, left), Math.min(scale.width, right)];
+    if (isPale) pen.label(name, palette.text, from, to, top + height / 2, 10);
+    else pen.caption(name || style, paint, [from, to], top, height);
   }
 }
 
@@ -82,12 +84,12 @@ function drawPlot(pen, scale, { row, y, height }, { points = [], scale: from }) 
   for (let i = 0; i < points.length; i += POINT_SIZE) {
     const [left, right] = sides(points[i], points[i + 1]);
     const [low, high] = [level(points[i + 2]), level(points[i + 3])];
-    pen.box(fill, left, low, right - left, level(0) - low, PALE);
+    pen.box(fill, left, low, right - left, level(0) - low, pale(right - left));
     pen.box(fill, left, high, right - left, low - high + 1);
   }
   const colours = { colour: palette.muted, ground: palette.background, opacity: 0.8 };
-  pen.tag(formatLevel(most, row.unit), colours, 0, y + 8, 0, 10);
-  pen.tag(formatLevel(least, least ? row.unit : ""), colours, 0, y + height - 9, 0, 10);
+  pen.tag(formatLevel(most, row.unit), colours, 0, y + 8, 10);
+  pen.tag(formatLevel(least, least ? row.unit : ""), colours, 0, y + height - 9, 10);
 }
 
 /**

@@ -6,9 +6,11 @@ import { themeValue } from "../dom.js";
  * @property {string} colour A property of theme.css.
  * @property {number} [height] The part of its lane that it fills, if not all.
  * @property {keyof TEXTURES} [texture]
+ * @property {string} [ink] Of the texture, if not the background.
  * @property {boolean} [isQuiet] It has no label, and is little noticed.
  *
- * @typedef {{fill: string | CanvasPattern, height: number, isQuiet: boolean}} Paint
+ * @typedef {{fill: string | CanvasPattern, ground: string, height: number, isQuiet: boolean}} Paint
+ *   `ground` is the fill without its texture.
  */
 
 /** Names have softer colours than states, in this many hues and two lightnesses. */
@@ -43,9 +45,9 @@ const LOOKS = {
   blocked: { colour: "--state-blocked", height: 0.3, isQuiet: true },
   interrupted: { colour: "--state-interrupted", texture: "bars" },
   irq: { colour: "--state-irq" },
-  softirq: { colour: "--state-softirq", texture: "rules" },
+  softirq: { colour: "--state-softirq", texture: "rules", ink: "--warning" },
   unknown: { colour: "--state-unknown", texture: "grid", height: 0.6, isQuiet: true },
-  lost: { colour: "--loss" },
+  lost: { colour: "--loss", height: 0.4 },
   call: { colour: "--state-syscall" },
   // Those that only a critical path has.
   running: { colour: "--state-user" },
@@ -99,13 +101,13 @@ export class Palette {
   onFill = themeValue("--on-fill");
   plot = themeValue("--series-0");
   loss = themeValue("--loss");
-  hatch = weave("hatch", "transparent", this.loss, 0.6);
+  hatch = weave("hatch", "transparent", this.loss, 0.5);
 
   /** @type {Paint[]} */
   #named = Array.from({ length: 2 * HUE_COUNT }, (_, i) => {
     const lightness = Number(themeValue("--name-lightness")) - (i % 2) * 0.08;
     const fill = `oklch(${lightness} 0.085 ${(360 * (i % HUE_COUNT)) / HUE_COUNT})`;
-    return { fill, height: 1, isQuiet: false };
+    return { fill, ground: fill, height: 1, isQuiet: false };
   });
   #states = new Map(Object.entries(LOOKS).map(([style, look]) => [style, this.#mix(look)]));
 
@@ -121,9 +123,9 @@ export class Palette {
    * @param {Look} look
    * @returns {Paint}
    */
-  #mix({ colour, texture, height = 1, isQuiet = false }) {
+  #mix({ colour, texture, ink = "--background", height = 1, isQuiet = false }) {
     const ground = themeValue(colour);
-    const fill = texture ? weave(texture, ground, this.background, 0.45) : ground;
-    return { fill, height, isQuiet };
+    const fill = texture ? weave(texture, ground, themeValue(ink), 0.45) : ground;
+    return { fill, ground, height, isQuiet };
   }
 }

@@ -81,7 +81,9 @@ export class Pane {
     return /** @type {Tree} */ (this.#tree);
   }
 
+  /** The old rows stay on the screen until the new ones have come. */
   set tree(tree) {
+    this.#tree?.close();
     this.#tree = tree;
     this.#anchor = undefined;
     this.cursor = [0];
@@ -89,6 +91,7 @@ export class Pane {
 
   /** Gives the list its present height. It comes before anything that reads or sets the scroll. */
   resize() {
+    if (!this.tree.isLoaded) return;
     const { scrollTop } = this.element;
     this.#spacer.style.height = `${this.tree.height}px`;
     if (!this.#anchor) return;
@@ -99,6 +102,8 @@ export class Pane {
 
   /** @param {Record<"isPinned" | "hasFocus", (row: Row) => boolean>} tests */
   render({ isPinned, hasFocus }) {
+    this.isComplete = this.tree.hasFailed;
+    if (!this.tree.isLoaded && this.shown.length) return;
     const { offsetTop, clientHeight } = this.element;
     const scroll = Math.round(this.element.scrollTop);
     const entries = this.tree.slice(scroll, scroll + clientHeight);
@@ -107,7 +112,7 @@ export class Pane {
     this.shown = entries.flatMap(({ row, ...entry }) =>
       row ? [{ ...entry, row, y: offsetTop + entry.top - scroll, pane: this }] : [],
     );
-    this.isComplete = this.tree.isLoaded && this.shown.length === entries.length;
+    this.isComplete ||= this.tree.isLoaded && this.shown.length === entries.length;
     this.#anchor = this.shown[0] && { place: this.shown[0].place, top: this.shown[0].top };
     this.element.removeAttribute("aria-activedescendant");
 

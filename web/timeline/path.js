@@ -15,9 +15,9 @@ import { locate } from "./rows.js";
 export const PATH_ROW = "~path";
 const MOST_SEGMENTS = 2000;
 const MOST_THREADS = 16;
-const BAR_HEIGHT = 15;
+const BAR_HEIGHT = 19;
 /** The columns that a segment's details show. */
-const FIELDS = { syscall: "System call", object: "Object", cause: "Cause", span: "Span" };
+const FIELDS = { syscall: "system call", object: "object", cause: "cause", span: "span" };
 
 /**
  * @param {Record<string, any>} record A row of the table critical-path.
@@ -179,8 +179,7 @@ function drawBar(pen, scale, { start, end, style }, middle, text) {
   const paint = pen.palette.paint(style);
   const top = middle - BAR_HEIGHT / 2;
   pen.box(paint.fill, left, top, right - left - Number(right - left > 4), BAR_HEIGHT);
-  const colour = paint.isQuiet ? pen.palette.text : pen.palette.onFill;
-  pen.label(text, colour, Math.max(0, left), Math.min(scale.width, right), middle);
+  pen.caption(text, paint, [Math.max(0, left), Math.min(scale.width, right)], top, BAR_HEIGHT);
 }
 
 /**

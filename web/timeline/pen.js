@@ -3,6 +3,7 @@
 /** @import { Palette } from "./palette.js" */
 
 const LEAST_LABEL_WIDTH = 22;
+const LEAST_LETTERS = 4;
 const LABEL_MARGIN = 3;
 const WIDTHS_KEPT = 4000;
 
@@ -122,11 +123,30 @@ export class Pen {
     let shown = text;
     for (let count = text.length, width; (width = this.measure(shown, size)) > room;) {
       count = Math.min(count - 1, Math.floor((count * room) / width));
-      if (count < 2) return;
+      if (count < LEAST_LETTERS) return;
       shown = `${text.slice(0, count)}…`;
     }
     this.#use(colour);
     this.context.fillText(shown, left + LABEL_MARGIN, this.#snap(middle + 0.5));
+  }
+
+  /**
+   * Labels a slice, and takes away any texture behind the letters.
+   * @param {string} text
+   * @param {import("./palette.js").Paint} paint
+   * @param {[left: number, right: number]} sides Those in sight.
+   * @param {number} top
+   * @param {number} height
+   */
+  caption(text, { fill, ground, isQuiet }, [left, right], top, height) {
+    const size = height < 13 ? 10 : 11;
+    if (fill !== ground && right - left >= LEAST_LABEL_WIDTH) {
+      const width = this.measure(text, size) + 2 * LABEL_MARGIN;
+      if (width >= right - left) return;
+      this.box(ground, left, top, width, height);
+    }
+    const colour = isQuiet ? this.palette.text : this.palette.onFill;
+    this.label(text, colour, left, right, top + height / 2, size);
   }
 
   /**
@@ -135,13 +155,12 @@ export class Pen {
    * @param {{colour: string, ground: string, opacity?: number}} colours
    * @param {number} left
    * @param {number} middle
-   * @param {number} align The part of its width that lies before `left`.
    * @returns {number} Where it ends.
    */
-  tag(text, { colour, ground, opacity }, left, middle, align = 0, size = 11) {
+  tag(text, { colour, ground, opacity }, left, middle, size = 11) {
     const width = Math.ceil(this.measure(text, size)) + 2 * LABEL_MARGIN;
     const last = this.context.canvas.width / this.#ratio - width;
-    const x = Math.round(Math.max(0, Math.min(last, left - align * width)));
+    const x = Math.round(Math.max(0, Math.min(last, left)));
     this.box(ground, x, middle - size / 2 - 1.5, width, size + 3, opacity);
     this.label(text, colour, x, Infinity, middle, size);
     return x + width;

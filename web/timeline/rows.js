@@ -12,8 +12,13 @@ const MOST_PLOTS_SHOWN = 2;
 /** It comes last, so it hides nothing however long it is. */
 const LAST_GROUP = "Threads";
 
-/** @param {Row} row */
-const childless = (row) => ({ ...row, children: 0 });
+/**
+ * Away from its group, a thread's row of spans must be told from that of its states.
+ * @param {Row} row
+ */
+function outOfContext(row) {
+  return { ...row, children: 0, note: row.type === "spans" ? "spans" : undefined };
+}
 
 /**
  * @param {Row} row
@@ -36,17 +41,21 @@ export async function locate(api, params, signal) {
 }
 
 /**
- * The whole tree or, during a search, a list of what matches.
+ * The whole tree or, under a filter, a flat list of what passes it.
  * @param {Api} api
  * @param {Settings} settings
  * @param {() => void} onChange
  */
 export function mainTree(api, settings, onChange) {
-  const { sort } = settings;
+  const { sort, isFiltered } = settings;
   const search = settings.search.trim();
+  const [begin, end] = settings.active ?? [];
   return new Tree({
-    load: (parent, offset, limit) =>
-      api.get("rows", { parent: parent?.id, search, sort, offset, limit }),
+    async load(parent, offset, limit, signal) {
+      const params = { parent: parent?.id, search, begin, end, sort, offset, limit };
+      const { total, rows } = await api.get("rows", params, { signal });
+      return { total, rows: isFiltered ? rows.map(outOfContext) : rows };
+    },
     isOpen: (row, depth) => settings.isOpen(row.id) ?? startsOpen(row, depth),
     onChange,
     onError: reportError,
@@ -66,7 +75,7 @@ export function upperTree(api, settings, { heading, rows: threads }, onChange) {
     async load(parent) {
       if (parent) return { total: threads.length, rows: threads };
       const pinned = pins.length ? (await api.get("rows", { ids: pins })).rows : [];
-      const rows = [...(heading ? [heading] : []), ...pinned.map(childless)];
+      const rows = [...(heading ? [heading] : []), ...pinned.map(outOfContext)];
       return { total: rows.length, rows };
     },
     isOpen: (row) => settings.isOpen(row.id) ?? true,

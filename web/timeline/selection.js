@@ -15,11 +15,6 @@ const LEAST_PATH_SHARE = 1 / 8;
 /** How many runs a step looks into, since a run may prove to hold nothing new. */
 const MOST_TRIES = 3;
 
-/** @param {Detail} detail */
-export function canExplain({ is_wait, is_span, tid, start, end }) {
-  return Boolean((is_wait || is_span) && tid && start < end);
-}
-
 export class Selection {
   #stage;
   #reveals;
@@ -46,11 +41,16 @@ export class Selection {
    * @returns {Promise<Detail | null>}
    */
   async find({ shown, lane }, [begin, end], signal) {
-    const { api, path } = this.#stage;
+    const { api, path, hasPaths } = this.#stage;
     const segment = this.#stage.isOnPath(shown) && path.segmentAt(shown.row, [begin, end]);
     if (segment) return segment;
     if (shown.row.kind === "group") return null;
-    return api.get("detail", { row: shown.row.id, lane, begin, end }, { signal });
+    const detail = await api.get("detail", { row: shown.row.id, lane, begin, end }, { signal });
+    if (!detail) return null;
+    const isCall = shown.row.type === "thread" && lane > 0;
+    const hasCause = detail.is_wait || detail.is_span || isCall;
+    const canExplain = hasPaths && hasCause && detail.tid > 0 && detail.start < detail.end;
+    return { ...detail, canExplain };
   }
 
   /**
@@ -96,7 +96,7 @@ export class Selection {
     const view = bringIntoView(settings.view, [start, Math.max(end, start + 1)], settings.duration);
     /** @type {Partial<State>} */
     const patch = { focus, ...(view[0] !== settings.view[0] && { view }) };
-    if (explain && tid && canExplain(detail))
+    if (explain && tid && detail.canExplain)
       Object.assign(patch, { why: { tid, start, end }, panel: "why" }, this.#legibly(start, end));
     this.#update(patch, replace);
   }
@@ -155,7 +155,7 @@ export class Selection {
     const place = (changed.has("why") && why) || (changed.has("focus") && focus);
     if (place && !changed.has("view") && !(focus && "lane" in focus))
       this.#update(this.#legibly(place.start, place.end), true);
-    if (["scroll", "search", "sort"].some((key) => changed.has(key))) {
+    if (["scroll", "search", "sort", "active"].some((key) => changed.has(key))) {
       stage.attend(this.#restoreScroll());
       if (changed.has("scroll")) return;
     }
@@ -196,7 +196,7 @@ export class Selection {
     if (stage.inSight.some((shown) => stage.hasFocus(shown.row))) return;
     const row = await this.#locate(focus, signal);
     if (!row?.path || !row.place) return;
-    if (settings.search) this.#update({ search: null }, true);
+    if (settings.isFiltered) this.#update({ search: null, active: null }, true);
     settings.setOpen(row.path, true);
     await main.tree.reach(row.place);
     signal.throwIfAborted();

@@ -39,6 +39,21 @@ export class Settings {
     return Object.hasOwn(SORTS, sort) ? String(sort) : "";
   }
 
+  /** The range in which a row must be active to be listed, if any. */
+  get active() {
+    const { active, range } = this.state.get();
+    return active ? range : null;
+  }
+
+  get isFiltered() {
+    return this.search.trim() !== "" || this.active !== null;
+  }
+
+  /** It differs whenever the list of rows does. */
+  get listing() {
+    return JSON.stringify([this.search.trim(), this.sort, this.active]);
+  }
+
   get pins() {
     return ids(this.state.get().pins).slice(0, MOST_PINS);
   }

@@ -21,6 +21,7 @@ import { Scale } from "./view.js";
 /** It fires "drawn" after each drawing. */
 export class Stage extends EventTarget {
   #request = 0;
+  #listing = "";
   #ratio = devicePixelRatio;
   /** @type {Set<Promise<unknown>>} */
   #chores = new Set();
@@ -42,11 +43,12 @@ export class Stage extends EventTarget {
     super();
     this.api = shared.api;
     this.state = shared.state;
+    this.hasPaths = shared.source.tables.some(({ name }) => name === "critical-path");
     this.settings = settings;
     this.frames = new Frames(this.api, this.redraw);
     this.arrows = new Arrows(shared, this.redraw);
     this.path = new CriticalPath(shared, () => this.#replaceUpper(), this.redraw);
-    this.main.tree = mainTree(this.api, settings, this.redraw);
+    this.#replaceMain();
     this.strip = new Strip(this.api, settings.duration, this.redraw);
     this.#replaceUpper();
 
@@ -137,12 +139,16 @@ export class Stage extends EventTarget {
 
   /** @param {Set<string>} changed */
   #follow(changed) {
-    if (changed.has("search") || changed.has("sort"))
-      this.main.tree = mainTree(this.api, this.settings, this.redraw);
+    if (this.#listing !== this.settings.listing) this.#replaceMain();
     if (changed.has("pins")) this.#replaceUpper();
     if (changed.has("open") || changed.has("closed"))
       for (const pane of this.panes) pane.tree.reopen();
     this.redraw();
+  }
+
+  #replaceMain() {
+    this.#listing = this.settings.listing;
+    this.main.tree = mainTree(this.api, this.settings, this.redraw);
   }
 
   #replaceUpper() {
@@ -176,7 +182,7 @@ export class Stage extends EventTarget {
     this.#ratio = devicePixelRatio;
     pen.begin(scale.width, bottom);
     this.strip.draw(pen, scale, range);
-    drawAxis(pen, scale, bottom);
+    drawAxis(pen, scale, range, bottom);
     for (const pane of this.panes) pen.within(pane.top, pane.bottom, () => this.#drawPane(pane));
     if (range) drawRange(pen, scale, range, bottom);
     if (focus) {
@@ -184,7 +190,9 @@ export class Stage extends EventTarget {
       pen.box(pen.palette.text, left, AXIS_BOTTOM - 4, Math.max(2, right - left), 3);
     }
     const rows = this.inSight.filter((shown) => !this.isOnPath(shown));
-    pen.within(AXIS_BOTTOM, bottom, () => drawArrows(pen, scale, this.arrows.found, rows));
+    pen.within(AXIS_BOTTOM, bottom, () =>
+      drawArrows(pen, scale, this.arrows.found, rows, focus?.row),
+    );
   }
 
   /** @param {Pane} pane */
@@ -193,12 +201,12 @@ export class Stage extends EventTarget {
     for (const shown of pane.shown) {
       const { row, y, height } = shown;
       const frame = this.frames.get(row.id);
-      const cpu = row.type === "cpu" ? row.cpu : undefined;
+      const cpu = row.type === "cpu" || row.type === "losses" ? row.cpu : undefined;
       drawRow(pen, scale, shown, frame);
       drawLosses(pen, scale, { y, height, cpu }, frame);
       if (!this.isOnPath(shown) && row.id !== PATH_ROW) underlinePath(pen, scale, path, shown);
     }
-    if (pane === this.upper && path.heading) drawPath(pen, scale, path, pane);
+    if (pane === this.upper && pane.tree.isLoaded && path.heading) drawPath(pen, scale, path, pane);
     for (const shown of pane.shown) if (this.hasFocus(shown.row)) this.#drawFocus(shown);
   }
 

@@ -2,7 +2,6 @@
 import { el, fill } from "../dom.js";
 import { formatDuration, formatTime } from "../format.js";
 import { Latest } from "./latest.js";
-import { canExplain } from "./selection.js";
 import { formatInstant, roundUp } from "./ticks.js";
 
 /** @import { Selection } from "./selection.js" */
@@ -32,7 +31,7 @@ function describe({ shown: { row } }, detail, gesture) {
     ),
     owner !== title && el("p", { class: "muted" }, owner),
     el("dl", {}, ...lines.map(([label, text]) => [el("dt", {}, label), el("dd", {}, text)])),
-    canExplain(detail) && el("p", { class: "hint" }, `${gesture} to see why it took so long`),
+    detail.canExplain && el("p", { class: "hint" }, `${gesture} to see why it took so long`),
   ];
 }
 
@@ -83,7 +82,7 @@ export class Tooltip {
     this.#requests.run([track.shown.row.id, track.lane, pixel], async (signal) => {
       const detail = await this.#selection.find(track, pixel, signal);
       signal.throwIfAborted();
-      this.#stage.element.classList.toggle("explicable", Boolean(detail && canExplain(detail)));
+      this.#stage.element.classList.toggle("explicable", Boolean(detail?.canExplain));
       this.#box.hidden = !detail;
       if (detail) fill(this.#box, describe(track, detail, "Click"));
       this.#move(x, y);

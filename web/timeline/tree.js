@@ -29,7 +29,7 @@ import { ROW_HEIGHT, rowHeight } from "./geometry.js";
 
 /**
  * @typedef {object} Supplier
- * @property {(parent: Row | undefined, offset: number, limit: number) =>
+ * @property {(parent: Row | undefined, offset: number, limit: number, signal: AbortSignal) =>
  *   Promise<{total: number, rows: Row[]}>} load
  * @property {(row: Row, depth: number) => boolean} isOpen
  * @property {() => void} onChange
@@ -87,14 +87,21 @@ function landmarkAt(branch, index) {
 
 export class Tree {
   #supplier;
+  #life = new AbortController();
   #root = newBranch(undefined);
   /** Whether the top level has come. */
   isLoaded = false;
+  hasFailed = false;
 
   /** @param {Supplier} supplier */
   constructor(supplier) {
     this.#supplier = supplier;
     this.#load(this.#root, 0, 0);
+  }
+
+  /** Aborts what is loading. */
+  close() {
+    this.#life.abort();
   }
 
   /** Of the top level. */
@@ -195,19 +202,32 @@ export class Tree {
    * @param {number} depth
    */
   #load(branch, page, depth) {
-    const loading =
-      branch.loading.get(page) ??
-      this.#supplier.load(branch.parent, page * PAGE_SIZE, PAGE_SIZE).then(({ total, rows }) => {
-        this.isLoaded = true;
-        branch.loading.delete(page);
-        branch.total = total;
-        branch.pages.set(page, rows);
-        if (branch.pages.size > PAGES_KEPT) branch.pages.delete([...branch.pages.keys()][0]);
-        this.#notePage(branch, page, depth);
-        this.#supplier.onChange();
-      }, this.#supplier.onError);
+    const loading = branch.loading.get(page) ?? this.#fetch(branch, page, depth);
     branch.loading.set(page, loading);
     return loading;
+  }
+
+  /**
+   * @param {Branch} branch
+   * @param {number} page
+   * @param {number} depth
+   */
+  async #fetch(branch, page, depth) {
+    const { signal } = this.#life;
+    try {
+      const reply = await this.#supplier.load(branch.parent, page * PAGE_SIZE, PAGE_SIZE, signal);
+      this.isLoaded = true;
+      branch.loading.delete(page);
+      branch.total = reply.total;
+      branch.pages.set(page, reply.rows);
+      if (branch.pages.size > PAGES_KEPT) branch.pages.delete([...branch.pages.keys()][0]);
+      this.#notePage(branch, page, depth);
+    } catch (error) {
+      if (signal.aborted) return;
+      this.hasFailed = true;
+      this.#supplier.onError(error);
+    }
+    this.#supplier.onChange();
   }
 
   /**

@@ -32,8 +32,7 @@
  * @property {string | null} name
  * @property {number} [tid]
  * @property {number} [cpu]
- * @property {boolean} [is_wait]
- * @property {boolean} [is_span]
+ * @property {boolean} [canExplain] The page's own: it is a wait, a call or a span with a path.
  * @property {[label: string, text: string][]} fields
  *
  * @typedef {object} Arrow A wake-up.
