@@ -5,6 +5,7 @@ fuzz_targets += {
   'tsdl': ctf_metadata,
   'ctf_stream': ctf_reading,
   'history': history,
+  'pyramid': history,
   'live': query,
   'sql': declare_dependency(
     dependencies: sql,

@@ -1,6 +1,6 @@
 history_script = static_library('script', 'script.c', dependencies: [history, testing])
 
-foreach name : ['cache', 'occurrences', 'query']
+foreach name : ['cache', 'occurrences', 'pyramid', 'query']
   program = executable(
     'test_' + name,
     'test_@0@.c'.format(name),

@@ -37,6 +37,45 @@ static void coarsen(struct tml_pyramid_builder *self, struct tml_pyramid_orphan 
 	self->pieces.count = node->first_piece + kept;
 }
 
+static bool is_in_cell(const struct tml_piece *piece, unsigned shift, int64_t cell)
+{
+	return piece->start_ns >> shift == cell && tml_piece_last(piece) >> shift == cell;
+}
+
+/** Whether the middle one of three is too short ever to be wide, and joins its neighbours' cells.
+ */
+static bool is_bridge(const struct tml_piece *before, const struct tml_piece *piece, unsigned shift)
+{
+	int64_t cell = piece->start_ns >> shift;
+	return tml_piece_last(piece) >> shift == cell + 1 &&
+	       piece->end_ns - piece->start_ns <= INT64_C(1) << shift &&
+	       is_in_cell(before, shift, cell) && is_in_cell(piece + 1, shift, cell + 1);
+}
+
+/** Shares out the states that cross the edge of a cell, which halves the pieces where it is busy.
+ */
+static void split_bridges(struct tml_pyramid_builder *self, const struct tml_pyramid_orphan *node)
+{
+	struct tml_piece *kept = self->pieces.data + node->first_piece;
+	struct tml_piece *end = self->pieces.data + self->pieces.count;
+	for (struct tml_piece *piece = kept + 1; piece < end; piece++) {
+		if (piece + 1 < end && is_bridge(kept, piece, node->shift)) {
+			uint64_t value = piece->shares[0].value;
+			struct tml_piece left[] = { *kept, *piece }, right[] = { *piece, piece[1] };
+			left[1].end_ns = right[0].start_ns =
+				tml_piece_last(piece) >> node->shift << node->shift;
+			tml_piece_set_state(&left[1], value);
+			tml_piece_set_state(&right[0], value);
+			tml_pieces_merge(self->kind, left, TML_COUNT(left));
+			tml_pieces_merge(self->kind, right, TML_COUNT(right));
+			*kept = left[0];
+			*++piece = right[0];
+		}
+		*++kept = *piece;
+	}
+	self->pieces.count = (size_t)(kept + 1 - self->pieces.data);
+}
+
 static uint8_t *put_child(uint8_t *out, const struct tml_pyramid_orphan *child)
 {
 	out = tml_pvarint_put(out, (uint64_t)child->start_ns);
@@ -80,6 +119,8 @@ static struct tml_error *put_parent(struct tml_pyramid_builder *self, size_t chi
 	for (size_t i = 0; i < child_count; i++)
 		node.shift = TML_MAX(node.shift, children[i].shift);
 	coarsen(self, &node);
+	if (self->kind == TML_PIECE_STATE)
+		split_bridges(self, &node);
 	return put_node(self, node, child_count);
 }
 

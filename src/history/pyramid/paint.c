@@ -56,7 +56,7 @@ static struct tml_stroke *neighbour(const struct painter *self)
 	return last && last->x1 == self->x ? last : NULL;
 }
 
-static void put_state(struct painter *self, uint64_t value, uint32_t fill, uint32_t x1)
+static TML_INLINE void put_state(struct painter *self, uint64_t value, uint32_t fill, uint32_t x1)
 {
 	struct tml_stroke *last = neighbour(self);
 	if (last && last->value == value && last->fill == fill &&
@@ -82,11 +82,8 @@ static void put_level(struct painter *self, double min, double max)
 
 static uint32_t fill_of(uint64_t loud_ns, uint64_t column_ns)
 {
-	uint32_t fill = 1;
-	for (uint32_t i = 1; i < TML_MAX_FILL; i++)
-		fill += (unsigned __int128)loud_ns * TML_MAX_FILL >
-			(unsigned __int128)column_ns * i;
-	return fill;
+	uint64_t fill = loud_ns ? (loud_ns * TML_MAX_FILL - 1) / column_ns + 1 : 1;
+	return (uint32_t)TML_MIN(fill, TML_MAX_FILL);
 }
 
 static void close_column(struct painter *self)
@@ -101,7 +98,7 @@ static void close_column(struct painter *self)
 		double rate = (double)self->sum * TML_NS_PER_S / (double)ns;
 		put_level(self, rate, rate);
 	} else if (self->narrow.count) {
-		uint64_t value = tml_poll_winner(&self->narrow);
+		uint64_t value = self->narrow.shares[tml_poll_best(&self->narrow, 0)].value;
 		put_state(self, value,
 			  value & TML_STATE_QUIET ? TML_MAX_FILL : fill_of(self->sum, ns),
 			  self->x + 1);
@@ -121,14 +118,14 @@ static uint32_t column_at(const struct painter *self, int64_t time_ns)
 	return x;
 }
 
-static void move_to(struct painter *self, uint32_t x)
+static TML_INLINE void move_to(struct painter *self, uint32_t x)
 {
 	if (x != self->x)
 		close_column(self);
 	self->x = x;
 }
 
-static void add_narrow(struct painter *self, const struct tml_piece *piece)
+static TML_INLINE void add_narrow(struct painter *self, const struct tml_piece *piece)
 {
 	self->is_touched = true;
 	self->sum += piece->loud_ns;
@@ -137,13 +134,14 @@ static void add_narrow(struct painter *self, const struct tml_piece *piece)
 }
 
 /** Adds as much of one interval as is in the open column. */
-static void add_part(struct painter *self, const struct tml_piece *piece, bool is_wide)
+static TML_INLINE void add_part(struct painter *self, const struct tml_piece *piece, bool is_wide)
 {
 	struct tml_range column = column_of(self);
 	const struct tml_share share = {
 		piece->shares[0].value, tml_range_overlap(column, piece->start_ns, piece->end_ns)
 	};
-	int64_t middle_ns = column.begin_ns / 2 + (column.end_ns - 1) / 2;
+	int64_t middle_ns =
+		column.begin_ns + (int64_t)((tml_elapsed(column.begin_ns, column.end_ns) - 1) / 2);
 	self->is_touched = true;
 	self->sum += share.value & TML_STATE_QUIET ? 0 : share.ns;
 	if (!is_wide) {

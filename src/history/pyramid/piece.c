@@ -1,35 +1,17 @@
 #include "history/pyramid/piece.h"
 
-static bool beats(struct tml_share a, struct tml_share b)
-{
-	return a.ns != b.ns ? a.ns > b.ns : a.value < b.value;
-}
-
-static size_t best_from(const struct tml_poll *poll, size_t first)
-{
-	size_t best = first;
-	for (size_t i = first + 1; i < poll->count; i++)
-		best = beats(poll->shares[i], poll->shares[best]) ? i : best;
-	return best;
-}
-
 void tml_poll_trim(struct tml_poll *poll)
 {
 	if (poll->count <= TML_PIECE_SHARES)
 		return;
 	for (size_t i = 0; i <= TML_PIECE_SHARES; i++) {
-		struct tml_share *best = &poll->shares[best_from(poll, i)], share = *best;
+		struct tml_share *best = &poll->shares[tml_poll_best(poll, i)], share = *best;
 		*best = poll->shares[i];
 		poll->shares[i] = share;
 	}
 	poll->count = TML_PIECE_SHARES;
 	for (size_t i = 0; i < TML_PIECE_SHARES; i++)
 		poll->shares[i].ns -= poll->shares[TML_PIECE_SHARES].ns;
-}
-
-uint64_t tml_poll_winner(const struct tml_poll *poll)
-{
-	return poll->shares[best_from(poll, 0)].value;
 }
 
 static void merge_states(struct tml_piece *pieces, size_t count)
@@ -138,8 +120,9 @@ uint8_t *tml_piece_put(uint8_t *out, enum tml_piece_kind kind, const struct tml_
 	return piece->is_merged ? put_real(out, piece->max) : out;
 }
 
-bool tml_piece_get(const uint8_t **pos, const uint8_t *end, enum tml_piece_kind kind,
-		   struct tml_piece *piece)
+/** Replaces @p piece by the one after it. False if that is malformed. */
+static bool get_piece(const uint8_t **pos, const uint8_t *end, enum tml_piece_kind kind,
+		      struct tml_piece *piece)
 {
 	uint64_t head = tml_pvarint_get(pos), start_ns = (uint64_t)piece->end_ns;
 	if (head & 2)
@@ -161,4 +144,18 @@ bool tml_piece_get(const uint8_t **pos, const uint8_t *end, enum tml_piece_kind 
 		piece->max = piece->is_merged ? get_real(pos) : piece->min;
 	}
 	return *pos <= end;
+}
+
+enum tml_pieces_outcome tml_pieces_visit(struct tml_text bytes, enum tml_piece_kind kind,
+					 struct tml_range range, struct tml_piece_visitor visitor)
+{
+	const uint8_t *pos = (const uint8_t *)bytes.data, *end = pos + bytes.size;
+	for (struct tml_piece piece = { 0 }; pos < end;) {
+		if (!get_piece(&pos, end, kind, &piece))
+			return TML_PIECES_MALFORMED;
+		if (piece.start_ns >= range.end_ns || (tml_piece_last(&piece) >= range.begin_ns &&
+						       !visitor.visit(visitor.context, &piece)))
+			return TML_PIECES_ENOUGH;
+	}
+	return TML_PIECES_USED_UP;
 }

@@ -1,6 +1,7 @@
 /** What pyramids are made of: an interval, or neighbouring ones that have been merged. */
 #pragma once
 
+#include "base/text.h"
 #include "history/pvarint.h"
 #include "model/time.h"
 
@@ -90,8 +91,16 @@ static inline void tml_poll_add(struct tml_poll *poll, struct tml_share share)
 	poll->shares[poll->count++] = share;
 }
 
-/** The value with the most time, and the least of those that tie. @p poll is not empty. */
-uint64_t tml_poll_winner(const struct tml_poll *poll);
+/** Of the shares from @p first on, the one with the most time; of several, the least value's. */
+static inline size_t tml_poll_best(const struct tml_poll *poll, size_t first)
+{
+	size_t best = first;
+	for (size_t i = first + 1; i < poll->count; i++) {
+		struct tml_share a = poll->shares[i], b = poll->shares[best];
+		best = a.ns + (a.value < b.value) > b.ns ? i : best;
+	}
+	return best;
+}
 
 /** Merges @p count pieces into the first. */
 void tml_pieces_merge(enum tml_piece_kind kind, struct tml_piece *pieces, size_t count);
@@ -103,9 +112,18 @@ void tml_pieces_merge(enum tml_piece_kind kind, struct tml_piece *pieces, size_t
 uint8_t *tml_piece_put(uint8_t *out, enum tml_piece_kind kind, const struct tml_piece *piece,
 		       int64_t from_ns);
 
-/**
- * Replaces @p piece by the one after it, and advances @p pos. False if that is malformed. It may
- * read TML_BLOCK_HEAD_ROOM bytes past @p end.
- */
-bool tml_piece_get(const uint8_t **pos, const uint8_t *end, enum tml_piece_kind kind,
-		   struct tml_piece *piece);
+struct tml_piece_visitor {
+	/** It returns whether to go on. */
+	bool (*visit)(void *context, const struct tml_piece *piece);
+	void *context;
+};
+
+enum tml_pieces_outcome {
+	TML_PIECES_USED_UP,
+	TML_PIECES_ENOUGH, /**< One started after the range, or the visitor said so. */
+	TML_PIECES_MALFORMED,
+};
+
+/** Visits those in @p bytes that touch @p range. It may read TML_BLOCK_HEAD_ROOM bytes more. */
+enum tml_pieces_outcome tml_pieces_visit(struct tml_text bytes, enum tml_piece_kind kind,
+					 struct tml_range range, struct tml_piece_visitor visitor);

@@ -50,12 +50,6 @@ struct tml_pyramid {
 	struct tml_extent root;
 };
 
-struct tml_piece_visitor {
-	/** It returns whether to go on. */
-	bool (*visit)(void *context, const struct tml_piece *piece);
-	void *context;
-};
-
 /**
  * Visits, by their starts, pieces that stand for just the intervals that touch @p range. A merged
  * one lies in the range, and in one cell of 2^@p shift nanoseconds; with a shift of 0 there are

@@ -50,17 +50,12 @@ static bool get_child(const uint8_t **pos, const uint8_t *end, struct node *ret)
 
 static bool visit_pieces(struct walk *self, const uint8_t *pos, const uint8_t *end)
 {
-	for (struct tml_piece piece = { 0 }; pos < end;) {
-		if (!tml_piece_get(&pos, end, self->pyramid->kind, &piece))
-			return false;
-		if (piece.start_ns >= self->range.end_ns ||
-		    (tml_piece_last(&piece) >= self->range.begin_ns &&
-		     !self->visitor.visit(self->visitor.context, &piece))) {
-			self->waiting_count = 0;
-			break;
-		}
-	}
-	return true;
+	const struct tml_text bytes = { (const char *)pos, (size_t)(end - pos) };
+	enum tml_pieces_outcome outcome =
+		tml_pieces_visit(bytes, self->pyramid->kind, self->range, self->visitor);
+	if (outcome == TML_PIECES_ENOUGH)
+		self->waiting_count = 0;
+	return outcome != TML_PIECES_MALFORMED;
 }
 
 /** Visits its pieces, or else sets its children waiting. False if it is malformed. */

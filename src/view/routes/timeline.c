@@ -31,7 +31,7 @@ static void picture_deinit(struct picture *self)
 	tml_vec_deinit(&self->cpus);
 }
 
-static char *put_int(char *out, int64_t number)
+static TML_INLINE char *put_int(char *out, int64_t number)
 {
 	out = tml_decimal_int(out, number);
 	*out = ',';
