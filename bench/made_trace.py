@@ -52,9 +52,9 @@ stream {
 HEAD = struct.Struct("<I6QI")
 
 
-def turn(cpu: int, number: int) -> Iterator[tuple[str, bytes]]:
+def turn(cpu: int, number: int, threads: int) -> Iterator[tuple[str, bytes]]:
     """A thread returns from a call, makes more, wakes the next thread, and blocks."""
-    tid, heir = (1000 + cpu * THREADS_PER_CPU + n % THREADS_PER_CPU for n in (number, number + 1))
+    tid, heir = (1000 + cpu * threads + n % threads for n in (number, number + 1))
     for count in range(5):
         yield "syscall_exit_read", struct.pack("<qQ", count, 0x7F0000001000)
         yield "syscall_entry_read", struct.pack("<IQ", 3, 4096)
@@ -64,7 +64,8 @@ def turn(cpu: int, number: int) -> Iterator[tuple[str, bytes]]:
     yield "sched_switch", struct.pack("<16siiq16sii", b"worker", tid, 20, 1, b"worker", heir, 20)
 
 
-def make(folder: Path, events: int, cpus: int = 4) -> Path:
+def make(folder: Path, events: int, cpus: int = 4, threads: int = THREADS_PER_CPU) -> Path:
+    """Each CPU has that many THREADS, which must divide TURNS_PER_PACKET."""
     folder.mkdir()
     classes = "".join(
         f'event {{ name = "{name}"; id = {IDS[name]}; fields := struct {{ {fields} }}; }};\n'
@@ -72,7 +73,9 @@ def make(folder: Path, events: int, cpus: int = 4) -> Path:
     )
     (folder / "metadata").write_text(METADATA + classes)
     for cpu in range(cpus):
-        records = [record for number in range(TURNS_PER_PACKET) for record in turn(cpu, number)]
+        records = [
+            each for number in range(TURNS_PER_PACKET) for each in turn(cpu, number, threads)
+        ]
         step = PERIOD_NS // len(records)
         body = b"".join(
             struct.pack("<I", IDS[name] | (place * step + hash((cpu, place)) % step) << 5) + fields

@@ -11,11 +11,13 @@ import perf_data
 import perf_sched
 import recording
 import text_profiles
+import timeline
 import traces
 from measure import Bench
 
 SUITES = {
     "traces": traces.measure,
+    "timeline": timeline.measure,
     "ftrace": ftrace.measure,
     "attribution": attribution.measure,
     "perf-data": perf_data.measure,

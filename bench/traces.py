@@ -8,7 +8,7 @@ from pathlib import Path
 import made_trace
 from measure import Bench, Command, heading, race, run
 
-EVENTS = {"medium": 1_200_000, "large": 10_000_000}
+EVENTS = {"small": 72_000, "medium": 1_200_000, "large": 10_000_000}
 QUERIES = {
     "sql, GROUP BY over sched_switch": "select next_comm, count(*) from sched_switch group by 1",
     "sql over a second": """select name, count(*) from events
