@@ -3,6 +3,8 @@
 #include "base/file.h"
 #include "chart/build/sketch.h"
 #include "kernel/spans/store.h"
+#include "model/profile.h"
+#include "query/profiles.h"
 
 enum {
 	PART_NUMBER = 3,
@@ -82,23 +84,25 @@ static struct tml_error *record(struct tml_source *source, struct tml_history_wr
 	return tml_legend_save(&sketch.legend, writer);
 }
 
-static struct tml_error *hash_logs(const struct tml_options *options, uint64_t *hash)
+/** The source's identity does not cover the logs of energy that were given with it. */
+static struct tml_error *hash_logs(struct tml_source *source, uint64_t *hash)
 {
-	for (size_t i = 0; i < options->energy_logs.count; i++) {
-		TML_AUTO(tml_input_drop) struct tml_input *input = NULL;
-		TML_TRY(tml_input_open(&options->energy_logs.items[i], 1, &options->monitor,
-				       &input));
-		for (size_t j = 0; j < input->file_count; j++)
-			*hash = XXH3_64bits_withSeed(&input->files[j].stamp, sizeof(uint64_t),
-						     *hash);
+	if (!source->options.energy_logs.count)
+		return NULL;
+	TML_TRY(tml_source_load_energy(source));
+	const struct tml_profile *meters = source->energy ? source->energy : source->profile;
+	tml_vec_each(meter, &meters->measures) {
+		*hash = XXH3_64bits_withSeed(meter->name, strlen(meter->name), *hash);
+		tml_vec_each(reading, &meter->readings)
+			*hash = XXH3_64bits_withSeed(reading, sizeof(*reading), *hash);
 	}
 	return NULL;
 }
 
-struct tml_error *tml_chart_part(const struct tml_source *source, struct tml_index_part *ret)
+struct tml_error *tml_chart_part(struct tml_source *source, struct tml_index_part *ret)
 {
 	uint64_t version = tml_spans_version(source) ^ (uint64_t)CHART_VERSION << 32;
-	TML_TRY(hash_logs(&source->options, &version));
+	TML_TRY(hash_logs(source, &version));
 	*ret = (struct tml_index_part){ PART_NUMBER, version, record };
 	return NULL;
 }

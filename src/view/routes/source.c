@@ -1,4 +1,3 @@
-#include "kernel/tables.h"
 #include "query/registry.h"
 #include "view/routes.h"
 
@@ -22,11 +21,6 @@ static void put_table(struct tml_buf *json, const struct tml_table *table)
 	tml_json_close_object(json);
 }
 
-static bool has_timeline(const struct tml_source *source)
-{
-	return offers(source, &tml_threads_table) || offers(source, &tml_spans_table);
-}
-
 struct tml_error *tml_answer_source(struct tml_call *call)
 {
 	static const struct tml_column time = { .kind = TML_COLUMN_TIME };
@@ -44,7 +38,7 @@ struct tml_error *tml_answer_source(struct tml_call *call)
 	tml_json_put_uint(json, "duration", tml_elapsed(bounds.first_ns, bounds.last_ns));
 	tml_json_put_bool(json, "has_events", tml_source_has_events(source));
 	tml_json_put_bool(json, "has_timeline",
-			  bounds.first_ns != TML_NO_TIME && has_timeline(source));
+			  bounds.first_ns != TML_NO_TIME && tml_source_has_events(source));
 	tml_json_open_array(json, "tables");
 	for (const struct tml_table *const *table = tml_tables; *table; table++) {
 		if (offers(source, *table))
