@@ -145,7 +145,8 @@ static enum MHD_Result serve_route(struct tml_server *server, struct MHD_Connect
 				   const struct tml_route *route)
 {
 	int fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-	TML_AUTO(exchange_deinit) struct exchange exchange = { .visit = { route->lane, fd } };
+	TML_AUTO(exchange_deinit)
+	struct exchange exchange = { .visit = { route->lane, .client_fd = fd } };
 	MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, add_param, &exchange);
 	TML_AUTO(tml_error_drop) struct tml_error *err = exchange.bad_param;
 	if (!err) {
