@@ -75,7 +75,7 @@ static struct tml_error *add_to_percentile(struct percentile *self, int count,
 			"in every row; write percentile(duration_ns, 99)");
 	if (sqlite3_value_type(values[0]) == SQLITE_NULL)
 		return NULL;
-	struct tml_cell cell;
+	struct tml_cell cell = TML_NULL_CELL;
 	TML_TRY(read_number(count > 1 ? "percentile" : "median", values[0], &cell));
 	if (!self->count++)
 		self->sorter = (struct tml_sorter){ .limit = TML_NO_LIMIT, .memory = SORT_MEMORY };
@@ -123,7 +123,7 @@ static void finish_percentile(sqlite3_context *context)
 
 static struct tml_error *add_to_histogram(uint64_t *counts, sqlite3_value *value)
 {
-	struct tml_cell cell;
+	struct tml_cell cell = TML_NULL_CELL;
 	TML_TRY(read_number("histogram", value, &cell));
 	if (cell.kind == TML_COLUMN_REAL && cell.real >= 0 && cell.real < 0x1p64)
 		cell = tml_cell_as(TML_COLUMN_COUNT, tml_cell_uint((uint64_t)cell.real));

@@ -116,6 +116,31 @@ static struct tml_error *explain_syntax(struct tml_sql *sql, struct tml_error *e
 	return err;
 }
 
+/** Text from a web page or a word processor has signs that SQLite takes for letters. */
+static const char *find_lookalike(struct tml_text text, const char **ret_name)
+{
+	static const struct {
+		const char *bytes, *name;
+	} lookalikes[] = {
+		{ "\u00a0", "a no-break space" }, { "\u200b", "a space of no width" },
+		{ "\u2018", "a curly quote" },	  { "\u2019", "a curly quote" },
+		{ "\u201c", "a curly quote" },	  { "\u201d", "a curly quote" },
+	};
+	for (struct tml_token token; (token = tml_token_take(&text)).kind != TML_TOKEN_END;) {
+		if (token.kind != TML_TOKEN_WORD && token.kind != TML_TOKEN_NUMBER)
+			continue;
+		for (size_t i = 0; i < TML_COUNT(lookalikes); i++) {
+			const char *found =
+				memmem(token.text.data, token.text.size, lookalikes[i].bytes,
+				       strlen(lookalikes[i].bytes));
+			*ret_name = lookalikes[i].name;
+			if (found)
+				return found;
+		}
+	}
+	return NULL;
+}
+
 struct tml_error *tml_sql_explain_failure(struct tml_sql *sql)
 {
 	const struct tml_sql_statement *statement = &sql->statement;
@@ -126,6 +151,11 @@ struct tml_error *tml_sql_explain_failure(struct tml_sql *sql)
 	struct tml_error *err = tml_sql_failure(sql, sql->db);
 	if (tml_error_code(err) != TML_ERROR_QUERY && tml_error_code(err) != TML_ERROR_USAGE)
 		return err;
+	const char *sign, *lookalike = find_lookalike(text, &sign);
+	if (lookalike && !statement->handle)
+		return tml_sql_blame(statement->script,
+				     (size_t)(lookalike - statement->script->text),
+				     tml_error_suffix(err, "; this is %s, so type it again", sign));
 	TML_AUTO_FREE char *message = strdup(tml_error_message(err));
 	if (!message)
 		return err;

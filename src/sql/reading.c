@@ -53,10 +53,29 @@ static struct tml_error *read_row(struct tml_sql_reading *reading)
 	return NULL;
 }
 
+/** SQLite trusts us with the order, but a file of text may have had its lines shuffled. */
+static struct tml_error *check_time_order(struct tml_sql_reading *reading)
+{
+	const struct tml_sql_access *access = reading->access;
+	if (!reading->row || !access->order.count || access->needs_grouping)
+		return NULL;
+	struct tml_cell time = tml_sql_reading_cell(reading, access->order.data[0]);
+	int64_t time_ns = time.present ? time.i : TML_NO_TIME;
+	if (time_ns < reading->latest_ns)
+		return tml_error_new(TML_ERROR_QUERY,
+				     "the events of %s are not in time order; to sort or group "
+				     "them all the same, write +time_ns",
+				     access->relation->sql->source->path);
+	reading->latest_ns = time_ns;
+	return NULL;
+}
+
 struct tml_error *tml_sql_reading_advance(struct tml_sql_reading *reading)
 {
-	return reading->grouper ? tml_sql_grouper_take(reading->grouper, &reading->row)
-				: read_row(reading);
+	if (reading->grouper)
+		return tml_sql_grouper_take(reading->grouper, &reading->row);
+	TML_TRY(read_row(reading));
+	return check_time_order(reading);
 }
 
 static struct tml_error *find_places(struct tml_sql_reading *reading)
@@ -99,7 +118,8 @@ struct tml_error *tml_sql_reading_start(struct tml_sql_reading *reading, bool gr
 	TML_TRY(tml_sql_relation_open(reading->access->relation, &reading->pushdown.request,
 				      &reading->cursor));
 	TML_TRY(find_places(reading));
-	TML_TRY(read_row(reading));
+	reading->latest_ns = TML_NO_TIME;
+	TML_TRY(tml_sql_reading_advance(reading));
 	return groups && reading->access->needs_grouping ? group(reading) : NULL;
 }
 

@@ -15,7 +15,8 @@ struct tml_sql_reading {
 	struct tml_cursor *cursor;
 	struct tml_rows batch;
 	size_t next;
-	int *places; /**< Of each of the relation's columns in a row, or -1. */
+	int64_t latest_ns; /**< Of the rows so far, if they are to be in time order. */
+	int *places;	   /**< Of each of the relation's columns in a row, or -1. */
 	struct tml_sql_grouper *grouper;
 };
 

@@ -112,6 +112,14 @@ class Tables(SqlCase):
         query = f"select count(*) from tick where time_ns < {ctf_trace.ORIGIN + 20}"
         self.assertEqual(self.one(query), "10")
 
+    def test_events_out_of_order_are_not_passed_off_as_sorted(self):
+        self.trace = self.folder / "trace.txt"
+        line = "  a-1  [000] .....  {}.000000: tracing_mark_write: x\n"
+        self.trace.write_text("# tracer: nop\n" + "".join(map(line.format, [1, 3, 2])))
+        query = "select time_ns / 1000000000 from events order by {}"
+        self.assertIn("+time_ns", self.refused(query.format("time_ns")))
+        self.assertEqual(self.column(query.format("+time_ns")), ["1", "2", "3"])
+
     def test_samples_and_stacks(self):
         self.trace = self.folder / "a.folded"
         self.trace.write_text(STACKS)
@@ -308,6 +316,8 @@ class Scripts(SqlCase):
             "select * from event-counts": "write _ for -",
             'select * from events where name = "zzzzzz"': "single quotes",
             "select * from": "column 14: incomplete",
+            "select\u00a01": "column 7: near",
+            "select \u2018a\u2019": "curly quote",
             "select ?": "parameter",
         }.items():
             self.assertIn(part, self.refused(query))

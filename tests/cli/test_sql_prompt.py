@@ -31,7 +31,12 @@ class Prompt(SqlCase):
         self.addCleanup(os.close, self.terminal)
         ends = dict.fromkeys(["stdin", "stdout", "stderr"], theirs)
         self.process = self.spawn(
-            self.program, "sql", self.trace, start_new_session=True, preexec_fn=take_terminal, **ends
+            self.program,
+            "sql",
+            self.trace,
+            start_new_session=True,
+            preexec_fn=take_terminal,
+            **ends,
         )
         os.close(theirs)
         self.unread = ""

@@ -120,7 +120,9 @@ class Random(SqlCase):
 
     def compare(self, queries, copy):
         script = ";\n".join(query for query, _ in queries)
-        answers = results(self.run_program("sql", self.trace, "--format", "json", stdin=script).stdout)
+        answers = results(
+            self.run_program("sql", self.trace, "--format", "json", stdin=script).stdout
+        )
         for (query, is_ordered), rows in zip(queries, answers, strict=True):
             got = [tuple(plain(*cell) for cell in row.items()) for row in rows]
             expected = copy.execute(query).fetchall()

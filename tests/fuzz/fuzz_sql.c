@@ -50,6 +50,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	sqlite3_limit(sql->db, SQLITE_LIMIT_LENGTH, MOST_BYTES);
 
 	TML_AUTO_FREE char *text = strndup(size ? (const char *)data : "", size);
+	if (!text)
+		abort();
 	struct tml_sql_script script = { "input", text, .streams = size % 2 };
 	tml_error_destroy(run(sql, &script));
 	if (script.offset > strlen(text))
