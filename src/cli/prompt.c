@@ -149,7 +149,8 @@ static struct tml_error *open_editor(struct prompt *self)
 	el_set(self->editor, EL_SIGNAL, 1);
 	el_set(self->editor, EL_PROMPT, prompt_text);
 	el_set(self->editor, EL_HIST, history, self->history);
-	el_set(self->editor, EL_ADDFN, "complete", "Complete a name", complete);
+	el_wset(self->editor, EL_ADDFN, L"complete", L"Complete a name",
+		complete); // el_set() leaks
 	el_set(self->editor, EL_BIND, "^I", "complete", NULL);
 	el_set(self->editor, EL_BIND, "^R", "em-inc-search-prev", NULL);
 	el_source(self->editor, NULL);

@@ -274,11 +274,12 @@ static struct tml_error *describe(struct result *self)
 		return tml_error_nomem();
 	for (size_t i = 0; i < count; i++) {
 		const char *name = sqlite3_column_name(handle, (int)i);
+		if (!name)
+			return tml_error_nomem();
 		struct tml_column declared =
 			tml_sql_column_of_type(sqlite3_column_decltype(handle, (int)i));
-		self->columns[i] =
-			(struct tml_column){ name ? tml_names_claim(&self->names, name) : NULL,
-					     TML_COLUMN_MIXED, declared.flags, NULL };
+		self->columns[i] = (struct tml_column){ tml_names_claim(&self->names, name),
+							TML_COLUMN_MIXED, declared.flags, NULL };
 		if (!self->columns[i].name)
 			return tml_error_nomem();
 		bool is_declared = declared.kind != TML_COLUMN_MIXED;
