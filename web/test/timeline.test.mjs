@@ -13,7 +13,6 @@ import {
   row,
   settle,
   spot,
-  stateOf,
   themeColour,
   tip,
 } from "./timeline.mjs";
@@ -81,6 +80,12 @@ testViewer("hovering tells of the interval, and names stay text", MADE, async (p
   );
   await page.mouse.move(...(await spot(page, 775 * MS, row(page, "CPU 1"))));
   assert.match(await tip(page, ODD_NAME), /50.0 ms/);
+  const plot = row(page, "frequency, CPU 0");
+  await page.mouse.move(...(await spot(page, 500 * MS, plot)));
+  assert.match(await tip(page, "value"), /Hz/);
+  // 1.8 GHz is a tenth below the top of a scale that goes to 2, and 34 pixels tall.
+  const [x, y] = await spot(page, 500 * MS, plot);
+  await assertShows(page, [x, y - 12 + 3 + 3], "--series-0");
   assert.deepEqual(await threads(page), THREADS);
   assert.equal(await page.locator("#timeline b").count(), 0);
   await page.mouse.move(5, 5);
@@ -216,15 +221,16 @@ testViewer("a click on a wait draws its wake-up and its critical path", MADE, as
   assert.ok((await coloursAt(page, [x, y - 10], 1)).includes(await themeColour(page, "--path")));
 
   // The arrow goes from holder at 400 ms to waiter, the next row, at 500.
-  const [, top] = await spot(page, 0, row(page, "holder 20"));
-  const middle = [(await spot(page, 450 * MS, AXIS))[0], top + 13];
-  const isDark = async () =>
-    (await coloursAt(page, middle, 2)).some((colour) => colour && colour < "#a");
-  assert.equal(await isDark(), true);
+  const hasArrow = async () => {
+    const [x, y] = await spot(page, 450 * MS, row(page, "holder 20"));
+    return (await coloursAt(page, [x, y + 13], 2)).some((colour) => colour && colour < "#a");
+  };
+  assert.equal(await hasArrow(), true);
   await page.getByTitle("Close (Esc)").click();
   assert.equal((await settle(page)).why, null);
   assert.deepEqual(await labels(page, "#upper-rows"), []);
   assert.equal((await press(page, "Escape")).focus, null);
+  assert.equal(await hasArrow(), false);
 });
 
 testViewer("the keyboard alone reaches a row, its intervals and a path", MADE, async (page) => {
@@ -302,7 +308,7 @@ testViewer(
     await page.mouse.click(
       ...(await spot(page, (start + end) / 2, row(page, "server-0 440"), [0, 10.53e9])),
     );
-    const { why, view } = await settle(page);
+    const { why, view, focus } = await settle(page);
     assert.deepEqual(why, { tid: 440, start, end });
     assert.ok(view[1] - view[0] < 2 * (end - start), "the path is wide enough to read");
     assert.deepEqual(await labels(page, "#upper-rows"), [
@@ -318,6 +324,13 @@ testViewer(
     await screenshot(page, "timeline-path");
     await page.goBack();
     await page.locator("#upper-rows").waitFor({ state: "hidden" });
-    assert.equal((await stateOf(page)).view, null);
+    assert.equal((await settle(page)).view, null);
+
+    await follow(page, { view, focus });
+    await press(page, "l", "l", "l");
+    assert.match(await tip(page, "app:query"), /id=24/);
+    await page.getByLabel("Search rows").fill("341");
+    await settle(page);
+    assert.ok((await labels(page)).includes("server-2 442"), "a PID finds its threads");
   },
 );

@@ -9,7 +9,7 @@ import { plotBounds } from "./ticks.js";
 /** @import { Frame } from "./types.js" */
 /** @import { Scale } from "./view.js" */
 
-/** A slice this wide gives up a pixel, to stand apart from the next. */
+/** A slice this wide shows its texture, and gives up a pixel to stand apart from the next. */
 const LEAST_PARTED_WIDTH = 5;
 const LEAST_LABELLED_HEIGHT = 11;
 const ANY_CPU = -1;
@@ -57,8 +57,9 @@ function drawLane(pen, scale, { row, y }, frame, lane) {
     const top = y + laneTop + (room - height) / 2;
     const width = right - left - Number(!fill && right - left >= LEAST_PARTED_WIDTH);
     const solid = fill ? Math.ceil((height * (fill + 1)) / (MOST_FILL + 1)) : height;
-    if (solid < height || isPale) pen.box(paint.fill, left, top, width, height, pale(width));
-    if (!isPale) pen.box(paint.fill, left, top + height - solid, width, solid);
+    const colour = right - left < LEAST_PARTED_WIDTH ? paint.thin : paint.fill;
+    if (solid < height || isPale) pen.box(colour, left, top, width, height, pale(width));
+    if (!isPale) pen.box(colour, left, top + height - solid, width, solid);
     if (fill || height < LEAST_LABELLED_HEIGHT || paint.isQuiet) continue;
     const [from, to] = [Math.max(0, left), Math.min(scale.width, right)];
     if (isPale) pen.label(name, palette.text, from, to, top + height / 2, 10);

@@ -127,7 +127,10 @@ export class Keyboard {
         state.update({
           range: state.get().focus ? [begin, Math.max(end, begin + 1)] : settings.view,
         }),
-      "/": () => this.#search.select(),
+      "/": () => {
+        this.#search.focus();
+        this.#search.select();
+      },
       escape: () => {
         const first = ["why", "focus", "range"].find((name) => state.get()[name]);
         this.#tooltip.hide();

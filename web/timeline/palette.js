@@ -9,8 +9,12 @@ import { themeValue } from "../dom.js";
  * @property {string} [ink] Of the texture, if not the background.
  * @property {boolean} [isQuiet] It has no label, and is little noticed.
  *
- * @typedef {{fill: string | CanvasPattern, ground: string, height: number, isQuiet: boolean}} Paint
- *   `ground` is the fill without its texture.
+ * @typedef {object} Paint
+ * @property {string | CanvasPattern} fill
+ * @property {string} ground The fill without its texture.
+ * @property {string} thin For a slice that is too narrow to show a texture, which is slow to draw.
+ * @property {number} height
+ * @property {boolean} isQuiet
  */
 
 /** Names have softer colours than states, in this many hues and two lightnesses. */
@@ -45,7 +49,7 @@ const LOOKS = {
   blocked: { colour: "--state-blocked", height: 0.3, isQuiet: true },
   interrupted: { colour: "--state-interrupted", texture: "bars" },
   irq: { colour: "--state-irq" },
-  softirq: { colour: "--state-softirq", texture: "rules", ink: "--warning" },
+  softirq: { colour: "--state-softirq", texture: "rules", ink: "--on-fill" },
   unknown: { colour: "--state-unknown", texture: "grid", height: 0.6, isQuiet: true },
   lost: { colour: "--loss", height: 0.4 },
   call: { colour: "--state-syscall" },
@@ -107,7 +111,7 @@ export class Palette {
   #named = Array.from({ length: 2 * HUE_COUNT }, (_, i) => {
     const lightness = Number(themeValue("--name-lightness")) - (i % 2) * 0.08;
     const fill = `oklch(${lightness} 0.085 ${(360 * (i % HUE_COUNT)) / HUE_COUNT})`;
-    return { fill, ground: fill, height: 1, isQuiet: false };
+    return { fill, ground: fill, thin: fill, height: 1, isQuiet: false };
   });
   #states = new Map(Object.entries(LOOKS).map(([style, look]) => [style, this.#mix(look)]));
 
@@ -123,9 +127,10 @@ export class Palette {
    * @param {Look} look
    * @returns {Paint}
    */
-  #mix({ colour, texture, ink = "--background", height = 1, isQuiet = false }) {
+  #mix({ colour, texture, ink, height = 1, isQuiet = false }) {
     const ground = themeValue(colour);
-    const fill = texture ? weave(texture, ground, themeValue(ink), 0.45) : ground;
-    return { fill, ground, height, isQuiet };
+    const fill = texture ? weave(texture, ground, themeValue(ink ?? "--background"), 0.45) : ground;
+    const thin = ink ? `color-mix(in srgb, ${ground} 80%, ${themeValue(ink)})` : ground;
+    return { fill, ground, thin, height, isQuiet };
   }
 }

@@ -34,6 +34,11 @@ function segmentOf(record, origin) {
   };
 }
 
+/** @param {Detail} detail */
+export function formatLength({ start, end, isCut }) {
+  return `${isCut ? "≥ " : ""}${formatDuration(end - start)}`;
+}
+
 /**
  * The threads that have most of the path, each before those that it waited for.
  * @param {Segment[]} segments
@@ -98,7 +103,10 @@ export class CriticalPath {
     const [start, end] = [Math.max(why.start, view[0]), Math.min(why.end, view[1])];
     if (start >= end) return;
     this.#requests.run([start, end], async (signal) => {
-      this.segments = (await this.#fetch({ tid: why.tid, start, end }, signal)).segments;
+      const { segments } = await this.#fetch({ tid: why.tid, start, end }, signal);
+      for (const at of segments)
+        at.isCut = (at.start === start && start > why.start) || (at.end === end && end < why.end);
+      this.segments = segments;
     });
   }
 
@@ -214,8 +222,8 @@ export function drawPath(pen, scale, path, pane) {
     pen.box(palette.path, left - 1, middle, 1, middleOf(drawn[i - 1]) - middle);
   });
   for (const segment of drawn) {
-    const { style, call, start, end } = segment;
-    const text = `${style}${call ? ` in ${call}` : ""}, ${formatDuration(end - start)}`;
+    const { style, call } = segment;
+    const text = `${style}${call ? ` in ${call}` : ""}, ${formatLength(segment)}`;
     drawBar(pen, scale, segment, middleOf(segment), text);
   }
 }

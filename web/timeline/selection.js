@@ -153,7 +153,8 @@ export class Selection {
   #follow({ focus, why }, changed) {
     const stage = this.#stage;
     const place = (changed.has("why") && why) || (changed.has("focus") && focus);
-    if (place && !changed.has("view") && !(focus && "lane" in focus))
+    const wasClicked = changed.has("focus") && focus?.row !== undefined;
+    if (place && !changed.has("view") && !wasClicked)
       this.#update(this.#legibly(place.start, place.end), true);
     if (["scroll", "search", "sort", "active"].some((key) => changed.has(key))) {
       stage.attend(this.#restoreScroll());

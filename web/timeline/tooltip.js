@@ -1,7 +1,8 @@
 // The details of the interval under the pointer, or of the one that the keyboard is on.
 import { el, fill } from "../dom.js";
-import { formatDuration, formatTime } from "../format.js";
+import { formatTime } from "../format.js";
 import { Latest } from "./latest.js";
+import { formatLength } from "./path.js";
 import { formatInstant, roundUp } from "./ticks.js";
 
 /** @import { Selection } from "./selection.js" */
@@ -20,15 +21,9 @@ function describe({ shown: { row } }, detail, gesture) {
   const title = "depth" in detail ? detail.style : (name ?? detail.style);
   const owner = "depth" in detail ? name : row.label;
   const place = cpu !== undefined && cpu !== null && cpu !== row.cpu ? [["CPU", `${cpu}`]] : [];
-  const lines = [["start", formatTime(start)], ...place, ...fields];
+  const lines = [[detail.isCut ? "in view from" : "start", formatTime(start)], ...place, ...fields];
   return [
-    el(
-      "p",
-      {},
-      el("strong", {}, title),
-      " ",
-      end > start && el("span", {}, formatDuration(end - start)),
-    ),
+    el("p", {}, el("strong", {}, title), " ", end > start && el("span", {}, formatLength(detail))),
     owner !== title && el("p", { class: "muted" }, owner),
     el("dl", {}, ...lines.map(([label, text]) => [el("dt", {}, label), el("dd", {}, text)])),
     detail.canExplain && el("p", { class: "hint" }, `${gesture} to see why it took so long`),
@@ -40,6 +35,8 @@ export class Tooltip {
   #selection;
   #requests = new Latest(reportError, () => {});
   #box = el("div", { class: "timeline-tip", role: "tooltip", hidden: true });
+  /** @type {[number, number]} What the box is beside. */
+  #point = [0, 0];
   #time = el("span");
   #rule = el("div", { class: "rule", "aria-hidden": "true", hidden: true }, this.#time);
   /** What a screen reader says. */
@@ -52,7 +49,8 @@ export class Tooltip {
   constructor(stage, selection) {
     this.#stage = stage;
     this.#selection = selection;
-    stage.element.append(this.#rule, this.#box, this.#speech);
+    stage.element.append(this.#rule, this.#box);
+    stage.element.after(this.#speech); // nothing is spoken from inside what is busy
     stage.state.subscribe((_, changed) => changed.has("view") && this.hide());
     for (const { element } of stage.panes) element.addEventListener("scroll", () => this.hide());
   }
@@ -85,7 +83,7 @@ export class Tooltip {
       this.#stage.element.classList.toggle("explicable", Boolean(detail?.canExplain));
       this.#box.hidden = !detail;
       if (detail) fill(this.#box, describe(track, detail, "Click"));
-      this.#move(x, y);
+      this.#move(...this.#point);
     });
   }
 
@@ -111,6 +109,7 @@ export class Tooltip {
    * @param {number} y
    */
   #move(x, y) {
+    this.#point = [x, y];
     const origin = this.#stage.canvas.getBoundingClientRect();
     const { offsetWidth, offsetHeight, style } = this.#box;
     /** @type {(at: number, size: number, limit: number) => string} */

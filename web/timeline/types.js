@@ -32,6 +32,7 @@
  * @property {string | null} name
  * @property {number} [tid]
  * @property {number} [cpu]
+ * @property {boolean} [isCut] The page's own: only its part in the view is known.
  * @property {boolean} [canExplain] The page's own: it is a wait, a call or a span with a path.
  * @property {[label: string, text: string][]} fields
  *
