@@ -4,7 +4,6 @@ Where $TRACE_PROCESSOR names Perfetto's own trace_processor_shell, `processed` a
 """
 
 import csv
-import io
 import os
 import subprocess
 from collections import Counter, defaultdict
@@ -203,11 +202,12 @@ def plain(cell):
 
 def processed(path):
     """The file as Perfetto itself loads it."""
-    tables = {}
-    for name, query in QUERIES.items():
-        done = subprocess.run([PROCESSOR, "-Q", query, path], capture_output=True, check=True)
-        rows = list(csv.reader(io.StringIO(done.stdout.decode().strip())))[1:]
-        tables[name] = [tuple(map(plain, row)) for row in rows]
+    command = [PROCESSOR, "-Q", ";".join(QUERIES.values()), path]
+    results = subprocess.run(command, capture_output=True, check=True, text=True).stdout
+    tables = {
+        name: [tuple(map(plain, row)) for row in csv.reader(result.splitlines()[1:])]
+        for name, result in zip(QUERIES, results.strip().split("\n\n"), strict=True)
+    }
     errors = tables.pop("errors")
     assert not errors, errors
     return Timeline(**tables)
