@@ -51,36 +51,36 @@ static void name_stream(struct tml_cut_streams *self, struct address at, char na
 		sprintf(name + size, "-%" PRIu32, at.tier);
 }
 
-/** A new stream starts at @p time_ns. */
-static struct tml_error *find_stream(struct tml_cut_streams *self, struct address at,
-				     int64_t time_ns, struct stream **ret)
+/** A new stream starts at @p time_ns. Returns NULL if memory is short. */
+static struct stream *find_stream(struct tml_cut_streams *self, struct address at, int64_t time_ns)
 {
 	struct tml_map *streams = &self->streams[at.part];
 	uint64_t key = (uint64_t)at.channel << 32 | rank_of(at);
-	*ret = tml_map_get_pointer(streams, key);
-	if (tml_likely(*ret))
+	struct stream *stream = tml_map_get_pointer(streams, key);
+	if (tml_likely(stream))
+		return stream;
+	stream = tml_arena_alloc(&self->arena, sizeof(*stream));
+	if (!stream)
 		return NULL;
-	struct stream *stream = tml_arena_alloc(&self->arena, sizeof(*stream));
-	if (!stream || !tml_map_set_pointer(streams, key, stream))
-		return tml_error_nomem();
 	*stream = (struct stream){ .part = at.part, .latest_ns = time_ns };
-	*ret = stream;
 	char name[64];
 	name_stream(self, at, name);
 	const struct tml_ctf_outlet_spec spec = { name, (uint32_t)at.channel, at.cpu,
 						  on_clock(self, at.part, time_ns), rank_of(at) };
-	return tml_ctf_writer_add(self->writers[at.part], spec, &stream->outlet);
+	TML_AUTO(tml_error_drop)
+	struct tml_error *lack = tml_ctf_writer_add(self->writers[at.part], spec, &stream->outlet);
+	return !lack && tml_map_set_pointer(streams, key, stream) ? stream : NULL;
 }
 
-/** Raises the tier of @p at until its stream can go on at @p time_ns, or is the last. */
-static struct tml_error *find_free_stream(struct tml_cut_streams *self, struct address *at,
-					  int64_t time_ns, struct stream **ret)
+/** Likewise, but raises the tier until the stream can go on at @p time_ns, or is the last. */
+static struct stream *find_free_stream(struct tml_cut_streams *self, struct address *at,
+				       int64_t time_ns)
 {
 	for (;; at->tier++) {
-		TML_TRY(find_stream(self, *at, time_ns, ret));
-		if (tml_likely(!(*ret)->is_in_hole && time_ns >= (*ret)->latest_ns) ||
+		struct stream *stream = find_stream(self, *at, time_ns);
+		if (!stream || (!stream->is_in_hole && time_ns >= stream->latest_ns) ||
 		    at->tier == LAST_TIER)
-			return NULL;
+			return stream;
 	}
 }
 
@@ -103,8 +103,9 @@ struct tml_error *tml_cut_put_event(struct tml_cut_streams *self, const struct t
 			      .cpu = event->cpu };
 	if (event->time_ns == self->last.time_ns && channel == self->last.channel)
 		at.tier = TML_MIN(self->last.tier + (event->cpu < self->last.cpu), LAST_TIER);
-	struct stream *stream;
-	TML_TRY(find_free_stream(self, &at, event->time_ns, &stream));
+	struct stream *stream = find_free_stream(self, &at, event->time_ns);
+	if (!stream)
+		return tml_error_nomem();
 	self->last = (struct tml_cut_place){ event->time_ns, channel, at.tier, event->cpu };
 	self->delayed_count += event->time_ns < stream->latest_ns;
 	return put(self, stream, (size_t)plan->classes[event->class_id].copy, event->time_ns,
@@ -116,8 +117,9 @@ struct tml_error *tml_cut_put_added(struct tml_cut_streams *self, size_t part, s
 {
 	const struct address at = { part, self->plan->parts[part].added_channel,
 				    .cpu = self->added_cpu };
-	struct stream *stream;
-	TML_TRY(find_stream(self, at, time_ns, &stream));
+	struct stream *stream = find_stream(self, at, time_ns);
+	if (!stream)
+		return tml_error_nomem();
 	return put(self, stream, class_id, time_ns, payload);
 }
 
@@ -161,10 +163,10 @@ struct tml_error *tml_cut_put_mark(struct tml_cut_streams *self, const struct tm
 	if (channel->copy == TML_CUT_OMITTED || channel->first_class->is_timeless)
 		return NULL;
 	int64_t time_ns = TML_MAX(mark->time_ns, self->span.begin_ns);
-	struct stream *stream;
-	TML_TRY(find_stream(self,
-			    (struct address){ channel->part, channel->copy, .cpu = mark->cpu },
-			    time_ns, &stream));
+	struct stream *stream = find_stream(
+		self, (struct address){ channel->part, channel->copy, .cpu = mark->cpu }, time_ns);
+	if (!stream)
+		return tml_error_nomem();
 	if (!stream->has_scope)
 		TML_TRY(invent_scope(stream, channel->first_class->scopes[TML_SCOPE_PACKET],
 				     mark->cpu));
@@ -189,13 +191,15 @@ struct tml_error *tml_cut_put_loss(struct tml_cut_streams *self, const struct tm
 				   ? loss->end_ns
 				   : TML_MIN(self->span.begin_ns, loss->end_ns);
 	int64_t end_ns = loss->end_ns != TML_NO_TIME ? loss->end_ns : self->span.end_ns;
-	struct stream *stream;
-	TML_TRY(find_free_stream(self, &at, start_ns, &stream));
+	struct stream *stream = find_free_stream(self, &at, start_ns);
 	// Readers find a loss as the difference between two packets, or else in a stream's first.
-	while (loss->kind == TML_LOSS_EARLIER && stream->has_scope && at.tier < LAST_TIER) {
+	while (loss->kind == TML_LOSS_EARLIER && stream && stream->has_scope &&
+	       at.tier < LAST_TIER) {
 		at.tier++;
-		TML_TRY(find_stream(self, at, start_ns, &stream));
+		stream = find_stream(self, at, start_ns);
 	}
+	if (!stream)
+		return tml_error_nomem();
 	stream->has_scope = true;
 	stream->latest_ns = TML_MAX(stream->latest_ns, end_ns);
 	struct tml_ctf_gap gap = { .begin_ns = on_clock(self, at.part, start_ns) };

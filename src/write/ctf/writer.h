@@ -36,6 +36,7 @@ struct tml_ctf_outlet_spec {
 	uint32_t rank;
 };
 
+/** Fails only if memory is short. */
 struct tml_error *tml_ctf_writer_add(struct tml_ctf_writer *self, struct tml_ctf_outlet_spec spec,
 				     struct tml_ctf_outlet **ret);
 
