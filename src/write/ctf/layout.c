@@ -97,8 +97,8 @@ static void add_members(struct builder *self, struct tml_ctf_field *parent,
 	for (size_t i = 0; i < count; i++)
 		room += lacks_link(self, members[i].type);
 	parent->children = allocate(self, room, sizeof(*parent->children));
-	for (const struct tml_member *each = members; each < members + count && !self->failed;
-	     each++) {
+	for (size_t i = 0; i < count && !self->failed; i++) {
+		const struct tml_member *each = &members[i];
 		struct tml_ctf_field *added =
 			lacks_link(self, each->type) ? add_child(parent, *each) : NULL;
 		struct tml_ctf_field *field = add_child(parent, *each);
