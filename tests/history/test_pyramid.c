@@ -137,7 +137,10 @@ static void check_state(const struct tml_stroke *stroke, const struct truth *tru
 		assert_int_equal(stroke ? stroke->fill : 0, 0);
 		return;
 	}
-	assert_non_null(stroke);
+	if (!stroke) {
+		fail_msg("an interval has vanished");
+		return;
+	}
 	assert_true(truth->has_narrow[stroke->value]);
 	assert_int_equal(stroke->value & TML_STATE_QUIET, !truth->has_loud);
 	uint64_t rival_count = 0, best_ns = 0, total_ns = 0;
