@@ -5,7 +5,6 @@
 
 #include "base/units.h"
 #include "cli/overview.h"
-#include "kernel/needs.h"
 #include "kernel/tables.h"
 #include "kernel/why/summary.h"
 #include "model/cell.h"
@@ -17,25 +16,6 @@
 enum {
 	DEFAULT_STALLS = 8
 };
-
-/** A path with its summary, which borrows from it. */
-struct explained {
-	struct tml_path path;
-	struct tml_path_summary summary;
-};
-
-static void explained_deinit(struct explained *self)
-{
-	tml_path_summary_deinit(&self->summary);
-	tml_path_close(&self->path);
-}
-
-static struct tml_error *explain(struct tml_source *source, const struct tml_request *request,
-				 bool wants_spans, struct explained *ret)
-{
-	TML_TRY(tml_path_open(&ret->path, source, request, wants_spans));
-	return tml_path_summarize(&ret->path, &ret->summary);
-}
 
 static void put_line(struct tml_session *session, const char *format, ...) TML_PRINTF(2, 3);
 
@@ -79,8 +59,9 @@ static struct tml_error *put_section(struct tml_session *session, const char *ti
 }
 
 /** @param typical May be NULL. */
-static struct tml_error *put_states(struct tml_session *session, const struct explained *subject,
-				    const struct explained *typical)
+static struct tml_error *put_states(struct tml_session *session,
+				    const struct tml_explanation *subject,
+				    const struct tml_explanation *typical)
 {
 	static const struct tml_column columns[] = {
 		{ "duration_ns", TML_COLUMN_DURATION, 0, "on the path" },
@@ -120,31 +101,19 @@ static void put_choice(struct tml_session *session, const struct tml_span_choice
 			 tml_duration_label(tml_elapsed(typical->start_ns, typical->end_ns)).text);
 }
 
-/** Consumes @p lack, which says what to record. It may be NULL. */
-static void put_advice(struct tml_session *session, const char *effect, struct tml_error *lack)
-{
-	if (lack) {
-		tml_buf_putc(&session->console->out.buf, '\n');
-		put_line(session, "%s", effect);
-		put_line(session, "  %s", tml_error_message(lack));
-	}
-	tml_error_destroy(lack);
-}
-
 struct tml_error *tml_print_explanation(struct tml_session *session,
 					const struct tml_span_choice *span)
 {
-	TML_AUTO(explained_deinit) struct explained subject = { 0 };
-	TML_AUTO(explained_deinit) struct explained typical = { 0 };
-	TML_TRY(explain(session->source, &session->query.request, true, &subject));
-	bool has_typical = span && (span->typical.start_ns != span->slowest.start_ns ||
-				    span->typical.tid != span->slowest.tid);
+	TML_AUTO(tml_explanation_deinit) struct tml_explanation subject = { 0 };
+	TML_AUTO(tml_explanation_deinit) struct tml_explanation typical = { 0 };
+	TML_TRY(tml_explain(session->source, &session->query.request, true, &subject));
+	bool has_typical = span && tml_span_choice_has_typical(span);
 	if (has_typical) {
 		const struct tml_request request = {
 			{ span->typical.start_ns, span->typical.end_ns },
 			.tids = { &(int64_t){ span->typical.tid }, 1 },
 		};
-		TML_TRY(explain(session->source, &request, false, &typical));
+		TML_TRY(tml_explain(session->source, &request, false, &typical));
 	}
 
 	struct tml_range range = subject.path.range;
@@ -161,10 +130,11 @@ struct tml_error *tml_print_explanation(struct tml_session *session,
 			    &subject.summary.chain));
 	TML_TRY(put_section(session, "The longest segments", tml_critical_path_table.columns,
 			    &subject.summary.longest));
-	put_advice(session, "No wait shows its system call:", tml_check_calls(session->source));
-	if (subject.summary.ns_in[TML_PATH_INTERRUPT])
-		put_advice(session, "An interrupt may be a timer, a disk or the network:",
-			   tml_check_interrupts(session->source));
+	for (size_t i = 0; i < subject.summary.gap_count; i++) {
+		tml_buf_putc(&session->console->out.buf, '\n');
+		put_line(session, "%s", subject.summary.gaps[i].effect);
+		put_line(session, "  %s", tml_error_message(subject.summary.gaps[i].lack));
+	}
 	return NULL;
 }
 

@@ -66,6 +66,8 @@ const struct tml_flag tml_flags[TML_FLAG_COUNT] = {
 		.doc = "listen on this port; 0, the default, picks a free one" },
 	[TML_FLAG_NO_OPEN] = { "--no-open", NULL, TML_FLAGS_VIEW,
 		.doc = "print the URL, and start no browser" },
+	[TML_FLAG_BASELINE] = { "--baseline", "PATH", TML_FLAGS_VIEW,
+		.doc = "an earlier profile, for the flame graph to compare with" },
 
 	[TML_FLAG_BEGIN] = { "--begin", "TIME", TML_FLAGS_SELECTION,
 		.doc = "from this time on" },

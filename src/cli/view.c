@@ -1,4 +1,6 @@
 #include "cli/command.h"
+#include "query/open.h"
+#include "query/profiles.h"
 #include "view/browser.h"
 #include "view/server.h"
 
@@ -22,6 +24,21 @@ static void open_browser(struct tml_console *console, const char *url)
 	tml_console_note(console, tml_error_message(err));
 }
 
+/** Leaves @p ret alone if none is named. */
+static struct tml_error *open_baseline(struct tml_session *session, struct tml_source **ret)
+{
+	if (!tml_source_has_samples(session->source))
+		return tml_args_forbid(session->args, TML_FLAG_BASELINE, "a trace with no samples");
+	size_t count = session->args->values[TML_FLAG_BASELINE].count;
+	if (!count)
+		return NULL;
+	struct tml_options options = session->options;
+	options.energy_logs = (struct tml_strings){ 0 }; // they are of the other run's time
+	TML_TRY(tml_source_open(&session->args->values[TML_FLAG_BASELINE].data[count - 1], 1,
+				&options, ret));
+	return tml_source_load_stacks(*ret);
+}
+
 static struct tml_error *run(struct tml_session *session, const char *const *operands, size_t count)
 {
 	(void)count;
@@ -32,10 +49,12 @@ static struct tml_error *run(struct tml_session *session, const char *const *ope
 	TML_TRY(tml_args_forbid(session->args, TML_FLAG_FUNCTION, "view"));
 	TML_TRY(tml_args_forbid(session->args, TML_FLAG_OPERATIONS, "view"));
 	TML_TRY(tml_session_open(session, operands[0]));
+	TML_AUTO(tml_source_drop) struct tml_source *baseline = NULL;
+	TML_TRY(open_baseline(session, &baseline));
 
 	const atomic_bool *is_interrupted = tml_console_catch_interrupts();
 	TML_AUTO(tml_server_drop) struct tml_server *server = NULL;
-	TML_TRY(tml_server_open(session->source, &console->warnings, port, &server));
+	TML_TRY(tml_server_open(session->source, baseline, &console->warnings, port, &server));
 	tml_buf_printf(&console->out.buf, "%s\n", tml_server_url(server));
 	TML_TRY(tml_console_flush(console));
 	if (!tml_args_get(session->args, TML_FLAG_NO_OPEN))
@@ -49,6 +68,7 @@ static struct tml_error *run(struct tml_session *session, const char *const *ope
 static const struct tml_example examples[] = {
 	{ "my-trace", "a timeline and every table, in your browser" },
 	{ "my-trace --no-open --port 8000", "only print the URL, as for a tunnel with ssh -L" },
+	{ "new.pb.gz --baseline old.pb.gz", "a flame graph of what changed" },
 	{ 0 },
 };
 

@@ -308,3 +308,14 @@ struct tml_error *tml_source_load_energy(struct tml_source *source)
 	source->energy = TML_TAKE(self.profile);
 	return NULL;
 }
+
+struct tml_error *tml_source_load_stacks(struct tml_source *source)
+{
+	TML_TRY(tml_source_load_samples(source));
+	if (source->profile && !tml_profile_is_report(source->profile))
+		return NULL;
+	return tml_error_new(
+		TML_ERROR_MISSING,
+		"%s: it has no sampled stacks, which a flame graph needs; give a profile",
+		source->path);
+}

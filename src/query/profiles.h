@@ -23,5 +23,8 @@ struct tml_error *tml_source_load_samples(struct tml_source *source);
 /** The same for a caller that also scans the events, which warns of what the tracer lost. */
 struct tml_error *tml_source_load_samples_too(struct tml_source *source);
 
+/** The same as the first, but a source with no sampled stacks is TML_ERROR_MISSING. */
+struct tml_error *tml_source_load_stacks(struct tml_source *source);
+
 /** Loads the readings of energy meters: into the `profile` if there are samples, else `energy`. */
 struct tml_error *tml_source_load_energy(struct tml_source *source);

@@ -209,6 +209,36 @@ struct tml_error *tml_span_choose(struct tml_source *source, const struct tml_qu
 			     is_narrowed(query) ? " that the filters allow" : "");
 }
 
+struct search {
+	int64_t tid;
+	struct tml_range range;
+	struct tml_span_choice *choice;
+};
+
+static struct tml_error *keep_if_sought(void *context, const struct tml_stored_span *span)
+{
+	const struct search *search = context;
+	struct tml_span_choice *choice = search->choice;
+	if (choice->name || span->tid != search->tid || span->start_ns != search->range.begin_ns ||
+	    span->end_ns != search->range.end_ns)
+		return NULL;
+	choice->name = tml_arena_printf(&choice->arena, "%s", span->name);
+	choice->allowed_count = 1;
+	return choice->name ? keep(span, &choice->arena, &choice->slowest) : tml_error_nomem();
+}
+
+struct tml_error *tml_span_choose_at(struct tml_source *source, int64_t tid, struct tml_range range,
+				     struct tml_span_choice *ret)
+{
+	*ret = (struct tml_span_choice){ 0 };
+	TML_AUTO(tml_span_store_close) struct tml_span_store store = { 0 };
+	TML_TRY(tml_span_store_open(&store, source));
+	struct search search = { tid, range, ret };
+	TML_TRY(tml_span_store_query(&store, range,
+				     (struct tml_span_visitor){ keep_if_sought, &search }));
+	return ret->name ? pick_from_index(source, TML_WHOLE_TABLE.sort_memory, ret) : NULL;
+}
+
 void tml_span_choice_deinit(struct tml_span_choice *choice)
 {
 	tml_arena_deinit(&choice->arena);

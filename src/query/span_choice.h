@@ -28,4 +28,18 @@ struct tml_span_choice {
 struct tml_error *tml_span_choose(struct tml_source *source, const struct tml_query *query,
 				  const char *name, struct tml_span_choice *ret);
 
+/**
+ * Chooses the span of @p tid that fills @p range exactly. If there is none, `name` is left NULL.
+ * Release @p ret whatever the result.
+ */
+struct tml_error *tml_span_choose_at(struct tml_source *source, int64_t tid, struct tml_range range,
+				     struct tml_span_choice *ret);
+
+/** Whether the typical span is another than the chosen one. */
+static inline bool tml_span_choice_has_typical(const struct tml_span_choice *choice)
+{
+	return choice->typical.start_ns != choice->slowest.start_ns ||
+	       choice->typical.tid != choice->slowest.tid;
+}
+
 void tml_span_choice_deinit(struct tml_span_choice *choice);

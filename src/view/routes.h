@@ -1,10 +1,18 @@
 /** What the page can ask for, as api/NAME. A route knows no HTTP and no threads. */
 #pragma once
 
+#include <pthread.h>
+
 #include "query/query.h"
 #include "view/desks.h"
 #include "view/params.h"
 #include "write/json.h"
+
+/** The profile that --baseline names. All calls share it, so they use it under the lock. */
+struct tml_baseline {
+	struct tml_source *source; /**< Or NULL. */
+	pthread_mutex_t lock;
+};
 
 struct tml_call {
 	struct tml_params *params;
@@ -14,6 +22,7 @@ struct tml_call {
 	/** Both are this call's alone, and NULL in TML_LANE_NONE. Warnings go to the page. */
 	struct tml_desk *desk;
 	struct tml_source *source;
+	struct tml_baseline *baseline;
 };
 
 struct tml_route {
@@ -32,6 +41,10 @@ struct tml_error *tml_answer_rows(struct tml_call *call);
 struct tml_error *tml_answer_timeline(struct tml_call *call);
 struct tml_error *tml_answer_detail(struct tml_call *call);
 struct tml_error *tml_answer_arrows(struct tml_call *call);
+struct tml_error *tml_answer_why(struct tml_call *call);
+struct tml_error *tml_answer_flame(struct tml_call *call);
+struct tml_error *tml_answer_sql(struct tml_call *call);
+struct tml_error *tml_answer_sql_tables(struct tml_call *call);
 
 /** Reads the arguments that are named after the flags which select, filter and sort. */
 struct tml_error *tml_call_read_query(struct tml_call *call, struct tml_query *ret);

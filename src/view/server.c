@@ -37,6 +37,7 @@ static const char *const fixed_headers[][2] = {
 struct tml_server {
 	struct MHD_Daemon *daemon;
 	struct tml_desks *desks;
+	struct tml_baseline baseline;
 	int64_t origin_ns;
 	struct tml_token token;
 	char url[sizeof("http://127.0.0.1:65535//") + TML_TOKEN_SIZE];
@@ -132,7 +133,8 @@ static struct tml_error *answer(struct tml_server *server, const struct tml_rout
 	tml_json_open_object(json, NULL);
 	tml_json_put_key(json, "result");
 	TML_TRY(route->answer(&(struct tml_call){ &exchange->params, json, server->origin_ns,
-						  server->desks, visit->desk, visit->source }));
+						  server->desks, visit->desk, visit->source,
+						  &server->baseline }));
 	tml_json_open_array(json, "warnings");
 	tml_vec_each(warning, &visit->warnings.texts)
 		tml_json_put_text(json, NULL, *warning);
@@ -261,14 +263,16 @@ static struct tml_error *start(struct tml_server *server, uint16_t port)
 	return NULL;
 }
 
-struct tml_error *tml_server_open(struct tml_source *source, const struct tml_intern *warnings,
-				  uint16_t port, struct tml_server **ret)
+struct tml_error *tml_server_open(struct tml_source *source, struct tml_source *baseline,
+				  const struct tml_intern *warnings, uint16_t port,
+				  struct tml_server **ret)
 {
 	struct tml_bounds bounds;
 	TML_TRY(tml_source_bounds(source, &bounds));
 	TML_AUTO(tml_server_drop) struct tml_server *server = calloc(1, sizeof(*server));
 	if (!server)
 		return tml_error_nomem();
+	server->baseline = (struct tml_baseline){ baseline, PTHREAD_MUTEX_INITIALIZER };
 	server->origin_ns = bounds.first_ns == TML_NO_TIME ? 0 : bounds.first_ns;
 	TML_TRY(tml_token_init(&server->token));
 	TML_TRY(tml_desks_create(source, warnings, &server->desks));

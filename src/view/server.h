@@ -7,12 +7,14 @@
 struct tml_server;
 
 /**
- * Serves from now on. @p source and @p warnings are the server's to use until it is closed.
+ * Serves from now on. The sources and @p warnings are the server's to use until it is closed.
+ * @param baseline A profile to compare with, or NULL.
  * @param warnings Those that opening @p source gave, for the page.
  * @param port 0 for any that is free.
  */
-struct tml_error *tml_server_open(struct tml_source *source, const struct tml_intern *warnings,
-				  uint16_t port, struct tml_server **ret);
+struct tml_error *tml_server_open(struct tml_source *source, struct tml_source *baseline,
+				  const struct tml_intern *warnings, uint16_t port,
+				  struct tml_server **ret);
 
 /** Of the page. It holds the secret without which nothing is served. */
 const char *tml_server_url(const struct tml_server *server);

@@ -78,7 +78,7 @@ static void boxes_lie_where_their_samples_do(void **state)
 			add_random_path(&made, &seed, &samples[i]);
 		assert_ok(tml_profile_check(&made.profile, "made"));
 		TML_AUTO(tml_flame_deinit) struct tml_flame flame = { 0 };
-		assert_ok(tml_flame_init(&flame, &made.source, &everything));
+		assert_ok(tml_flame_init(&flame, &made.source, &everything, false));
 		check_boxes(&flame, samples);
 	}
 }
@@ -102,7 +102,7 @@ static void no_box_outlives_its_caller(void **state)
 	}
 	assert_ok(tml_profile_check(&made.profile, "made"));
 	TML_AUTO(tml_flame_deinit) struct tml_flame flame = { 0 };
-	assert_ok(tml_flame_init(&flame, &made.source, &everything));
+	assert_ok(tml_flame_init(&flame, &made.source, &everything, false));
 	assert_int_equal(flame.boxes.count, 1 + TML_FLAME_MAX_BOXES);
 	assert_int_equal(flame.too_narrow, TOWERS * HEIGHT - TML_FLAME_MAX_BOXES);
 	for (size_t i = 1; i < flame.boxes.count; i++) {

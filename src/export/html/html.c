@@ -183,14 +183,13 @@ static struct tml_error *put_timeline(const struct report *self)
 static struct tml_error *put_path_summary(const struct report *self,
 					  const struct tml_request *request)
 {
-	TML_AUTO(tml_path_close) struct tml_path path = { 0 };
-	TML_AUTO(tml_path_summary_deinit) struct tml_path_summary summary = { 0 };
-	TML_TRY(tml_path_open(&path, self->source, request, true));
-	TML_TRY(tml_path_summarize(&path, &summary));
+	TML_AUTO(tml_explanation_deinit) struct tml_explanation explanation = { 0 };
+	TML_TRY(tml_explain(self->source, request, true, &explanation));
+	const struct tml_path_summary *summary = &explanation.summary;
 	tml_buf_puts(self->buf, "<h3>Who waited for whom</h3>\n");
-	tml_html_put_table(self->buf, tml_chain_columns, &summary.chain);
+	tml_html_put_table(self->buf, tml_chain_columns, &summary->chain);
 	tml_buf_puts(self->buf, "<h3>The longest segments</h3>\n");
-	tml_html_put_table(self->buf, tml_critical_path_table.columns, &summary.longest);
+	tml_html_put_table(self->buf, tml_critical_path_table.columns, &summary->longest);
 	return NULL;
 }
 
@@ -247,7 +246,8 @@ static struct tml_error *put_flames(const struct report *self)
 	if (!profile || tml_profile_is_report(profile))
 		return NULL;
 	tml_buf_puts(self->buf, "<h2>Flame graph</h2>\n<div class=\"flames\">\n");
-	struct tml_error *err = tml_svg_write_still(self->source, self->request, self->out);
+	struct tml_error *err =
+		tml_svg_draw(self->source, self->request, tml_still_svg_medium(self->out));
 	tml_buf_puts(self->buf, "</div>\n");
 	return err;
 }

@@ -123,12 +123,14 @@ struct tml_error *tml_flame_lay_out(struct tml_flame *flame, const struct tml_st
 }
 
 struct tml_error *tml_flame_init(struct tml_flame *flame, const struct tml_source *source,
-				 const struct tml_request *request)
+				 const struct tml_request *request, bool is_inverted)
 {
 	*flame = (struct tml_flame){ 0 };
 	TML_TRY(tml_tree_init(&flame->tree, source, request, request->measure));
 	TML_AUTO(tml_outline_deinit) struct tml_outline outline = { 0 };
 	TML_TRY(tml_outline_init(source, &flame->tree, NULL, &outline));
+	if (is_inverted)
+		TML_TRY(tml_flame_invert(&outline));
 	return tml_flame_lay_out(flame, flame->tree.stacks, &outline);
 }
 

@@ -26,7 +26,13 @@ struct tml_flame {
 };
 
 struct tml_error *tml_flame_init(struct tml_flame *flame, const struct tml_source *source,
-				 const struct tml_request *request);
+				 const struct tml_request *request, bool is_inverted);
+
+/**
+ * Reverses each stack of @p outline, so that the functions which were sampled come first, above
+ * their callers. A stack is cut short where it becomes too narrow or too deep to get a box.
+ */
+struct tml_error *tml_flame_invert(struct tml_outline *outline);
 
 /** Fills the zeroed @p flame from an @p outline whose labels are functions of @p stacks. */
 struct tml_error *tml_flame_lay_out(struct tml_flame *flame, const struct tml_stacks *stacks,

@@ -3,6 +3,7 @@ sources = files(
   'flame.c',
   'folded.c',
   'gzip.c',
+  'invert.c',
   'outline.c',
   'picture.c',
   'pprof.c',

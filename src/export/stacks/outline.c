@@ -41,7 +41,7 @@ void tml_warn_of_no_weight(const struct tml_source *source)
 {
 	tml_warn(
 		&source->options.monitor,
-		"%s: no sample with any weight is selected, so the export shows nothing; check the "
+		"%s: no sample with any weight is selected, so there is nothing to show; check the "
 		"filters and --measure",
 		source->path);
 }

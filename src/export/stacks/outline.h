@@ -7,6 +7,7 @@ struct tml_branch {
 	__int128 self;
 	uint32_t caller; /**< A lesser index. */
 	uint32_t label;
+	uint32_t origin; /**< Once inverted: the branch that had this `self` before, or 0. */
 };
 
 /** Branch 0 is above all. */
@@ -24,5 +25,5 @@ struct tml_error *tml_outline_init(const struct tml_source *source, const struct
 
 void tml_outline_deinit(struct tml_outline *outline);
 
-/** Says that an export shows nothing. */
+/** Says that there is nothing to show. */
 void tml_warn_of_no_weight(const struct tml_source *source);

@@ -16,14 +16,27 @@ enum {
 	THIN_PARTS = 400,  // nor for an edge
 };
 
-void tml_picture_put_text(struct tml_buf *buf, struct tml_text text)
+static void put_cut(struct tml_buf *buf, struct tml_text text, bool is_xml)
 {
 	size_t size = TML_MIN(text.size, (size_t)MAX_TEXT_SIZE);
 	for (int i = 0; i < 3 && size < text.size && (text.data[size] & 0xc0) == 0x80; i++)
 		size--; // not within a character
-	tml_escape_xml(buf, (struct tml_text){ text.data, size });
+	if (is_xml)
+		tml_escape_xml(buf, (struct tml_text){ text.data, size });
+	else
+		tml_buf_put(buf, text.data, size);
 	if (size < text.size)
 		tml_buf_puts(buf, "…");
+}
+
+void tml_picture_put_short(struct tml_buf *buf, struct tml_text text)
+{
+	put_cut(buf, text, false);
+}
+
+void tml_picture_put_text(struct tml_buf *buf, struct tml_text text)
+{
+	put_cut(buf, text, true);
 }
 
 void tml_picture_put_percent(struct tml_buf *buf, __int128 part, __int128 whole, int decimals)
@@ -62,21 +75,36 @@ struct tml_text tml_picture_name(const struct tml_picture *picture, const struct
 	return tml_stacks_name(picture->stacks, tml_picture_function(picture, box)->name);
 }
 
+void tml_picture_put_place(const struct tml_picture *picture, const struct tml_box *box,
+			   struct tml_buf *buf)
+{
+	const struct tml_function *function = tml_picture_function(picture, box);
+	uint32_t place = function->file ? function->file : function->module;
+	tml_picture_put_short(buf, tml_stacks_name(picture->stacks, place));
+	if (function->file && function->line)
+		tml_buf_printf(buf, ":%u", function->line);
+}
+
+/** Moves @p line, unless it is empty, to a new line of @p buf. */
+static void move_line(struct tml_buf *buf, struct tml_buf *line)
+{
+	if (line->size)
+		tml_buf_putc(buf, '\n');
+	tml_escape_xml(buf, tml_buf_text(line));
+	buf->failed |= line->failed;
+	line->size = 0;
+}
+
 /** The name, the weights and the place, a line each. */
 static void put_details(struct tml_buf *buf, const struct tml_picture *picture,
 			const struct tml_box *box)
 {
+	TML_AUTO(tml_buf_deinit) struct tml_buf line = { 0 };
 	tml_picture_put_text(buf, tml_picture_name(picture, box));
-	tml_buf_putc(buf, '\n');
-	picture->put_weights(picture, box, buf);
-	const struct tml_function *function = tml_picture_function(picture, box);
-	uint32_t place = function->file ? function->file : function->module;
-	if (!place)
-		return;
-	tml_buf_putc(buf, '\n');
-	tml_picture_put_text(buf, tml_stacks_name(picture->stacks, place));
-	if (function->file && function->line)
-		tml_buf_printf(buf, ":%u", function->line);
+	picture->put_weights(picture, box, &line);
+	move_line(buf, &line);
+	tml_picture_put_place(picture, box, &line);
+	move_line(buf, &line);
 }
 
 static void put_box(struct tml_buf *buf, const struct tml_picture *picture,
@@ -126,7 +154,9 @@ static void put_header(struct tml_buf *buf, const struct tml_picture *picture)
 		       HEADER_HEIGHT);
 	picture->put_title(picture, buf);
 	tml_buf_puts(buf, "</text>\n<text id=\"legend\" x=\"1%\" y=\"43\">");
-	picture->put_legend(picture, buf);
+	for (size_t i = 0; i < picture->colour_count; i++)
+		tml_buf_printf(buf, "<tspan class=\"%s\">■</tspan> %s&#x2003;",
+			       picture->legend[i].class, picture->legend[i].meaning);
 	tml_buf_puts(buf, "</text>\n");
 	put_notes(buf, picture);
 	tml_buf_puts(buf, "</g>\n");
@@ -158,18 +188,30 @@ static struct tml_error *put_graph(const struct tml_picture *picture, struct tml
 	return NULL;
 }
 
-struct tml_error *tml_picture_write_still(const struct tml_picture *picture, struct tml_output *out)
+static struct tml_error *write_still(const struct tml_picture *picture, void *context)
 {
+	struct tml_output *out = context;
 	TML_TRY(put_graph(picture, out));
 	tml_buf_puts(&out->buf, "</svg>\n");
 	return NULL;
 }
 
-struct tml_error *tml_picture_write(const struct tml_picture *picture, struct tml_output *out)
+static struct tml_error *write_file(const struct tml_picture *picture, void *context)
 {
+	struct tml_output *out = context;
 	tml_buf_puts(&out->buf, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
 	TML_TRY(put_graph(picture, out));
 	tml_buf_printf(&out->buf, "<script><![CDATA[\n%s]]></script>\n</svg>\n",
 		       tml_asset_find("flame.js")->content.data);
 	return NULL;
+}
+
+struct tml_medium tml_svg_medium(struct tml_output *out)
+{
+	return (struct tml_medium){ write_file, .context = out };
+}
+
+struct tml_medium tml_still_svg_medium(struct tml_output *out)
+{
+	return (struct tml_medium){ write_still, .context = out };
 }

@@ -4,13 +4,22 @@
 #include "export/stacks/flame.h"
 #include "write/output.h"
 
-/** A kind of graph embeds it as its first member. Each function appends XML. */
+enum {
+	TML_MAX_COLOURS = 7
+};
+
+/** An entry of a legend. */
+struct tml_colour {
+	const char *class, *meaning;
+};
+
+/** A kind of graph embeds it as its first member. */
 struct tml_picture {
 	const struct tml_flame *flame;
 	const struct tml_stacks *stacks;
+	/** As XML. The others append plain text. */
 	void (*put_title)(const struct tml_picture *picture, struct tml_buf *buf);
-	void (*put_legend)(const struct tml_picture *picture, struct tml_buf *buf);
-	/** Sentences, each with a space after it. */
+	/** Sentences, each with a space after it. They hold nothing from the input. */
 	void (*put_notes)(const struct tml_picture *picture, struct tml_buf *buf);
 	/** The classes of web/flame.css that colour a box. */
 	void (*put_classes)(const struct tml_picture *picture, const struct tml_box *box,
@@ -18,20 +27,35 @@ struct tml_picture {
 	/** One line. */
 	void (*put_weights)(const struct tml_picture *picture, const struct tml_box *box,
 			    struct tml_buf *buf);
+	struct tml_colour legend[TML_MAX_COLOURS];
+	size_t colour_count;
 };
 
-/** The caller flushes @p out. */
-struct tml_error *tml_picture_write(const struct tml_picture *picture, struct tml_output *out);
+/** What to make of a picture, which lives only during the call. */
+struct tml_medium {
+	struct tml_error *(*render)(const struct tml_picture *picture, void *context);
+	void *context;
+	bool is_inverted; /**< See tml_flame_invert(). */
+};
 
-/** Likewise as an element for an HTML page, with no script. */
-struct tml_error *tml_picture_write_still(const struct tml_picture *picture,
-					  struct tml_output *out);
+/** A file of SVG. The caller flushes @p out. */
+struct tml_medium tml_svg_medium(struct tml_output *out);
+
+/** Likewise an element for an HTML page, with no script. */
+struct tml_medium tml_still_svg_medium(struct tml_output *out);
 
 /** The function of @p box, which for the first box is one with no place. */
 const struct tml_function *tml_picture_function(const struct tml_picture *picture,
 						const struct tml_box *box);
 
 struct tml_text tml_picture_name(const struct tml_picture *picture, const struct tml_box *box);
+
+/** Its file and line, or else its module, as plain text that is cut short if it is long. */
+void tml_picture_put_place(const struct tml_picture *picture, const struct tml_box *box,
+			   struct tml_buf *buf);
+
+/** Appends @p text as it is, but cuts it short if it is long. */
+void tml_picture_put_short(struct tml_buf *buf, struct tml_text text);
 
 /** Escapes @p text, and cuts it short if it is long. */
 void tml_picture_put_text(struct tml_buf *buf, struct tml_text text);

@@ -3,7 +3,6 @@
 #include <xxhash.h>
 
 #include "export/export.h"
-#include "export/stacks/picture.h"
 
 enum {
 	SHADES = 3
@@ -17,9 +16,7 @@ enum hue {
 	HUE_COUNT,
 };
 
-static const struct {
-	const char *class, *meaning;
-} hues[HUE_COUNT] = {
+static const struct tml_colour hues[HUE_COUNT] = {
 	[HUE_PROJECT] = { "project", "project script" },
 	[HUE_PACKAGE] = { "package", "package script" },
 	[HUE_NATIVE] = { "native", "native or other code" },
@@ -37,11 +34,11 @@ static enum hue find_hue(const struct tml_picture *picture, const struct tml_box
 
 static void put_amount(struct tml_buf *buf, const struct tml_flame *flame, __int128 amount)
 {
-	tml_picture_put_text(buf, tml_text_of(tml_measure_label(flame->tree.measure, amount).text));
+	tml_buf_puts(buf, tml_measure_label(flame->tree.measure, amount).text);
 }
 
-static void put_weights(const struct tml_picture *picture, const struct tml_box *box,
-			struct tml_buf *buf)
+static void put_total(const struct tml_picture *picture, const struct tml_box *box,
+		      struct tml_buf *buf)
 {
 	const struct tml_flame *flame = picture->flame;
 	__int128 whole = flame->boxes.data->width;
@@ -49,8 +46,15 @@ static void put_weights(const struct tml_picture *picture, const struct tml_box 
 	put_amount(buf, flame, box->total);
 	tml_buf_puts(buf, " (");
 	tml_picture_put_percent(buf, box->width, whole, box->width < whole / 1000 ? 4 : 2);
-	tml_buf_puts(buf, "), self ");
-	put_amount(buf, flame, box->self);
+	tml_buf_putc(buf, ')');
+}
+
+static void put_total_and_self(const struct tml_picture *picture, const struct tml_box *box,
+			       struct tml_buf *buf)
+{
+	put_total(picture, box, buf);
+	tml_buf_puts(buf, ", self ");
+	put_amount(buf, picture->flame, box->self);
 }
 
 static void put_classes(const struct tml_picture *picture, const struct tml_box *box,
@@ -69,18 +73,18 @@ static void put_title(const struct tml_picture *picture, struct tml_buf *buf)
 	tml_buf_puts(buf, ": ");
 	tml_picture_put_text(buf, tml_text_of(flame->tree.measure->name));
 	tml_buf_puts(buf, ", ");
-	put_amount(buf, flame, flame->boxes.data->total);
+	struct tml_label total = tml_measure_label(flame->tree.measure, flame->boxes.data->total);
+	tml_picture_put_text(buf, tml_text_of(total.text));
 }
 
-static void put_legend(const struct tml_picture *picture, struct tml_buf *buf)
+static void fill_legend(struct tml_picture *picture)
 {
 	bool is_used[HUE_COUNT] = { 0 };
 	tml_vec_each(box, &picture->flame->boxes)
 		is_used[find_hue(picture, box)] |= box->function != 0;
 	for (size_t i = 0; i < HUE_COUNT; i++) {
 		if (is_used[i])
-			tml_buf_printf(buf, "<tspan class=\"%s\">■</tspan> %s&#x2003;",
-				       hues[i].class, hues[i].meaning);
+			picture->legend[picture->colour_count++] = hues[i];
 	}
 }
 
@@ -91,28 +95,24 @@ static void put_notes(const struct tml_picture *picture, struct tml_buf *buf)
 		tml_buf_puts(buf, "Some weights are negative; widths and shares ignore signs. ");
 }
 
-static struct tml_error *draw(const struct tml_source *source, const struct tml_request *request,
-			      struct tml_error *(*write)(const struct tml_picture *,
-							 struct tml_output *),
-			      struct tml_output *out)
+struct tml_error *tml_svg_draw(const struct tml_source *source, const struct tml_request *request,
+			       struct tml_medium medium)
 {
 	TML_AUTO(tml_flame_deinit) struct tml_flame flame = { 0 };
-	TML_TRY(tml_flame_init(&flame, source, request));
-	const struct tml_picture picture = { &flame,	flame.tree.stacks, put_title,  put_legend,
-					     put_notes, put_classes,	   put_weights };
-	return write(&picture, out);
-}
-
-struct tml_error *tml_svg_write_still(const struct tml_source *source,
-				      const struct tml_request *request, struct tml_output *out)
-{
-	return draw(source, request, tml_picture_write_still, out);
+	TML_TRY(tml_flame_init(&flame, source, request, medium.is_inverted));
+	struct tml_picture picture = {
+		&flame,	     flame.tree.stacks,
+		put_title,   put_notes,
+		put_classes, .put_weights = medium.is_inverted ? put_total : put_total_and_self,
+	};
+	fill_legend(&picture);
+	return medium.render(&picture, medium.context);
 }
 
 static struct tml_error *write_svg(const struct tml_source *source,
 				   const struct tml_request *request, struct tml_output *out)
 {
-	return draw(source, request, tml_picture_write, out);
+	return tml_svg_draw(source, request, tml_svg_medium(out));
 }
 
 const struct tml_exporter tml_svg_exporter = { .name = "svg", .write = write_svg };

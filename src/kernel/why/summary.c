@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/units.h"
+#include "kernel/needs.h"
 #include "kernel/tables.h"
 
 enum {
@@ -15,6 +16,10 @@ const struct tml_column tml_chain_columns[] = {
 	{ "duration_ns", TML_COLUMN_DURATION, 0, "of this line, which includes those under it" },
 	{ "percent", TML_COLUMN_PERCENT, 0, "of the path" },
 	{ "chain", TML_COLUMN_TEXT, 0, "who did what" },
+	{ "level", TML_COLUMN_ID, TML_COLUMN_DETAIL, "it is indented by two spaces for each" },
+	{ "tid", TML_COLUMN_ID, TML_COLUMN_DETAIL, "who that was" },
+	{ "start_ns", TML_COLUMN_TIME, TML_COLUMN_DETAIL, "of its longest unbroken stretch" },
+	{ "end_ns", TML_COLUMN_TIME, TML_COLUMN_DETAIL, "of that stretch" },
 };
 
 /** What a thread did: wait for a waker or behind a holder, or spend a segment. It has no padding.
@@ -33,7 +38,8 @@ struct node {
 	const struct deed *deed;
 	uint32_t id;
 	uint64_t ns;
-	struct tml_link doer, waker; // as they were last called
+	struct tml_link doer, waker;	  // as they were last called
+	struct tml_range latest, longest; // of its unbroken stretches
 };
 
 struct tree {
@@ -50,9 +56,26 @@ static void tree_deinit(struct tree *tree)
 	tml_buf_deinit(&tree->line);
 }
 
+static uint64_t duration_of(const struct tml_segment *segment)
+{
+	return tml_elapsed(segment->start_ns, segment->end_ns);
+}
+
+static void extend(struct node *node, const struct tml_segment *segment)
+{
+	struct tml_range *latest = &node->latest, *longest = &node->longest;
+	if (!node->ns || latest->end_ns != segment->start_ns)
+		latest->begin_ns = segment->start_ns;
+	latest->end_ns = segment->end_ns;
+	if (tml_elapsed(latest->begin_ns, latest->end_ns) >
+	    tml_elapsed(longest->begin_ns, longest->end_ns))
+		*longest = *latest;
+	node->ns += duration_of(segment);
+}
+
 /** Returns NULL if memory is short. */
 static struct node *charge(struct tree *tree, struct deed deed, const struct tml_link *doer,
-			   uint64_t ns)
+			   const struct tml_segment *segment)
 {
 	deed.thread = doer->thread;
 	deed.call = doer->call;
@@ -62,14 +85,11 @@ static struct node *charge(struct tree *tree, struct deed deed, const struct tml
 	if (!id || !tml_vec_cover(&tree->nodes, id - 1))
 		return NULL;
 	struct node *node = &tree->nodes.data[id - 1];
-	*node = (struct node){ tml_intern_record(&tree->deeds, id), id, node->ns + ns,
-			       .doer = *doer };
+	node->deed = tml_intern_record(&tree->deeds, id);
+	node->id = id;
+	node->doer = *doer;
+	extend(node, segment);
 	return node;
-}
-
-static uint64_t duration_of(const struct tml_segment *segment)
-{
-	return tml_elapsed(segment->start_ns, segment->end_ns);
 }
 
 /** Waits for a CPU share a line, whatever the call. Those who had the CPU come under it. */
@@ -77,14 +97,14 @@ static bool add_queuing(struct tree *tree, struct deed deed, const struct tml_se
 {
 	struct tml_link doer = segment->link;
 	doer.call = doer.object = NULL;
-	const struct node *node = charge(tree, deed, &doer, duration_of(segment));
+	const struct node *node = charge(tree, deed, &doer, segment);
 	if (!node || !(segment->holder_tid || segment->cause)) // an idle CPU has only a name
 		return node;
 	deed = (struct deed){ .cause = segment->holder_tid ? segment->cause : NULL,
 			      .parent = node->id,
 			      .holder_tid = segment->holder_tid,
 			      .is_holder = true };
-	return charge(tree, deed, &doer, duration_of(segment));
+	return charge(tree, deed, &doer, segment);
 }
 
 static bool add_segment(struct tree *tree, const struct tml_link *chain,
@@ -93,7 +113,7 @@ static bool add_segment(struct tree *tree, const struct tml_link *chain,
 	uint32_t parent = 0;
 	for (size_t level = 0; level < TML_MIN(segment->depth, (size_t)MAX_LEVELS); level++) {
 		const struct deed wait = { .parent = parent, .waker = chain[level + 1].thread };
-		struct node *node = charge(tree, wait, &chain[level], duration_of(segment));
+		struct node *node = charge(tree, wait, &chain[level], segment);
 		if (!node)
 			return false;
 		node->waker = chain[level + 1];
@@ -108,7 +128,7 @@ static bool add_segment(struct tree *tree, const struct tml_link *chain,
 				   .is_remote = segment->depth > MAX_LEVELS };
 	if (segment->state == TML_PATH_RUNNABLE)
 		return add_queuing(tree, deed, segment);
-	return charge(tree, deed, &segment->link, duration_of(segment));
+	return charge(tree, deed, &segment->link, segment);
 }
 
 static void put_thread(struct tml_buf *line, const char *name, int32_t tid)
@@ -169,11 +189,19 @@ static void begin_line(struct tree *tree, int level)
 	tml_buf_printf(&tree->line, "%*s", 2 * level, "");
 }
 
-static void end_line(struct tree *tree, uint64_t ns, struct tml_rows *rows)
+/** @param node NULL for a line that sums several. */
+static void end_line(struct tree *tree, int level, uint64_t ns, const struct node *node,
+		     struct tml_rows *rows)
 {
-	const struct tml_cell row[] = { tml_cell_uint(ns),
-					tml_cell_real(100 * (double)ns / (double)tree->total_ns),
-					tml_rows_copy(rows, tml_buf_text(&tree->line)) };
+	const struct tml_cell row[TML_CHAIN_COLUMN_COUNT] = {
+		tml_cell_uint(ns),
+		tml_cell_real(100 * (double)ns / (double)tree->total_ns),
+		tml_rows_copy(rows, tml_buf_text(&tree->line)),
+		tml_cell_int(level),
+		node ? tml_cell_int(node->doer.tid) : TML_NULL_CELL,
+		node ? tml_cell_time(node->longest.begin_ns) : TML_NULL_CELL,
+		node ? tml_cell_time(node->longest.end_ns) : TML_NULL_CELL,
+	};
 	tml_rows_add(rows, row);
 }
 
@@ -196,7 +224,7 @@ static void add_lines(struct tree *tree, uint32_t parent, int level, struct tml_
 		}
 		begin_line(tree, level);
 		put_deed(&tree->line, node);
-		end_line(tree, node->ns, rows);
+		end_line(tree, level, node->ns, node, rows);
 		add_lines(tree, node->id, level + 1, rows);
 	}
 	if (!is_notable(tree, rest_ns))
@@ -204,7 +232,7 @@ static void add_lines(struct tree *tree, uint32_t parent, int level, struct tml_
 	begin_line(tree, level);
 	tml_buf_printf(&tree->line, "(%s parts of under %d%% each)",
 		       tml_count_label(rest_count).text, LEAST_PERCENT);
-	end_line(tree, rest_ns, rows);
+	end_line(tree, level, rest_ns, NULL, rows);
 }
 
 static int compare_nodes(const void *left, const void *right)
@@ -237,7 +265,7 @@ static void rank_states(struct tml_path_summary *summary)
 	}
 }
 
-struct tml_error *tml_path_summarize(struct tml_path *path, struct tml_path_summary *ret)
+static struct tml_error *summarize(struct tml_path *path, struct tml_path_summary *ret)
 {
 	*ret = (struct tml_path_summary){ .chain.width = TML_CHAIN_COLUMN_COUNT,
 					  .longest.width = tml_critical_path_table.column_count };
@@ -262,8 +290,30 @@ struct tml_error *tml_path_summarize(struct tml_path *path, struct tml_path_summ
 							: tml_buf_check(&tree.line);
 }
 
-void tml_path_summary_deinit(struct tml_path_summary *summary)
+/** Consumes @p lack, which may be NULL. */
+static void add_gap(struct tml_path_summary *summary, const char *effect, struct tml_error *lack)
 {
-	tml_rows_deinit(&summary->chain);
-	tml_rows_deinit(&summary->longest);
+	if (lack)
+		summary->gaps[summary->gap_count++] = (struct tml_path_gap){ effect, lack };
+}
+
+struct tml_error *tml_explain(struct tml_source *source, const struct tml_request *request,
+			      bool wants_spans, struct tml_explanation *ret)
+{
+	TML_TRY(tml_path_open(&ret->path, source, request, wants_spans));
+	TML_TRY(summarize(&ret->path, &ret->summary));
+	add_gap(&ret->summary, "No wait shows its system call:", tml_check_calls(source));
+	if (ret->summary.ns_in[TML_PATH_INTERRUPT])
+		add_gap(&ret->summary, "An interrupt may be a timer, a disk or the network:",
+			tml_check_interrupts(source));
+	return NULL;
+}
+
+void tml_explanation_deinit(struct tml_explanation *explanation)
+{
+	for (size_t i = 0; i < explanation->summary.gap_count; i++)
+		tml_error_destroy(explanation->summary.gaps[i].lack);
+	tml_rows_deinit(&explanation->summary.chain);
+	tml_rows_deinit(&explanation->summary.longest);
+	tml_path_close(&explanation->path);
 }

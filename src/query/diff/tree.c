@@ -125,23 +125,12 @@ static struct tml_error *compare(struct builder *builder, long double step,
 	return tml_changes_adjust(tree->totals, count);
 }
 
-static struct tml_error *load_stacks(struct tml_source *source)
-{
-	TML_TRY(tml_source_load_samples(source));
-	if (source->profile && !tml_profile_is_report(source->profile))
-		return NULL;
-	return tml_error_new(
-		TML_ERROR_MISSING,
-		"%s: it has no sampled stacks, which a flame graph needs; give a profile",
-		source->path);
-}
-
 struct tml_error *tml_diff_tree_init(struct tml_diff_tree *tree, struct tml_diff_runs runs)
 {
 	assert(runs.count >= TML_SIDE_COUNT);
 	*tree = (struct tml_diff_tree){ 0 };
 	for (size_t run = 0; run < runs.count; run++)
-		TML_TRY(load_stacks(runs.list[run].source));
+		TML_TRY(tml_source_load_stacks(runs.list[run].source));
 	struct tml_diff_weight weight;
 	TML_TRY(tml_diff_weight_find(runs, &weight));
 	tree->measure = weight.measure;
@@ -158,6 +147,32 @@ struct tml_error *tml_diff_tree_init(struct tml_diff_tree *tree, struct tml_diff
 	for (size_t run = runs.count; run--;)
 		TML_TRY(add_run(&builder, run, &tree->stacks));
 	return compare(&builder, weight.step, tree);
+}
+
+static void take_part_out(struct tml_change *change, long double scale)
+{
+	change->means[TML_OLD] = (change->means[TML_OLD] - change->means[TML_NEW]) * scale;
+}
+
+struct tml_error *tml_diff_tree_init_rest(struct tml_diff_tree *tree, struct tml_source *source,
+					  const struct tml_request *request)
+{
+	struct tml_request whole = *request;
+	whole.range = TML_ALL_TIME;
+	const struct tml_diff_run runs[] = { { source, &whole }, { source, request } };
+	TML_TRY(tml_diff_tree_init(tree, (struct tml_diff_runs){ runs, TML_COUNT(runs), 1 }));
+	long double part = tree->totals->means[TML_NEW], rest = -tml_change_delta(tree->totals);
+	if (part <= 0 || rest <= 0)
+		return tml_error_new(TML_ERROR_QUERY,
+				     "%s: no weight lies %s the range, so there is nothing to "
+				     "compare; select another",
+				     source->path, part <= 0 ? "within" : "outside");
+	for (size_t id = 0; id <= tree->stacks.nodes.count; id++) {
+		take_part_out(&tree->selves[id], part / rest);
+		take_part_out(&tree->totals[id], part / rest);
+	}
+	tree->totals->means[TML_OLD] = part; // whatever the rounding
+	return NULL;
 }
 
 void tml_diff_tree_deinit(struct tml_diff_tree *tree)

@@ -17,4 +17,11 @@ struct tml_diff_tree {
 /** Loads the samples of each run. Release @p tree, whatever the result. */
 struct tml_error *tml_diff_tree_init(struct tml_diff_tree *tree, struct tml_diff_runs runs);
 
+/**
+ * Likewise for one run. The new side is the range of @p request. The old is the rest of the run,
+ * scaled to the same total.
+ */
+struct tml_error *tml_diff_tree_init_rest(struct tml_diff_tree *tree, struct tml_source *source,
+					  const struct tml_request *request);
+
 void tml_diff_tree_deinit(struct tml_diff_tree *tree);

@@ -1,3 +1,5 @@
+#include "model/profile.h"
+#include "profile/tables.h"
 #include "query/registry.h"
 #include "view/routes.h"
 
@@ -21,6 +23,12 @@ static void put_table(struct tml_buf *json, const struct tml_table *table)
 	tml_json_close_object(json);
 }
 
+static bool has_stacks(const struct tml_source *source)
+{
+	return source->profile ? !tml_profile_is_report(source->profile)
+			       : offers(source, &tml_stacks_table);
+}
+
 struct tml_error *tml_answer_source(struct tml_call *call)
 {
 	static const struct tml_column time = { .kind = TML_COLUMN_TIME };
@@ -39,6 +47,9 @@ struct tml_error *tml_answer_source(struct tml_call *call)
 	tml_json_put_bool(json, "has_events", tml_source_has_events(source));
 	tml_json_put_bool(json, "has_timeline",
 			  bounds.first_ns != TML_NO_TIME && tml_source_has_events(source));
+	tml_json_put_bool(json, "has_stacks", has_stacks(source));
+	const struct tml_source *baseline = call->baseline->source;
+	tml_json_put_string(json, "baseline", baseline ? baseline->path : NULL);
 	tml_json_open_array(json, "tables");
 	for (const struct tml_table *const *table = tml_tables; *table; table++) {
 		if (offers(source, *table))
