@@ -10,6 +10,8 @@
  * @property {number} duration The place in time of the last event.
  * @property {boolean} has_events
  * @property {boolean} has_timeline
+ * @property {boolean} has_stacks Sampled ones.
+ * @property {string | null} baseline The path of a profile to compare with.
  * @property {TableInfo[]} tables Those that this input can give.
  *
  * @typedef {{name: string, kind: string, doc: string, is_key: boolean, is_detail: boolean}} Column

@@ -23,6 +23,19 @@ export function el(tag, attributes = {}, ...children) {
 }
 
 /**
+ * Likewise in SVG.
+ * @param {string} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {Child[]} children
+ */
+export function svg(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  fill(element, children);
+  return element;
+}
+
+/**
  * Replaces the children of `element`.
  * @param {Element} element
  * @param {(Child | Child[])[]} children

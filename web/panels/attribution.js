@@ -27,7 +27,7 @@ const LEVELS = {
  */
 function leadOf(level, row, column) {
   const terms = termsFrom(row, LEVELS[level]);
-  if (column !== terms.at(-1)?.column) return null;
+  if (row.scope === "unattributed" || column !== terms.at(-1)?.column) return null;
   if (level === "function") return tableLead("references", terms);
   const attribution_by = level === "package" ? "file" : "function";
   return { attribution_by, attribution_where: spellFilter(terms) };
@@ -46,7 +46,14 @@ export function mount(element, context) {
   context.follow(browser.keys, () => {
     const names = Object.keys(LEVELS);
     const by = names.find((name) => name === textOf("attribution_by")) ?? names[0];
-    levels.show(names.map((name) => [name]), by);
-    return browser.show(info, { params: { by }, lead: (row, column) => leadOf(by, row, column) });
+    levels.show(
+      names.map((name) => [name]),
+      by,
+    );
+    return browser.show(info, {
+      params: { by },
+      leading: ["self", "self_percent", "aggregated", "function", "file", "module", "scope"],
+      lead: (row, column) => leadOf(by, row, column),
+    });
   });
 }

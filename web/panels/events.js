@@ -15,7 +15,9 @@ export const available = (source) => source.has_events;
 function drawFields(text) {
   const pieces = text.split(/("(?:[^"\\]|\\.)*"|(?<![\w.])[\w.]+=)/);
   const isName = (/** @type {number} */ i) => i % 2 && pieces[i].endsWith("=");
-  const marked = pieces.map((piece, i) => (isName(i) ? el("span", { class: "muted" }, piece) : piece));
+  const marked = pieces.map((piece, i) =>
+    isName(i) ? el("span", { class: "muted" }, piece) : piece,
+  );
   return el("span", { class: "fields" }, marked);
 }
 

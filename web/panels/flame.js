@@ -1,7 +1,13 @@
 // The flame graph of the samples, by any measure: upright or inverted, alone or as a difference.
 import { el } from "../dom.js";
 import { readBoxes } from "./parts/boxes.js";
-import { createChoice, createMeasureChoice, createToggle, rangeParams, textOf } from "./parts/controls.js";
+import {
+  createChoice,
+  createMeasureChoice,
+  createToggle,
+  rangeParams,
+  textOf,
+} from "./parts/controls.js";
 import { Graph } from "./parts/graph.js";
 import { claimSlash, note, Sheet } from "./parts/sheet.js";
 
@@ -35,12 +41,16 @@ export function mount(element, context) {
   const [sheet, graph] = [new Sheet(element, context), new Graph()];
   const measure = createMeasureChoice();
   const against = createChoice("Compare with", (value) => ({ flame_against: value || "nothing" }));
-  const inverted = createToggle("Inverted", "flame_inverted", "Put each function above its callers");
+  const inverted = createToggle(
+    "Inverted",
+    "flame_inverted",
+    "Put each function above its callers",
+  );
   const field = el("input", {
     ...{ type: "search", class: "filter", spellcheck: "false", "aria-label": "Search" },
     placeholder: "Search: text or /regex/",
-    oninput: () => state.update({ flame_search: field.value || null }, { replace: true }),
   });
+  field.oninput = () => state.update({ flame_search: field.value || null }, { replace: true });
   const reset = el("button", { onclick: () => state.update({ flame_zoom: null }) }, "Reset zoom");
   sheet.setControls(measure.element, against.element, inverted, reset, field, graph.share);
   claimSlash(element, context, field);
@@ -50,7 +60,11 @@ export function mount(element, context) {
     const wanted = textOf("flame_against") || (source.baseline ? "baseline" : "");
     const other = options.find(([value]) => value === wanted)?.[0] ?? "";
     against.show(options, other);
-    const params = { measure: textOf("measure"), against: other, inverted: Boolean(flame_inverted) };
+    const params = {
+      measure: textOf("measure"),
+      against: other,
+      inverted: Boolean(flame_inverted),
+    };
     sheet.show(async (get) => {
       await measure.load(get);
       const reply = await get("flame", { ...params, ...rangeParams() });

@@ -18,7 +18,8 @@ export const keys = [["Ctrl+Enter", "run the query"]];
 
 /** By a table that each needs. The editor starts with the first that suits the input. */
 const EXAMPLES = {
-  spans: "SELECT start_ns, duration_ns, tid, name, key\nFROM spans ORDER BY duration_ns DESC LIMIT 20",
+  spans:
+    "SELECT start_ns, duration_ns, tid, name, key\nFROM spans ORDER BY duration_ns DESC LIMIT 20",
   threads: "SELECT tid, name, cpu_ns\nFROM threads ORDER BY cpu_ns DESC LIMIT 20",
   top: "SELECT self, total, function, file\nFROM top ORDER BY self DESC LIMIT 20",
   info: "SELECT * FROM info",
@@ -33,17 +34,26 @@ const CONTEXT_CHARACTERS = 60;
  * @param {HTMLTextAreaElement} editor
  */
 function pointAt(error, query, editor) {
-  const [, line, column] = (/^query: line (\d+), column (\d+):/.exec(error.message) ?? []).map(Number);
+  const [, line, column] = (/^query: line (\d+), column (\d+):/.exec(error.message) ?? []).map(
+    Number,
+  );
   if (!line) throw error;
   const lines = query.split("\n");
   const characters = [...lines[line - 1]];
-  const [before, rest] = [characters.slice(0, column - 1), characters.slice(column - 1)].map((part) => part.join(""));
+  const [before, rest] = [characters.slice(0, column - 1), characters.slice(column - 1)].map(
+    (part) => part.join(""),
+  );
   const word = /^(\w+|.?)/u.exec(rest)?.[0] ?? "";
   const start = [...lines.slice(0, line - 1), before].join("\n").length;
   if (editor.value === query) editor.setSelectionRange(start, start + word.length);
   const after = rest.slice(word.length, word.length + CONTEXT_CHARACTERS);
   const excerpt = [before.slice(-CONTEXT_CHARACTERS), el("mark", {}, word || " "), after];
-  return el("div", { class: "scroller" }, errorBox(error), el("pre", { class: "message" }, excerpt));
+  return el(
+    "div",
+    { class: "scroller" },
+    errorBox(error),
+    el("pre", { class: "message" }, excerpt),
+  );
 }
 
 /**
@@ -64,7 +74,8 @@ export function mount(element, context) {
       try {
         const table = query && (await get("sql", page.params));
         sheet.setStatus(table ? page.controls(table) : null);
-        if (!table) return note(query ? "It has no result; end it with a SELECT." : "Nothing has run yet.");
+        if (!table)
+          return note(query ? "It has no result; end it with a SELECT." : "Nothing has run yet.");
         return el("div", { class: "scroller" }, createGrid(source, table, { explains: true }));
       } catch (error) {
         if (!(error instanceof ApiError)) throw error;
@@ -73,7 +84,8 @@ export function mount(element, context) {
       }
     });
   }
-  const run = () => (editor.value === textOf("sql") ? show() : state.update({ sql: editor.value || null }));
+  const run = () =>
+    editor.value === textOf("sql") ? show() : state.update({ sql: editor.value || null });
   editor.onkeydown = (event) => {
     if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
@@ -86,7 +98,10 @@ export function mount(element, context) {
     editor.focus();
   }
 
-  sheet.setControls(el("button", { onclick: run }, "Run"), el("span", { class: "muted" }, "Ctrl+Enter"));
+  sheet.setControls(
+    el("button", { onclick: run }, "Run"),
+    el("span", { class: "muted" }, "Ctrl+Enter"),
+  );
   element.append(el("div", { class: "sql" }, main, createSchema(context, insert)));
   context.follow(["sql"], () => (editor.value = textOf("sql") || example));
   context.follow(["sql", "sql_page", "range"], show);

@@ -49,7 +49,14 @@ export function mount(element, context) {
   const groupings = createChoice("By", (by) => ({ table_by: by || null, table_sort: null }));
   const doc = el("span", { class: "doc muted" });
   const { measure, details } = browser.controls;
-  browser.sheet.setControls(tables.element, groupings.element, measure, browser.filter, details, doc);
+  browser.sheet.setControls(
+    tables.element,
+    groupings.element,
+    measure,
+    browser.filter,
+    details,
+    doc,
+  );
 
   function show() {
     const find = (/** @type {string} */ name) => source.tables.find((table) => table.name === name);
@@ -57,7 +64,10 @@ export function mount(element, context) {
     const name = textOf("table") || usual;
     // The server says why there is no such table.
     const info = find(name) ?? { name, doc: "", order: null, is_of_samples: false, groupings: [] };
-    tables.show([...new Set([...source.tables, info])].map(({ name }) => [name]), name);
+    tables.show(
+      [...new Set([...source.tables, info])].map(({ name }) => [name]),
+      name,
+    );
     groupings.show([["", "default"], ...info.groupings.map((by) => [by])], textOf("table_by"));
     fill(doc, (doc.title = info.doc));
     const { why } = state.get();
@@ -73,5 +83,6 @@ export function mount(element, context) {
       explains: !["interrupt-log", "block-log", "sched-slices", "readings"].includes(name),
     });
   }
-  context.follow(["table", "why", ...browser.keys], show);
+  context.follow(["table", ...browser.keys], show);
+  context.follow(["why"], () => textOf("table") === "critical-path" && show());
 }

@@ -71,9 +71,19 @@ function splitOf(subject, typical) {
       return el("tr", {}, label, figures.map(number));
     });
   const headings = ["time", "share", ...(typical ? ["median"] : [])];
-  const head = el("tr", {}, el("th", {}, "cause"), headings.map((text) => el("th", { class: "number" }, text)));
+  const head = el(
+    "tr",
+    {},
+    el("th", {}, "cause"),
+    headings.map((text) => el("th", { class: "number" }, text)),
+  );
   const bars = typical
-    ? [el("span", {}, "this"), stateBar(subject, whole), el("span", {}, "median"), stateBar(typical, whole)]
+    ? [
+        el("span", {}, "this"),
+        stateBar(subject, whole),
+        el("span", {}, "median"),
+        stateBar(typical, whole),
+      ]
     : [stateBar(subject, whole)];
   const table = el("table", { class: "grid" }, el("thead", {}, head), el("tbody", {}, lines));
   return section("Where the time went", el("div", { class: "stacks" }, bars), table);
@@ -152,7 +162,7 @@ function backLink() {
  */
 function candidatesOf(source, heading, table) {
   if (!table.rows.length) return section(heading, note("There are none."));
-  const isWorth = isWorthShowing(table);
+  const isWorth = isWorthShowing(table, ["key"]);
   const grid = createGrid(source, table, {
     shows: (column) => !column.name.startsWith("end_") && isWorth(column),
     explains: true,
@@ -184,7 +194,11 @@ function hintOf(source) {
   const { range, focus } = state.get();
   const lead = range && whyLead(source, { tid: focus?.tid, start: range[0], end: range[1] });
   if (lead) return linkTo(lead, `Explain thread ${focus?.tid} over the selected range`);
-  return el("span", { class: "muted" }, "Choose one below, or click a wait or a span on the timeline.");
+  return el(
+    "span",
+    { class: "muted" },
+    "Choose one below, or click a wait or a span on the timeline.",
+  );
 }
 
 /**

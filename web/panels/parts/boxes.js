@@ -90,7 +90,11 @@ export function drawBoxes(picture, boxes, top, matches) {
     const attributes = {
       class: [box.classes, ...classes].join(" "),
       x: isCaller ? 0 : (room * (box.left - top.left)) / top.width,
-      ...{ y: box.depth * ROW_HEIGHT, width: Math.max(pixels, LEAST_WIDTH), height: ROW_HEIGHT - 1 },
+      ...{
+        y: box.depth * ROW_HEIGHT,
+        width: Math.max(pixels, LEAST_WIDTH),
+        height: ROW_HEIGHT - 1,
+      },
     };
     const label = pixels >= LEAST_LABELLED_WIDTH && svg("text", { x: 4, y: 13 }, box.name);
     drawn.set(box, svg("svg", attributes, svg("rect", { width: "100%", height: "100%" }), label));

@@ -2,7 +2,7 @@
 import { recordsOf } from "../../api.js";
 import { el, fill } from "../../dom.js";
 import { state } from "../../state.js";
-import { createMeasureChoice, createToggle, rangeParams, textOf } from "./controls.js";
+import { createMeasureChoice, createToggle, fingerprint, rangeParams, textOf } from "./controls.js";
 import { completeFilter, conditionOf, parseFilter } from "./filter.js";
 import { createGrid, isWorthShowing } from "./grid.js";
 import { bucketsOf, histogramBars, parseHistogram, sparkline } from "./histogram.js";
@@ -14,6 +14,9 @@ import { claimSlash, note, Sheet } from "./sheet.js";
 /** @import { Context } from "../../app.js" */
 /** @import { Options } from "./grid.js" */
 /** @import { Row } from "./leads.js" */
+
+/** The terminal has no room for these, and the page has. */
+const USEFUL_DETAILS = ["self_percent", "key"];
 
 export class Browser {
   #source;
@@ -43,9 +46,9 @@ export class Browser {
       ...{ type: "search", class: "filter", spellcheck: "false", "aria-label": "Filter" },
       placeholder: `Filter, such as ${example}`,
       title: "A word, or conditions with = != < <= > >= and ~ for a glob. Enter applies them",
-      onkeydown: (event) => event.key === "Enter" && this.#applyFilter(),
-      oninput: () => this.filter.value || this.#applyFilter(),
     });
+    this.filter.addEventListener("keydown", ({ key }) => key === "Enter" && this.#applyFilter());
+    this.filter.addEventListener("input", () => this.filter.value || this.#applyFilter());
     const details = createToggle("All columns", `${prefix}_all`, "Show details and empty columns");
     this.controls = { measure: this.#measureSlot, details };
     claimSlash(element, context, this.filter);
@@ -84,11 +87,11 @@ export class Browser {
       const table = await get("table", page.params);
       this.#columns = table.columns.map(({ name }) => name);
       this.sheet.setStatus(page.controls(table));
-      const isWorth = isWorthShowing(table);
       const showsAll = Boolean(state.get()[`${this.#prefix}_all`]);
-      const isNamed = (/** @type {string} */ name) => name === own("sort").split(":")[0];
+      const wanted = [...USEFUL_DETAILS, own("sort").split(":")[0]];
+      const isWorth = isWorthShowing(table, wanted);
       return this.#layOut(info.name, table, {
-        shows: (column) => showsAll || isNamed(column.name) || isWorth(column),
+        shows: (column) => showsAll || isWorth(column),
         sort: isInOrder ? undefined : sort,
         ...options,
       });
@@ -125,11 +128,14 @@ export class Browser {
     lines.forEach((line, i) => {
       line.onclick = ({ target }) => {
         if (target instanceof Element && target.closest("a")) return;
-        state.update({ [key]: labelOf(table, rows[i]) }, { replace: true });
+        state.update({ [key]: markOf(table, rows[i]) }, { replace: true });
       };
     });
     this.#showHistogram = () => {
-      const at = Math.max(0, rows.findIndex((row) => labelOf(table, row) === textOf(key)));
+      const at = Math.max(
+        0,
+        rows.findIndex((row) => markOf(table, row) === textOf(key)),
+      );
       lines.forEach((line, i) => line.classList.toggle("chosen", i === at));
       const bars = histogramBars(counts[at], (bucket) =>
         occurrenceLead(this.#source, name, rows[at], bucket),
@@ -143,7 +149,7 @@ export class Browser {
 }
 
 /**
- * What tells a row from the others.
+ * What a row is called.
  * @param {Table} table
  * @param {Row} row
  */
@@ -151,4 +157,14 @@ function labelOf({ columns }, row) {
   const naming = columns.filter(({ kind }) => kind === "text" || kind === "id");
   const shown = naming.filter(({ is_key, is_detail }) => is_key || !is_detail);
   return shown.flatMap(({ name }) => row[name] ?? []).join(" · ");
+}
+
+/**
+ * What tells it from the others, in a URL.
+ * @param {Table} table
+ * @param {Row} row
+ */
+function markOf(table, row) {
+  const keys = table.columns.filter(({ is_key }) => is_key).map(({ name }) => row[name]);
+  return fingerprint(JSON.stringify([labelOf(table, row), keys]));
 }

@@ -34,7 +34,8 @@ export function fingerprint(text) {
  * @param {(value: string) => Partial<State>} patchFor
  */
 export function createChoice(label, patchFor) {
-  const select = el("select", { onchange: () => state.update(patchFor(select.value)) });
+  const select = el("select");
+  select.onchange = () => state.update(patchFor(select.value));
   const element = el("label", { hidden: true }, el("span", { class: "muted" }, label), select);
   select.ariaLabel = label;
   let shown = "";
@@ -44,7 +45,10 @@ export function createChoice(label, patchFor) {
    */
   function show(options, value) {
     if (shown !== JSON.stringify(options))
-      fill(select, options.map(([value, text = value]) => el("option", { value }, text)));
+      fill(
+        select,
+        options.map(([value, text = value]) => el("option", { value }, text)),
+      );
     shown = JSON.stringify(options);
     select.value = value;
     element.hidden = options.length < 2;
@@ -78,7 +82,10 @@ export function createMeasureChoice() {
     const usual = measures.find((record) => record.default === "yes")?.measure;
     const chosen = textOf("measure") || usual;
     const names = new Set([...measures.map(({ measure }) => measure), chosen]);
-    show([...names].map((name) => [name]), chosen);
+    show(
+      [...names].map((name) => [name]),
+      chosen,
+    );
   }
   return { element, load };
 }

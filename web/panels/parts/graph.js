@@ -21,7 +21,12 @@ export class Graph {
   #legend = el("div", { class: "legend muted" });
   /** Says how much the search matches. */
   share = el("output");
-  element = el("div", { class: "graph" }, this.#frame, el("footer", {}, this.#details, this.#legend));
+  element = el(
+    "div",
+    { class: "graph" },
+    this.#frame,
+    el("footer", {}, this.#details, this.#legend),
+  );
 
   constructor() {
     this.#frame.ariaLabel = "Flame graph";

@@ -12,6 +12,7 @@ import { cellLead, placeOf, whyLead } from "./leads.js";
 /**
  * @typedef {object} Options
  * @property {(column: Column) => boolean} [shows]
+ * @property {string[]} [leading] The columns that go first.
  * @property {{key: string, order: string}} [sort] The state's key, and the order as --sort takes it.
  * @property {(row: Row, column: Column, text: string) => Child | Child[]} [draw] Null: as usual.
  * @property {(row: Row, column: string) => Patch | null} [lead] Null: as usual.
@@ -36,12 +37,14 @@ export function linkTo(patch, content) {
 /**
  * Whether a column is no detail, and has a value in some row.
  * @param {Table} table
+ * @param {string[]} wanted Details that count as none.
  * @returns {(column: Column) => boolean}
  */
-export function isWorthShowing({ columns, rows }) {
+export function isWorthShowing({ columns, rows }, wanted = []) {
   return (column) => {
     const index = columns.indexOf(column);
-    return !column.is_detail && (!rows.length || rows.some((row) => row[index] !== null));
+    if (column.is_detail && !wanted.includes(column.name)) return false;
+    return !rows.length || rows.some((row) => row[index] !== null);
   };
 }
 
@@ -53,7 +56,9 @@ export function isWorthShowing({ columns, rows }) {
 function settleKinds(table) {
   const rows = table.rows.map((row) => [...row]);
   const columns = table.columns.map((column, i) => {
-    const stated = rows.flatMap(({ [i]: cell }) => (cell && typeof cell === "object" ? [cell] : []));
+    const stated = rows.flatMap(({ [i]: cell }) =>
+      cell && typeof cell === "object" ? [cell] : [],
+    );
     if (new Set(stated.map(({ kind }) => kind)).size !== 1) return column;
     for (const row of rows) row[i] = Object(row[i]).value ?? row[i];
     return { ...column, kind: stated[0].kind };
@@ -93,8 +98,10 @@ function cell(source, row, column, { draw, lead }) {
   const whole = formatCell(value, column.kind, source.origin);
   const text = whole.length > MOST_CHARACTERS ? `${whole.slice(0, MOST_CHARACTERS)}…` : whole;
   const patch = lead?.(row, column.name) ?? cellLead(source, row, column.name);
-  const title = column.kind === "text" ? text : column.kind !== "histogram" && (value.value ?? value);
+  const title =
+    column.kind === "text" ? text : column.kind !== "histogram" && (value.value ?? value);
   const element = el("td", { class: classOf(column), title });
+  element.classList.toggle("muted", value === 0 && column.kind !== "id");
   if (column.kind === "percent") {
     element.classList.add("share");
     element.style.setProperty("--share", `${Math.min(Math.abs(value), 100)}%`);
@@ -123,7 +130,10 @@ function stepRows(event) {
 export function createGrid(source, given, options = {}) {
   const table = settleKinds(given);
   const shows = options.shows ?? (() => true);
-  const columns = table.columns.filter((_, i) => shows(given.columns[i]));
+  const { leading = [] } = options;
+  const rank = (/** @type {Column} */ { name }) => [...leading, name].indexOf(name);
+  const shown = table.columns.filter((_, i) => shows(given.columns[i]));
+  const columns = shown.sort((a, b) => rank(a) - rank(b));
   const rows = recordsOf(table);
   const whys = rows.map((row) => {
     const place = options.explains && (row.end_tid ?? row.tid) === row.tid && placeOf(source, row);
@@ -132,7 +142,12 @@ export function createGrid(source, given, options = {}) {
   const hasWhys = whys.some(Boolean);
   const lines = rows.map((row, i) => {
     const why = hasWhys && el("td", { class: "why" }, whys[i] && linkTo(whys[i], "why"));
-    return el("tr", {}, why, columns.map((column) => cell(source, row, column, options)));
+    return el(
+      "tr",
+      {},
+      why,
+      columns.map((column) => cell(source, row, column, options)),
+    );
   });
   const headings = columns.map((column) => heading(column, options.sort));
   const head = el("thead", {}, el("tr", {}, hasWhys && el("td"), headings));

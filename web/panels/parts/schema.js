@@ -24,7 +24,11 @@ function entryOf({ api }, table, insert) {
       const records = recordsOf(await api.get("sql", { query: `PRAGMA table_info(${table})` }));
       const names = records.map(({ name }) => String(name.value ?? name));
       const all = word("SELECT *", `SELECT * FROM ${table}`);
-      fill(columns, all, names.map((name) => word(name, quoted(name))));
+      fill(
+        columns,
+        all,
+        names.map((name) => word(name, quoted(name))),
+      );
     } catch (error) {
       fill(columns, errorBox(error));
     }
@@ -44,7 +48,9 @@ export function createSchema(context, insert) {
   context.api.get("sql-tables").then(
     (/** @type {string[]} */ tables) => {
       field.oninput = () => {
-        const found = tables.filter((name) => name.toLowerCase().includes(field.value.toLowerCase()));
+        const found = tables.filter((name) =>
+          name.toLowerCase().includes(field.value.toLowerCase()),
+        );
         const entries = found.slice(0, MOST_SHOWN).map((name) => entryOf(context, name, insert));
         const rest = found.length - entries.length;
         fill(list, entries, rest > 0 && el("div", { class: "muted" }, `and ${rest} more`));

@@ -86,7 +86,11 @@ export class Sheet {
     this.body.ariaBusy = null;
     this.#cancel.hidden = true;
     this.#warnings.hidden = !first;
-    fill(this.#warnings, el("summary", {}, first), others.map((text) => el("div", {}, text)));
+    fill(
+      this.#warnings,
+      el("summary", {}, first),
+      others.map((text) => el("div", {}, text)),
+    );
   }
 }
 

@@ -1,0 +1,45 @@
+// Reading the panels as a user would.
+import assert from "node:assert/strict";
+
+/** The panel that shows. */
+export const panel = (page) => page.getByRole("tabpanel");
+
+/** Waits for the panel's work. A change of the state starts that before it returns. */
+export async function settled(page) {
+  await panel(page).locator(".body:not([aria-busy])").waitFor();
+}
+
+/** Changes the URL's fragment, as a link would. */
+export async function goTo(page, patch) {
+  await page.evaluate(async (patch) => (await import("./state.js")).state.update(patch), patch);
+  await settled(page);
+}
+
+export const stateOf = (page) =>
+  page.evaluate(async () => (await import("./state.js")).state.get());
+
+/** The text of each row of a table, by the headings of its columns. */
+export async function rowsOf(page, within = panel(page)) {
+  await settled(page);
+  return within.locator("table").evaluate((table) => {
+    const [names, ...rows] = [...table.rows].map((row) =>
+      [...row.cells].map((cell) => cell.textContent),
+    );
+    return rows.map((row) => Object.fromEntries(names.map((name, i) => [name, row[i]])));
+  });
+}
+
+export async function columnOf(page, name) {
+  return (await rowsOf(page)).map((row) => row[name]);
+}
+
+export async function filter(page, text) {
+  await panel(page).getByLabel("Filter").fill(text);
+  await page.keyboard.press("Enter");
+  await settled(page);
+}
+
+export async function assertError(page, pattern) {
+  await settled(page);
+  assert.match(await panel(page).getByRole("alert").textContent(), pattern);
+}
