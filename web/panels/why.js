@@ -30,7 +30,7 @@ export const title = "Why";
 export const available = (source) => hasTable(source, "critical-path");
 
 const START_ROWS = 10;
-const STALL_COLUMNS = "duration_ns,name,tid,kind,syscall,object,count,total_ns,start_ns,end_ns";
+const STALL_COLUMNS = "duration_ns,name,tid,kind,start_ns,end_ns,count,total_ns,syscall,object";
 const SPAN_COLUMNS = "duration_ns,name,key,comm,tid,end_tid,start_ns,end_ns";
 
 /**
@@ -189,7 +189,10 @@ async function suggest(source, get) {
   );
 }
 
-/** What leads on from the list: the selected thread's path, if a range is selected too. @param {Source} source */
+/**
+ * What leads on from the list: the selected thread's path, if a range is selected too.
+ * @param {Source} source
+ */
 function hintOf(source) {
   const { range, focus } = state.get();
   const lead = range && whyLead(source, { tid: focus?.tid, start: range[0], end: range[1] });

@@ -18,7 +18,10 @@ export function rangeParams() {
   return { begin: range?.[0], end: range?.[1] };
 }
 
-/** A short name for `text` in a URL: two FNV-1a hashes, of which one runs backwards. @param {string} text */
+/**
+ * A short name for `text` in a URL: two FNV-1a hashes, of which one runs backwards.
+ * @param {string} text
+ */
 export function fingerprint(text) {
   let [high, low] = [0x811c9dc5, 0x811c9dc5];
   for (let i = 0; i < text.length; i++) {

@@ -19,13 +19,14 @@ export class Graph {
   #frame = el("div", { class: "scroller", tabindex: 0, role: "application" }, this.#picture);
   #details = el("div", { class: "details", role: "status" });
   #legend = el("div", { class: "legend muted" });
+  #notes = el("div", { class: "notes muted" });
   /** Says how much the search matches. */
   share = el("output");
   element = el(
     "div",
     { class: "graph" },
     this.#frame,
-    el("footer", {}, this.#details, this.#legend),
+    el("footer", {}, this.#details, this.#legend, this.#notes),
   );
 
   constructor() {
@@ -51,8 +52,8 @@ export class Graph {
       const size = { width: 9, height: 9 };
       return el("span", {}, svg("svg", size, svg("rect", { ...size, class: name })), meaning);
     });
-    this.#legend.title = notes;
-    fill(this.#legend, is_partial && el("span", {}, "The narrowest or deepest are left out"), keys);
+    fill(this.#legend, keys);
+    fill(this.#notes, notes, is_partial && "The narrowest or deepest frames are left out.");
   }
 
   get #top() {

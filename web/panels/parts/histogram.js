@@ -18,7 +18,10 @@ export function parseHistogram(cell) {
   return new Map(pairs.map(([, least, count]) => [Math.round(bits(least)), Number(count)]));
 }
 
-/** The buckets from the first that any of `histograms` uses to the last. @param {Counts[]} histograms */
+/**
+ * The buckets from the first that any of `histograms` uses to the last.
+ * @param {Counts[]} histograms
+ */
 export function bucketsOf(histograms) {
   const used = histograms.flatMap((counts) => [...counts.keys()]);
   const first = Math.min(...used);
