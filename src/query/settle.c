@@ -11,19 +11,21 @@ enum {
 /** What the cells of a column have shown so far. */
 struct evidence {
 	unsigned kinds; // a bit for each
-	bool has_text, has_real;
+	bool has_text, has_real, has_number;
 	bool needs_sign, needs_top_bit, needs_more_than_real;
 };
 
 struct settled_cursor {
 	struct tml_cursor cursor;
 	struct tml_cursor *input; // which owns the names of the columns
+	const struct tml_monitor *monitor;
 	TML_VEC(struct tml_column) columns;
 	TML_VEC(struct evidence) evidence;
 	TML_VEC(struct tml_cell) row;
 	struct tml_spool spool; // each row as its size and then its packed cells
 	struct tml_spool_reader reader;
 	struct tml_text rest;
+	bool has_read_all, has_emptied_spool;
 };
 
 static bool is_unsettled(const struct tml_column *column)
@@ -34,6 +36,7 @@ static bool is_unsettled(const struct tml_column *column)
 static void note(struct evidence *evidence, const struct tml_cell *cell)
 {
 	evidence->kinds |= 1U << cell->kind;
+	evidence->has_number |= tml_kind_is_number(cell->kind);
 	if (!tml_kind_is_number(cell->kind)) {
 		evidence->has_text = true;
 	} else if (tml_kind_is_real(cell->kind)) {
@@ -53,7 +56,7 @@ static enum tml_column_kind choose_kind(const struct tml_column *column, struct 
 	if (__builtin_popcount(evidence.kinds) == 1)
 		return (enum tml_column_kind)__builtin_ctz(evidence.kinds);
 	if (evidence.has_text)
-		return TML_COLUMN_MIXED;
+		return evidence.has_number ? TML_COLUMN_MIXED : TML_COLUMN_TEXT;
 	if (evidence.has_real)
 		return evidence.needs_more_than_real ? TML_COLUMN_MIXED : TML_COLUMN_REAL;
 	if (evidence.needs_top_bit)
@@ -77,16 +80,17 @@ static struct tml_error *keep_row(struct settled_cursor *self, const struct tml_
 	return tml_buf_check(packed);
 }
 
-static struct tml_error *read_all(struct settled_cursor *self)
+static struct tml_error *read_ahead(struct settled_cursor *self, uint64_t most_rows)
 {
 	TML_AUTO(tml_rows_deinit) struct tml_rows rows = { 0 };
 	TML_AUTO(tml_buf_deinit) struct tml_buf packed = { 0 };
-	do {
+	for (uint64_t count = 0; count < most_rows && !self->has_read_all; count += rows.count) {
 		TML_TRY(tml_cursor_next(self->input, &rows));
 		for (size_t i = 0; i < rows.count; i++)
 			TML_TRY(keep_row(self, tml_rows_at(&rows, i), &packed));
 		TML_TRY(tml_spool_check(&self->spool));
-	} while (rows.count);
+		self->has_read_all = !rows.count;
+	}
 	return NULL;
 }
 
@@ -110,9 +114,14 @@ static void take_row(struct settled_cursor *self, struct tml_rows *rows)
 static struct tml_error *fill(struct tml_cursor *cursor, struct tml_rows *rows)
 {
 	struct settled_cursor *self = (struct settled_cursor *)cursor;
-	if (!self->rest.size)
+	TML_TRY(tml_check_cancel(self->monitor));
+	if (!self->rest.size && !self->has_emptied_spool)
 		TML_TRY(tml_spool_next(&self->reader, &self->rest));
-	cursor->done = !self->rest.size;
+	self->has_emptied_spool = !self->rest.size;
+	if (self->has_emptied_spool) {
+		TML_TRY(tml_cursor_next(self->input, rows));
+		cursor->done = !rows->count;
+	}
 	while (self->rest.size && rows->cells.count < BATCH_CELLS)
 		take_row(self, rows);
 	return NULL;
@@ -130,7 +139,8 @@ static void destroy(struct tml_cursor *cursor)
 	free(self);
 }
 
-struct tml_error *tml_cursor_settle(struct tml_cursor **cursor)
+struct tml_error *tml_cursor_settle(struct tml_cursor **cursor, uint64_t most_rows,
+				    const struct tml_monitor *monitor)
 {
 	struct tml_cursor *input = *cursor;
 	size_t width = input->column_count, first = 0;
@@ -145,17 +155,18 @@ struct tml_error *tml_cursor_settle(struct tml_cursor **cursor)
 	*self = (struct settled_cursor){
 		.cursor = { .column_count = width, .fill = fill, .destroy = destroy },
 		.input = input,
+		.monitor = monitor,
 		.reader.spool = &self->spool,
 	};
 	*cursor = &self->cursor;
 	if (!tml_vec_cover(&self->columns, width - 1) || !tml_vec_cover(&self->row, width - 1) ||
 	    !tml_vec_cover(&self->evidence, width - 1))
 		return tml_error_nomem();
-	TML_TRY(read_all(self));
+	TML_TRY(read_ahead(self, most_rows));
 	for (size_t i = 0; i < width; i++) {
 		struct tml_column *column = &self->columns.data[i];
 		*column = input->columns[i];
-		if (is_unsettled(column))
+		if (self->has_read_all && is_unsettled(column))
 			column->kind = choose_kind(column, self->evidence.data[i]);
 	}
 	self->cursor.columns = self->columns.data;

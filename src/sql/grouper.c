@@ -62,6 +62,33 @@ struct tml_error *tml_sql_grouper_create(const struct tml_sql_access *access,
 	return NULL;
 }
 
+static void pack_row(struct tml_buf *buf, const struct tml_column *columns,
+		     const struct tml_cell *cells, size_t count)
+{
+	size_t start = buf->size;
+	uint32_t size = 0;
+	tml_buf_put(buf, &size, sizeof(size));
+	for (size_t i = 0; i < count; i++)
+		tml_pack_cell(buf, &columns[i], &cells[i]);
+	buf->failed |= buf->size - start > UINT32_MAX;
+	if (buf->failed)
+		return;
+	size = (uint32_t)(buf->size - start - sizeof(size));
+	memcpy(buf->data + start, &size, sizeof(size));
+}
+
+/** Takes the first row off @p packed. Its text is copied into @p rows. */
+static void unpack_row(struct tml_text *packed, struct tml_rows *rows, struct tml_cell *ret,
+		       size_t count)
+{
+	uint32_t size;
+	memcpy(&size, packed->data, sizeof(size));
+	struct tml_text row = { packed->data + sizeof(size), size };
+	*packed = (struct tml_text){ row.data + size, packed->size - sizeof(size) - size };
+	while (count--)
+		ret[count] = tml_unpack_cell(&row, rows);
+}
+
 static struct tml_error *empty_bucket(struct tml_sql_grouper *self, uint32_t id)
 {
 	struct tml_buf *bucket = &self->buckets.data[id - 1], *record = &self->record;
@@ -107,7 +134,7 @@ struct tml_error *tml_sql_grouper_add(struct tml_sql_grouper *grouper, const str
 		grouper->cells[i] = row[grouper->places.data[i]];
 	struct tml_buf *bucket = &grouper->buckets.data[id - 1];
 	size_t old_size = bucket->size;
-	tml_row_pack(bucket, grouper->columns.data, grouper->cells, grouper->places.count);
+	pack_row(bucket, grouper->columns.data, grouper->cells, grouper->places.count);
 	TML_TRY(tml_buf_check(bucket));
 	grouper->bucketed_bytes += bucket->size - old_size;
 	if (id == MAX_BUCKETS || grouper->bucketed_bytes > MAX_BUCKETED_BYTES)
@@ -138,7 +165,7 @@ struct tml_error *tml_sql_grouper_take(struct tml_sql_grouper *grouper, const st
 		TML_TRY(take_record(grouper));
 	if (!grouper->rest.size)
 		return NULL;
-	tml_row_unpack(&grouper->rest, &grouper->text, grouper->cells, grouper->places.count);
+	unpack_row(&grouper->rest, &grouper->text, grouper->cells, grouper->places.count);
 	for (size_t i = 0; i < grouper->places.count; i++)
 		grouper->row[grouper->places.data[i]] = grouper->cells[i];
 	*ret = grouper->row;

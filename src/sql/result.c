@@ -1,4 +1,5 @@
-#include "base/spool.h"
+#include "query/query.h"
+#include "query/settle.h"
 #include "sql/database.h"
 #include "sql/tokens.h"
 #include "sql/values.h"
@@ -10,29 +11,21 @@ enum {
 
 /** From 2001 on, as Unix time. No duration is so long. */
 #define LEAST_SURE_TIME_NS INT64_C(1000000000000000000)
-#define MOST_EXACT_IN_REAL (INT64_C(1) << 53)
 
-/** What a column's declaration or name promises, and what its cells have turned out to be. */
+/** What a column's declaration or name promises. */
 struct shape {
 	enum tml_column_kind hint; // TML_COLUMN_MIXED if there is none
-	bool is_declared;
-	unsigned kinds; // a bit for each that a cell had
-	bool has_negative, has_wide, has_long_integer;
+	bool is_declared, has_values;
 };
 
 struct result {
 	struct tml_cursor cursor;
 	struct tml_sql *sql;
-	struct tml_column *columns; // TML_COLUMN_MIXED until they are settled
+	struct tml_column *columns; // TML_COLUMN_MIXED unless they turn out to have only nulls
 	struct shape *shapes;
 	struct tml_cell *row;
 	struct tml_names names;
 	struct tml_arena arena;
-
-	struct tml_spool ahead;
-	struct tml_spool_reader reader;
-	struct tml_text rest; // of the reader's block
-	bool has_read_ahead_rows, has_stepped_all;
 };
 
 static enum tml_column_kind hint_of_word(struct tml_text word)
@@ -105,11 +98,9 @@ static bool is_time(struct tml_source *source, enum tml_column_kind hint, int64_
 	       (!err && value >= bounds.first_ns && value <= bounds.last_ns);
 }
 
-static struct tml_cell integer_cell(struct tml_source *source, struct shape *shape,
+static struct tml_cell integer_cell(struct tml_source *source, const struct shape *shape,
 				    enum tml_column_kind hint, int64_t value)
 {
-	shape->has_negative |= value < 0;
-	shape->has_long_integer |= value > MOST_EXACT_IN_REAL || value < -MOST_EXACT_IN_REAL;
 	enum tml_column_kind kind = TML_COLUMN_ID;
 	if (hint == TML_COLUMN_TIME || (!shape->is_declared && is_time(source, hint, value)))
 		kind = TML_COLUMN_TIME;
@@ -118,17 +109,15 @@ static struct tml_cell integer_cell(struct tml_source *source, struct shape *sha
 	return tml_cell_as(kind, tml_cell_int(value));
 }
 
-static struct tml_cell text_cell(struct shape *shape, enum tml_column_kind hint,
+static struct tml_cell text_cell(struct tml_rows *rows, enum tml_column_kind hint,
 				 struct tml_text text)
 {
 	uint64_t wide;
-	if (hint != TML_COLUMN_TEXT && tml_wide_parse(text, &wide)) {
-		shape->has_wide = shape->has_long_integer = true;
+	if (hint != TML_COLUMN_TEXT && tml_wide_parse(text, &wide))
 		return tml_cell_as(hint == TML_COLUMN_DURATION ? hint : TML_COLUMN_COUNT,
 				   tml_cell_uint(wide));
-	}
 	bool is_drawn = hint == TML_COLUMN_HISTOGRAM && is_histogram(text);
-	return tml_cell_as(is_drawn ? hint : TML_COLUMN_TEXT, tml_cell_text(text));
+	return tml_cell_as(is_drawn ? hint : TML_COLUMN_TEXT, tml_rows_copy(rows, text));
 }
 
 static enum tml_column_kind hint_of(const struct result *self, const struct shape *shape)
@@ -136,8 +125,9 @@ static enum tml_column_kind hint_of(const struct result *self, const struct shap
 	return shape->hint == TML_COLUMN_AMOUNT ? self->sql->statement.amount_kind : shape->hint;
 }
 
-/** Its text lives until the next step. */
-static struct tml_cell cell_of(const struct result *self, struct shape *shape, sqlite3_value *value)
+/** Its text is kept in @p rows. */
+static struct tml_cell cell_of(const struct result *self, const struct shape *shape,
+			       sqlite3_value *value, struct tml_rows *rows)
 {
 	enum tml_column_kind hint = hint_of(self, shape);
 	switch (sqlite3_value_type(value)) {
@@ -149,106 +139,43 @@ static struct tml_cell cell_of(const struct result *self, struct shape *shape, s
 		return tml_cell_as(tml_kind_is_real(hint) ? hint : TML_COLUMN_REAL,
 				   tml_cell_real(sqlite3_value_double(value)));
 	default:
-		return text_cell(shape, hint, tml_sql_text(value));
+		return text_cell(rows, hint, tml_sql_text(value));
 	}
 }
 
-/** Fills `row`, or sets `has_stepped_all`. */
-static struct tml_error *step(struct result *self)
+static void add_row(struct result *self, struct tml_rows *rows)
 {
-	bool has_row;
-	TML_TRY(tml_sql_statement_step(self->sql, &has_row));
-	self->has_stepped_all = !has_row;
-	for (size_t i = 0; has_row && i < self->cursor.column_count; i++) {
-		sqlite3_value *value = sqlite3_column_value(self->sql->statement.handle, (int)i);
-		self->row[i] = cell_of(self, &self->shapes[i], value);
-		self->shapes[i].kinds |= (unsigned)self->row[i].present << self->row[i].kind;
-	}
-	return NULL;
-}
-
-/** The one kind that holds every cell exactly, if there is one. */
-static enum tml_column_kind settle(const struct result *self, const struct shape *shape)
-{
-	const unsigned integers = 1 << TML_COLUMN_ID | 1 << TML_COLUMN_TIME |
-				  1 << TML_COLUMN_COUNT | 1 << TML_COLUMN_DURATION,
-		       reals = 1 << TML_COLUMN_PERCENT | 1 << TML_COLUMN_REAL |
-			       1 << TML_COLUMN_ENERGY,
-		       texts = 1 << TML_COLUMN_TEXT | 1 << TML_COLUMN_HISTOGRAM;
-	enum tml_column_kind hint = hint_of(self, shape);
-	if (!shape->kinds)
-		return hint == TML_COLUMN_AMOUNT ? TML_COLUMN_NUMBER : hint;
-	if (!(shape->kinds & (shape->kinds - 1)))
-		return (enum tml_column_kind)__builtin_ctz(shape->kinds);
-	if (!(shape->kinds & ~texts))
-		return TML_COLUMN_TEXT;
-	if (!(shape->kinds & ~integers) && !(shape->has_wide && shape->has_negative))
-		return shape->has_wide ? TML_COLUMN_COUNT : TML_COLUMN_ID;
-	if (!(shape->kinds & ~(integers | reals)) && !shape->has_long_integer)
-		return TML_COLUMN_REAL;
-	return TML_COLUMN_MIXED;
-}
-
-static struct tml_error *read_ahead(struct result *self)
-{
-	size_t width = self->cursor.column_count;
-	bool streams = self->sql->statement.script->streams;
-	for (uint64_t count = 0; !streams || count < ROWS_AHEAD; count++) {
-		TML_TRY(step(self));
-		if (self->has_stepped_all)
-			break;
-		tml_row_pack(&self->ahead.tail, self->columns, self->row, width);
-		tml_spool_end_record(&self->ahead);
-		if (self->ahead.error || self->ahead.tail.failed)
-			break;
-	}
-	TML_TRY(tml_spool_check(&self->ahead));
-	for (size_t i = 0; self->has_stepped_all && i < width; i++)
-		self->columns[i].kind = settle(self, &self->shapes[i]);
-	return NULL;
-}
-
-static struct tml_error *take_row_ahead(struct result *self, struct tml_rows *rows)
-{
-	if (!self->rest.size) {
-		TML_TRY(tml_check_cancel(&self->sql->source->options.monitor));
-		TML_TRY(tml_spool_next(&self->reader, &self->rest));
-	}
-	self->has_read_ahead_rows = !self->rest.size;
-	if (self->has_read_ahead_rows)
-		return NULL;
-	tml_row_unpack(&self->rest, rows, self->row, rows->width);
 	for (size_t i = 0; i < rows->width; i++) {
-		struct tml_cell *cell = &self->row[i];
-		if (cell->present && self->columns[i].kind == TML_COLUMN_REAL &&
-		    !tml_kind_is_real(cell->kind))
-			cell->real = (double)cell->i;
+		sqlite3_value *value = sqlite3_column_value(self->sql->statement.handle, (int)i);
+		self->row[i] = cell_of(self, &self->shapes[i], value, rows);
+		self->shapes[i].has_values |= self->row[i].present;
 	}
 	tml_rows_add(rows, self->row);
-	return NULL;
 }
 
-static struct tml_error *take_new_row(struct result *self, struct tml_rows *rows)
+/** A column with no value to be settled by is what it promised to be. */
+static void finish(struct result *self)
 {
-	if (!self->has_stepped_all)
-		TML_TRY(step(self));
-	self->cursor.done = self->has_stepped_all;
-	if (self->cursor.done)
-		return NULL;
-	for (struct tml_cell *cell = self->row; cell < self->row + rows->width; cell++) {
-		if (cell->present && !tml_kind_is_number(cell->kind))
-			cell->text = tml_rows_copy(rows, tml_cell_as_text(cell)).text;
+	self->cursor.done = true;
+	for (size_t i = 0; i < self->cursor.column_count; i++) {
+		enum tml_column_kind hint = hint_of(self, &self->shapes[i]);
+		if (!self->shapes[i].has_values)
+			self->columns[i].kind =
+				hint == TML_COLUMN_AMOUNT ? TML_COLUMN_NUMBER : hint;
 	}
-	tml_rows_add(rows, self->row);
-	return NULL;
 }
 
 static struct tml_error *fill(struct tml_cursor *cursor, struct tml_rows *rows)
 {
 	struct result *self = (struct result *)cursor;
-	while (rows->count < BATCH_ROWS && !rows->failed && !cursor->done)
-		TML_TRY(self->has_read_ahead_rows ? take_new_row(self, rows)
-						  : take_row_ahead(self, rows));
+	while (rows->count < BATCH_ROWS && !rows->failed && !cursor->done) {
+		bool has_row;
+		TML_TRY(tml_sql_statement_step(self->sql, &has_row));
+		if (has_row)
+			add_row(self, rows);
+		else
+			finish(self);
+	}
 	return NULL;
 }
 
@@ -256,8 +183,6 @@ static void destroy(struct tml_cursor *cursor)
 {
 	struct result *self = (struct result *)cursor;
 	tml_sql_statement_end(self->sql);
-	tml_spool_reader_deinit(&self->reader);
-	tml_spool_deinit(&self->ahead);
 	tml_names_deinit(&self->names);
 	tml_arena_deinit(&self->arena);
 	free(self);
@@ -298,12 +223,12 @@ struct tml_error *tml_sql_result_open(struct tml_sql *sql, struct tml_cursor **r
 		tml_sql_statement_end(sql);
 		return tml_error_nomem();
 	}
-	*self = (struct result){ { .fill = fill, .destroy = destroy },
-				 sql,
-				 .reader.spool = &self->ahead };
+	*self = (struct result){ { .fill = fill, .destroy = destroy }, .sql = sql };
 	TML_AUTO(tml_cursor_drop) struct tml_cursor *cursor = &self->cursor;
 	TML_TRY(describe(self));
-	TML_TRY(read_ahead(self));
+	TML_TRY(tml_cursor_settle(&cursor,
+				  sql->statement.script->streams ? ROWS_AHEAD : TML_NO_LIMIT,
+				  &sql->source->options.monitor));
 	*ret = TML_TAKE(cursor);
 	return NULL;
 }

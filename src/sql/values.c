@@ -1,6 +1,5 @@
 #include "sql/values.h"
 
-#include "query/pack.h"
 #include "query/times.h"
 
 struct tml_wide_text tml_wide_text(uint64_t value)
@@ -127,30 +126,4 @@ struct tml_column tml_sql_column_of_type(const char *type)
 			return (struct tml_column){ .kind = kind };
 	}
 	return (struct tml_column){ .kind = TML_COLUMN_MIXED };
-}
-
-void tml_row_pack(struct tml_buf *buf, const struct tml_column *columns,
-		  const struct tml_cell *cells, size_t count)
-{
-	size_t start = buf->size;
-	uint32_t size = 0;
-	tml_buf_put(buf, &size, sizeof(size));
-	for (size_t i = 0; i < count; i++)
-		tml_pack_cell(buf, &columns[i], &cells[i]);
-	buf->failed |= buf->size - start > UINT32_MAX;
-	if (buf->failed)
-		return;
-	size = (uint32_t)(buf->size - start - sizeof(size));
-	memcpy(buf->data + start, &size, sizeof(size));
-}
-
-void tml_row_unpack(struct tml_text *packed, struct tml_rows *rows, struct tml_cell *ret,
-		    size_t count)
-{
-	uint32_t size;
-	memcpy(&size, packed->data, sizeof(size));
-	struct tml_text row = { packed->data + sizeof(size), size };
-	*packed = (struct tml_text){ row.data + size, packed->size - sizeof(size) - size };
-	while (count--)
-		ret[count] = tml_unpack_cell(&row, rows);
 }

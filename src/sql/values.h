@@ -52,11 +52,3 @@ const char *tml_sql_type(const struct tml_column *column);
 
 /** The column, with no name, whose type is @p type. It is TML_COLUMN_MIXED for another, or NULL. */
 struct tml_column tml_sql_column_of_type(const char *type);
-
-/** Appends the @p cells of @p columns to @p buf, as a row that tml_row_unpack() can take off it. */
-void tml_row_pack(struct tml_buf *buf, const struct tml_column *columns,
-		  const struct tml_cell *cells, size_t count);
-
-/** Removes the first row from @p packed. Its cells state their kinds; @p rows holds their text. */
-void tml_row_unpack(struct tml_text *packed, struct tml_rows *rows, struct tml_cell *ret,
-		    size_t count);

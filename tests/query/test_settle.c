@@ -15,7 +15,8 @@ static struct tml_cursor *settled(const struct tml_cell pair[2], size_t repeats)
 		tml_rows_add(&rows, &pair[i % 2]);
 	struct tml_cursor *cursor;
 	assert_ok(tml_cursor_of_rows(&column, &rows, &cursor));
-	assert_ok(tml_cursor_settle(&cursor));
+	static const struct tml_monitor monitor;
+	assert_ok(tml_cursor_settle(&cursor, UINT64_MAX, &monitor));
 	return cursor;
 }
 
