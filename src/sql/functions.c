@@ -1,10 +1,21 @@
 #include "kernel/tables.h"
+#include "model/number.h"
 #include "sql/database.h"
 #include "sql/values.h"
 
+/** In JSON an address is hexadecimal text, and only as text does a wide integer leave it whole. */
+static bool parse_integer(sqlite3_value *value, __int128 *ret)
+{
+	struct tml_number number;
+	return sqlite3_value_type(value) == SQLITE_TEXT &&
+	       tml_number_parse(tml_sql_text(value).data, &number) && !number.has_unit &&
+	       !number.has_point && tml_number_to_integer(number, ret) && *ret >= INT64_MIN &&
+	       *ret <= UINT64_MAX;
+}
+
 static struct tml_error *read_integer(const char *function, sqlite3_value *value, __int128 *ret)
 {
-	if (tml_sql_integer(value, ret))
+	if (tml_sql_integer(value, ret) || parse_integer(value, ret))
 		return NULL;
 	return tml_error_new(TML_ERROR_QUERY, "%s() takes integers, not '%s'", function,
 			     tml_sql_text(value).data);

@@ -22,27 +22,53 @@ static bool is_wide_literal(struct tml_token token, uint64_t *ret)
 	return !errno && !*end && *ret > INT64_MAX;
 }
 
+/** What a statement says that bears on its wide literals. */
+struct literals {
+	struct tml_text first_unsigned; // that is not the argument of signed()
+	bool has_signed, calls_unsigned;
+};
+
 /**
  * SQLite would take a wide literal for a real or a negative number, which equals no wide value. So
  * it becomes such a value too, unless it is an operand of arithmetic, as a mask is.
  */
-static void put_with_wide_literals(struct tml_buf *buf, struct tml_text text)
+static struct literals put_with_wide_literals(struct tml_buf *buf, struct tml_text text)
 {
 	const char *copied = text.data;
-	struct tml_token before = { 0 }, token = tml_token_take(&text);
+	struct literals found = { 0 };
+	struct tml_token callee = { 0 }, before = { 0 }, token = tml_token_take(&text);
 	while (token.kind != TML_TOKEN_END) {
 		struct tml_token after = tml_token_take(&text);
 		uint64_t wide;
-		if (is_wide_literal(token, &wide) && !is_arithmetic_sign(before) &&
-		    !is_arithmetic_sign(after)) {
+		bool is_wide = is_wide_literal(token, &wide);
+		bool is_operand = is_arithmetic_sign(before) || is_arithmetic_sign(after);
+		if (is_wide && !is_operand) {
 			tml_buf_put(buf, copied, (size_t)(token.text.data - copied));
 			tml_buf_printf(buf, "'%s'", tml_wide_text(wide).text);
 			copied = token.text.data + token.text.size;
+			if (!found.first_unsigned.size && !tml_token_is(callee, "signed"))
+				found.first_unsigned = token.text;
 		}
+		found.has_signed |= (is_wide && is_operand) || tml_token_is(token, "signed");
+		found.calls_unsigned |= tml_token_is(token, "unsigned");
+		callee = before;
 		before = token;
 		token = after;
 	}
 	tml_buf_put(buf, copied, (size_t)(text.data - copied));
+	return found;
+}
+
+/** As in `signed(at) & 0xFF00000000000000 = 0xFF00000000000000`, which is never true. */
+static void warn_of_mixed_signs(const struct tml_sql *sql, struct literals found)
+{
+	struct tml_text literal = found.first_unsigned;
+	if (literal.size && found.has_signed && !found.calls_unsigned)
+		tml_warn(
+			&sql->source->options.monitor,
+			"%.*s is unsigned, and above every result of signed() or of a mask; if the "
+			"query compares it with one, write signed(%.*s)",
+			(int)literal.size, literal.data, (int)literal.size, literal.data);
 }
 
 static bool has_outer_limit(struct tml_text text)
@@ -143,7 +169,7 @@ struct tml_error *tml_sql_statement_begin(struct tml_sql *sql, struct tml_sql_sc
 						   "or :name; write the value itself"));
 	TML_AUTO(tml_buf_deinit) struct tml_buf buf = { 0 };
 	tml_buf_puts(&buf, explain);
-	put_with_wide_literals(&buf, typed);
+	warn_of_mixed_signs(sql, put_with_wide_literals(&buf, typed));
 	const char *text = tml_buf_string(&buf);
 	TML_TRY(tml_buf_check(&buf));
 	TML_TRY(study_program(sql, text));

@@ -186,6 +186,28 @@ class Types(SqlCase):
         self.assertEqual(self.numbers(query), [MOST - 255])
         self.assertEqual(self.run_program("sql", self.trace, query).stderr, "")
 
+    def test_an_unsigned_literal_beside_a_signed_result_is_warned_of(self):
+        top = "0xFFFFFFFFFFFFFF00"
+        count = sum(value >= MOST - 255 for value in self.VALUES)
+        for condition, warns in [
+            (f"signed(n) & {top} = {top}", True),
+            (f"signed(n) in (1, {top})", True),
+            (f"signed(n) & {top} = signed({top})", False),
+            (f"unsigned(signed(n) & {top}) = {top}", False),
+            (f"n >= {top}", False),
+        ]:
+            query = f"select count(*) from e where {condition}"
+            said = self.run_program("sql", self.trace, query).stderr
+            self.assertEqual(f"write signed({top})" in said, warns, query)
+            self.assertEqual(self.numbers(query), [0 if warns else count], query)
+
+    def test_unsigned_values_come_out_of_json_whole(self):
+        for field in "fields -> 'n'", "fields ->> 'at'":
+            query = f"select unsigned({field}) from events where name = 'e'"
+            self.assertEqual(self.numbers(query), list(self.VALUES), query)
+        for text in "1.0", "1ms", "0x", "", MOST + 1:
+            self.assertIn("takes integers", self.refused(f"select unsigned('{text}')"))
+
     def test_json(self):
         query = "select time_ns, n, at, half, min(time_ns) first_ns, null none, n from e"
         time = str(ctf_trace.ORIGIN)
