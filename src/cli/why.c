@@ -25,6 +25,22 @@ static struct tml_error *print_span(struct tml_session *session, const char *nam
 	return print_path(session, &span);
 }
 
+/** With no span to choose, a condition is on the rows of @p table. */
+static struct tml_error *check_conditions(const struct tml_query *query,
+					  const struct tml_table *table)
+{
+	for (size_t i = 0; i < query->condition_count; i++) {
+		const char *name = query->conditions[i].name;
+		if (tml_column_find(table->columns, table->column_count, name) < 0)
+			return tml_error_new(
+				TML_ERROR_USAGE,
+				"%s has no column '%s'; to choose a span by it, add "
+				"--span NAME; else see 'tracemill tables --where table=%s'",
+				table->name, name, table->name);
+	}
+	return NULL;
+}
+
 static struct tml_error *run(struct tml_session *session, const char *const *operands, size_t count)
 {
 	(void)count;
@@ -33,7 +49,10 @@ static struct tml_error *run(struct tml_session *session, const char *const *ope
 	const char *span = tml_args_get(session->args, TML_FLAG_SPAN);
 	if (span)
 		return print_span(session, span);
-	if (session->query.request.tids.count)
+	bool has_thread = session->query.request.tids.count;
+	TML_TRY(check_conditions(&session->query,
+				 has_thread ? &tml_critical_path_table : &tml_stalls_table));
+	if (has_thread)
 		return print_path(session, NULL);
 	if (tml_session_is_free_form(session))
 		return tml_print_stalls(session, operands[0]);

@@ -262,6 +262,12 @@ class Refusals(WhyCase):
         self.assertIn("one thread", self.why("--tid", "7,8", status=2).stderr)
         self.assertIn("leave out --cpu", self.why("--tid", 7, "--cpu", 0, status=2).stderr)
 
+    def test_a_condition_that_is_on_no_column_may_lack_its_span(self):
+        self.given(CHAIN)
+        for flags in [], ["--tid", 7]:
+            self.assertIn("add --span", self.why(*flags, "--where", "id=57", status=2).stderr)
+            self.why(*flags, "--where", "tid=7")
+
     def test_of_two_holders_of_a_tid_it_takes_the_first_and_says_so(self):
         self.given("""
             0 cpu0 switch 0 7;  10 cpu0 switch 7 8 X;  20 cpu0 fork 8 7;  25 cpu0 switch 8 7 S
