@@ -57,6 +57,13 @@ class Thresholds(GateCase):
         self.assertEqual(self.passed(*gate, "--where", "function=typo"), set())
         self.assertIn("no row to judge", self.said)
 
+    def test_a_new_run_with_no_rows_does_not_get_by_in_silence(self):
+        gate = ["old", "new", "--fail-over", "self>50%"]
+        self.assertEqual(self.passed(*gate, "--where", "function=gone"), set())
+        self.assertIn("new: it has no row of top", self.said)
+        self.passed(*gate, "--where", "function=born")
+        self.assertNotIn("no row", self.said)
+
     def test_a_closed_pipe_does_not_open_it(self):
         reader, writer = os.pipe()
         os.close(reader)

@@ -1,5 +1,6 @@
 #include "query/diff/diff.h"
 
+#include "query/diff/join_input.h"
 #include "query/diff/result.h"
 #include "query/diff/threshold.h"
 
@@ -177,6 +178,19 @@ static struct tml_error *report_tally(const struct tml_diff *diff,
 	return NULL;
 }
 
+/** A program that crashed at once, or that a filter no longer finds, has no figure that rises. */
+static void warn_of_empty_runs(const struct tml_join *join, const struct tml_monitor *monitor)
+{
+	for (size_t run = join->runs.old_count; join->rows.count && run < join->runs.count; run++) {
+		if (!join->inputs[run].rows.count)
+			tml_warn(
+				monitor,
+				"%s: it has no row of %s, so nothing in it can rise; check the run "
+				"and the filters",
+				join->runs.list[run].source->path, join->table->name);
+	}
+}
+
 /** Whether the row at @p index passes @p threshold by more than noise. */
 static bool judge_row(const struct tml_join *join, const struct tml_threshold *threshold,
 		      size_t index, struct tally *tally)
@@ -201,6 +215,8 @@ struct tml_error *tml_diff_judge(const struct tml_diff *diff, const struct tml_m
 	TML_AUTO_FREE struct tml_cell *cells = calloc(result->columns.count, sizeof(*cells));
 	if (!cells)
 		return tml_error_nomem();
+	if (diff->thresholds.count)
+		warn_of_empty_runs(&diff->join, monitor);
 	TML_AUTO(tml_buf_deinit) struct tml_buf message = { 0 };
 	tml_vec_each(threshold, &diff->thresholds) {
 		struct tally tally = { 0 };
