@@ -9,7 +9,7 @@ from program import EXAMPLE
 from test_export import Export
 
 OF_PROFILES = ["svg", "folded", "pprof", "oak", "oak-json"]
-OF_TRACES = ["parquet", "perfetto", "ctf"]
+OF_TRACES = ["parquet", "perfetto", "html", "ctf"]
 FOLDERS = ["ctf"]
 FILES = [name for name in OF_PROFILES + OF_TRACES if name not in FOLDERS]
 
@@ -56,7 +56,9 @@ class Outputs(Export):
             for path in ["new"] if format in FOLDERS else ["new", "out"]:
                 done = self.start(*self.to(format), "-o", path, preexec_fn=limit)
                 self.assertEqual((format, done.returncode), (format, 1))
-                self.assertIn(f"cannot write {path}", done.stderr)
+                # The page's analysis fills a scratch file before the page is begun.
+                failed = "a scratch file" if format == "html" else path
+                self.assertIn(f"cannot write {failed}", done.stderr)
         self.assertEqual(self.tree(), before)
 
     def test_damage_leaves_no_part(self):
