@@ -67,7 +67,10 @@ void tml_loss_report_totals(const struct tml_loss_totals *totals, const struct t
 {
 	for (enum tml_loss_kind kind = 0; kind < TML_LOSS_KIND_COUNT; kind++) {
 		if (totals->places[kind])
-			tml_warn(monitor, "%s; 'report losses' says where",
-				 tml_loss_summary(totals, kind).text);
+			tml_warn(monitor, "%s; 'report losses' says where%s",
+				 tml_loss_summary(totals, kind).text,
+				 kind == TML_LOSS_DAMAGE
+					 ? ""
+					 : "; record with larger buffers or fewer events");
 	}
 }
