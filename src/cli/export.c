@@ -1,7 +1,9 @@
-#include "export/export.h"
+#include <malloc.h>
+
 #include "base/draft.h"
 #include "cli/command.h"
 #include "cli/paths.h"
+#include "export/export.h"
 #include "query/profiles.h"
 #include "query/registry.h"
 #include "query/tables.h"
@@ -65,6 +67,17 @@ static struct tml_error *open_rows(const struct job *job, struct tml_cursor **re
 	return tml_query_run(&session->query, table, session->source, ret);
 }
 
+/**
+ * Sorted rows make the columns' buffers grow and shrink. Unless told a threshold, glibc soon serves
+ * such blocks from the heap, which keeps the holes.
+ */
+static void map_large_blocks(void)
+{
+#ifdef M_MMAP_THRESHOLD
+	mallopt(M_MMAP_THRESHOLD, 128 << 10);
+#endif
+}
+
 static struct tml_error *write_stream(const struct job *job, struct tml_output *out)
 {
 	struct tml_session *session = job->session;
@@ -73,6 +86,7 @@ static struct tml_error *write_stream(const struct job *job, struct tml_output *
 		return tml_export(job->exporter, session->source, &session->query.request, out);
 	}
 	if (job->exporter->write_table) {
+		map_large_blocks();
 		TML_AUTO(tml_cursor_drop) struct tml_cursor *cursor = NULL;
 		TML_TRY(open_rows(job, &cursor));
 		TML_TRY(job->exporter->write_table(session->source, &cursor, out));
