@@ -25,7 +25,7 @@ struct walk {
 static bool cuts_cell(const struct node *node, uint64_t shift, int64_t edge_ns)
 {
 	return edge_ns > node->start_ns && edge_ns <= node->last_ns &&
-	       (uint64_t)edge_ns & tml_low_bits((unsigned)shift);
+	       (uint64_t)edge_ns % (UINT64_C(1) << shift);
 }
 
 static bool is_fine_enough(const struct walk *self, const struct node *node, uint64_t shift)
