@@ -109,10 +109,10 @@ def measure(bench: Bench) -> None:
     small = traces.trace(bench, "small")
     pairs = {
         "`large` beside `small`": (traces.trace(bench, "large"), small),
-        # Their rows are equally full, so only the length of the trace differs.
+        # The worst case: zoomed out, every lane is busy in nearly every pixel.
         "A long made-up trace beside a short one": (
             made("long", "large", 4, 20),
-            made("short", "small", 4, 20),
+            made("short", "medium", 4, 20),
         ),
         "256 CPUs and 128,000 threads beside `small`": (made("crowded", "large", 256, 500), small),
     }
