@@ -1,18 +1,21 @@
 """export --to perfetto, loaded as Perfetto loads it.
 
-Each export is also checked against $PERFETTO_PROTO, Perfetto's perfetto_trace.proto, and loaded in
-$TRACE_PROCESSOR, if those are set.
+protoc reads each export too. It is also checked against $PERFETTO_PROTO, Perfetto's
+perfetto_trace.proto, and loaded in $TRACE_PROCESSOR, if those are set.
 """
 
 import json
 import os
+import re
+import shutil
 import subprocess
+import unittest
 from collections import Counter
 from pathlib import Path
 
 from energy_logs import MS, collection, cpuprofile
 from kernel_schedule import Schedule
-from perfetto_file import PROCESSOR, Loaded, processed
+from perfetto_file import PROCESSOR, Loaded, Message, processed
 from program import ROOT
 from recorded_trace import Recording
 from span_trace import SpanCase
@@ -25,6 +28,8 @@ class PerfettoCase(SpanCase):
         self.run_program("export", self.trace, "--to", "perfetto", "-o", "out", *flags)
         data = (self.folder / "out").read_bytes()
         loaded = Loaded(data)
+        if shutil.which("protoc"):
+            self.assertEqual(len(re.findall(r"(?m)^1 {$", self.raw())), len(Message(data).all(1)))
         if SCHEMA:
             command = ["protoc", f"-I{Path(SCHEMA).parent}", "--decode=perfetto.protos.Trace"]
             done = subprocess.run([*command, SCHEMA], input=data, capture_output=True, check=True)
@@ -33,6 +38,14 @@ class PerfettoCase(SpanCase):
             for name, rows in processed(self.folder / "out").ordered().items():
                 self.assertEqual(Counter(rows), Counter(getattr(loaded, name)), name)
         return loaded
+
+    def raw(self):
+        """The export as protoc reads it with no schema."""
+        data = (self.folder / "out").read_bytes()
+        done = subprocess.run(
+            ["protoc", "--decode_raw"], input=data, capture_output=True, check=True
+        )
+        return done.stdout.decode()
 
     def refused(self, *flags, status=1):
         words = "export", self.trace, "--to", "perfetto", "-o", "out", *flags
@@ -67,6 +80,13 @@ class Scheduling(PerfettoCase):
         self.assertEqual(loaded.slices, [(60, 4, "CPU 1 irq", "disk")])
         names = [(5, 5, "t5", "t5"), (7, 5, "t7", "t5"), (8, None, "t8", None)]
         self.assertCountEqual(loaded.threads, names)
+
+    @unittest.skipUnless(shutil.which("protoc"), "protoc is not installed")
+    def test_protoc_finds_a_switch_under_the_schemas_numbers(self):
+        self.given(self.SCRIPT)
+        self.load()
+        switch = '2 { 1: 20 2: 7 4 { 1: "t7" 2: 7 3: 120 4: 2 5: "t8" 6: 8 7: 120 } }'
+        self.assertIn(switch, " ".join(self.raw().split()))
 
     def test_a_range_starts_with_who_runs_and_who_waits(self):
         self.given(self.SCRIPT)
@@ -106,6 +126,17 @@ class Scheduling(PerfettoCase):
         self.assertCountEqual(loaded.slices, slices)
         self.assertEqual(loaded.arguments["loss"], [{"cpu": 0, "kind": "events", "count": 3}])
         self.assertEqual(loaded.lossy_cpus, {0})
+
+    def test_a_loss_ends_the_states_of_threads_off_a_cpu(self):
+        self.given("""
+            0 cpu0 switch 0 7;  0 cpu1 switch 0 5;  2 cpu0 switch 7 8 R;  4 cpu1 switch 5 6 S
+            10 cpu0 discard 0;  20 cpu1 waking 5;  30 cpu1 switch 6 0 R;  40 cpu0 discard 3
+            50 cpu0 switch 9 7 S;  55 cpu1 waking 5;  60 cpu0 tick""")
+        loaded = self.load()
+        known = [(0, 2, 0, 7, "R"), (0, 4, 1, 5, "S"), (50, 10, 0, 7, "R")]
+        lost = [(2, 8, 0, 8, "N"), (10, 0, 0, 7, "N"), (10, 0, 0, 5, "N"), (4, 26, 1, 6, "N")]
+        self.assertCountEqual(loaded.stays, known + lost)
+        self.assertEqual(loaded.wakeups, [(55, 5, 0)])
 
     def test_random_schedules_have_the_cpu_time_of_the_table(self):
         for seed in range(4):

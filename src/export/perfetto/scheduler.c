@@ -65,13 +65,42 @@ void tml_pf_on_slice(void *context, const struct tml_slice *slice)
 		return;
 	struct tml_pf_stay stay = { .end_ns = slice->end_ns };
 	if (thread && !thread->is_idle && tml_pass_allows_place(pass, thread, slice->cpu)) {
-		tml_pf_mention(self, thread);
+		tml_pf_mention(self, thread)->has_state = true;
 		stay.task = task_of(pass->machine, thread);
 		stay.end_state =
 			states[pass->has_finished ? TML_DEPARTURE_RUNNABLE : slice->departure];
 	}
 	put_switch(self, cpu, tml_pf_clip(self->writer, slice->start_ns), stay.task);
 	self->stays.data[cpu] = stay;
+	self->latest_cpu = cpu;
+}
+
+/**
+ * Only a switch can tell Perfetto that a thread's state is unknown. A stay has just ended, on the
+ * CPU of the hole or on the thread's own, so one of no length fits in after it.
+ */
+void tml_pf_on_change(void *context, const struct tml_thread *thread)
+{
+	struct tml_pf_timeline *self = context;
+	const struct tml_machine *machine = self->spans.pass.machine;
+	if (tml_likely(thread->status != TML_THREAD_UNKNOWN) || !self->stays.count ||
+	    self->spans.pass.has_finished)
+		return;
+	int64_t now_ns = machine->now_ns;
+	struct tml_pf_stay *stay = &self->stays.data[self->latest_cpu];
+	struct tml_pf_thread *record =
+		tml_map_get_pointer(&self->threads->by_tid, (uint32_t)thread->tid);
+	if (!record || record->serial != thread->serial || !record->has_state ||
+	    stay->end_ns != now_ns || !tml_pf_shows(self, now_ns, now_ns))
+		return;
+	if (stay->task.tid != thread->tid) {
+		struct tml_pf_task task = task_of(machine, thread);
+		put_switch(self, self->latest_cpu, now_ns, task);
+		stay->task = task;
+	}
+	stay->end_state = states[TML_DEPARTURE_UNKNOWN];
+	record->has_state = false;
+	record->last_ns = now_ns;
 }
 
 void tml_pf_end_stays(struct tml_pf_timeline *self)
@@ -97,8 +126,9 @@ void tml_pf_on_wait(void *context, const struct tml_wait *wait)
 	const struct tml_machine *machine = pass->machine;
 	// A switch tells of a preemption, unless that came before the range.
 	bool is_cut = wait->start_ns < self->writer->range.begin_ns;
+	bool is_in_hole = machine->open_holes.count && wait->start_ns == machine->now_ns;
 	if (!self->spans.knows_scheduler || (wait->kind != TML_WAIT_WOKEN && !is_cut) ||
-	    !tml_pf_shows(self, wait->start_ns, machine->now_ns) ||
+	    is_in_hole || !tml_pf_shows(self, wait->start_ns, machine->now_ns) ||
 	    !tml_pass_allows_place(pass, wait->thread, wait->cpu))
 		return;
 	// Perfetto ignores a wake-up unless it comes after the switch that put the thread to sleep.
@@ -107,6 +137,7 @@ void tml_pf_on_wait(void *context, const struct tml_wait *wait)
 	if (time_ns == record->last_ns && time_ns < machine->now_ns)
 		time_ns++;
 	record->last_ns = time_ns;
+	record->has_state = true;
 
 	uint32_t cpu = (uint32_t)wait->cpu < TML_MAX_CPUS ? (uint32_t)wait->cpu : 0;
 	struct tml_pf_message event =

@@ -9,12 +9,13 @@
 
 struct tml_pf_thread {
 	int32_t tid, pid;
-	uint32_t serial;      /**< The machine's, or 0 if that never met it. */
-	uint32_t name;	      /**< In `names`. */
-	uint64_t track;	      /**< Its own. Take it with tml_pf_thread_track(). */
-	bool has_tracks;      /**< That one is used, for events or as a parent. */
-	int64_t since_ns;     /**< From when the TID is this thread's. */
-	int64_t last_ns;      /**< Of what was written about it, or TML_NO_TIME. */
+	uint32_t serial;  /**< The machine's, or 0 if that never met it. */
+	uint32_t name;	  /**< In `names`. */
+	uint64_t track;	  /**< Its own. Take it with tml_pf_thread_track(). */
+	bool has_tracks;  /**< That one is used, for events or as a parent. */
+	bool has_state;	  /**< Perfetto takes it to be runnable or asleep until told otherwise. */
+	int64_t since_ns; /**< From when the TID is this thread's. */
+	int64_t last_ns;  /**< Of what was written about it, or TML_NO_TIME. */
 	int64_t calls_end_ns; /**< Of the slices on its own track, likewise. */
 };
 

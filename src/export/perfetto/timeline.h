@@ -25,6 +25,7 @@ struct tml_pf_timeline {
 	struct tml_counters counters;
 
 	TML_VEC(struct tml_pf_stay) stays; /**< By CPU. */
+	uint32_t latest_cpu;		   /**< On which a stay ended last. */
 	TML_VEC(bool) is_interned;	   /**< By the machine's name. */
 	struct tml_map interrupt_tracks, span_tracks, counter_tracks, counter_groups;
 	uint64_t interrupt_group;
@@ -59,6 +60,7 @@ uint64_t tml_pf_emitter_track(struct tml_pf_timeline *self, const struct tml_emi
 // scheduler.c
 void tml_pf_on_slice(void *context, const struct tml_slice *slice);
 void tml_pf_on_wait(void *context, const struct tml_wait *wait);
+void tml_pf_on_change(void *context, const struct tml_thread *thread);
 /** Once the machine has finished. */
 void tml_pf_end_stays(struct tml_pf_timeline *self);
 
