@@ -4,6 +4,7 @@
 
 #include <xxhash.h>
 
+#include "kernel/dump/filtered.h"
 #include "kernel/machine.h"
 
 /** Stands in for the source's monitor, and keeps its warnings. */
@@ -32,7 +33,7 @@ static void relay_progress(void *context, const char *task, uint64_t done, uint6
 static struct tml_error *record_state(struct tml_source *source, struct tml_history_writer *writer,
 				      struct tml_intern *ret_names)
 {
-	const struct tml_machine_spec spec = { .wants.ops = TML_ALL_OPS,
+	const struct tml_machine_spec spec = { .wants.ops = tml_sound_ops(source, TML_NEED_ANY),
 					       .range = TML_ALL_TIME,
 					       .history = writer };
 	TML_AUTO(tml_machine_drop) struct tml_machine *machine = NULL;

@@ -370,11 +370,10 @@ void tml_machine_warn(const struct tml_machine *machine, const struct tml_monito
 	const struct tml_recording *recording = machine->dialect.recording;
 	const char *filters = recording ? tml_recording_cut_filters(recording) : NULL;
 	if (filters)
-		tml_warn(
-			monitor,
-			"%s: it was cut with %s, and lacks the kernel events that did not match, so "
-			"whatever those changed is wrong here; for exact figures, cut by time alone",
-			recording->path, filters);
+		tml_warn(monitor, "%s: it was cut with %s, so %s", recording->path, filters,
+			 machine->spec.wants.ops & TML_OPS(CALL_ENTRY)
+				 ? "it has only the system calls that matched"
+				 : "this is as if no system call had been traced");
 	uint64_t count = machine->contradiction_count;
 	if (count)
 		tml_warn(

@@ -6,6 +6,7 @@ sources = files(
   'descriptors.c',
   'dialect.c',
   'dump/dumper.c',
+  'dump/filtered.c',
   'dump/records.c',
   'dump/restore.c',
   'emitters.c',

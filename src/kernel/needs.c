@@ -4,6 +4,7 @@
 
 #include "kernel/call_names.h"
 #include "kernel/call_shapes.h"
+#include "kernel/dump/filtered.h"
 
 /** A tracer's words for some events: in a sentence, and on its command line. */
 struct wording {
@@ -175,12 +176,18 @@ static const char *command_of(enum tml_tracer tracer)
 	}
 }
 
+static bool is_of_calls(enum tml_kernel_need need)
+{
+	return need == TML_NEED_CALLS || need == TML_NEED_FILE_CALLS ||
+	       need == TML_NEED_FUTEX_CALLS;
+}
+
 struct tml_advice tml_dialect_advice(const struct tml_dialect *dialect, enum tml_kernel_need need)
 {
 	const struct advice *missing = unmet(dialect, need);
 	const char *arguments = missing ? wording_of(dialect, missing)->arguments : NULL;
 	struct tml_advice ret = { "" };
-	if (arguments)
+	if (arguments && !(is_of_calls(need) && tml_call_filters(dialect->source)))
 		snprintf(ret.text, sizeof(ret.text), "%s %s", command_of(dialect->tracer),
 			 arguments);
 	return ret;
@@ -193,12 +200,6 @@ struct tml_error *tml_lacks_field(const struct tml_recording *recording, const c
 			     "%s: its %s events have no integer field '%s'; record them with the "
 			     "fields that the kernel gives them",
 			     recording->path, class, field);
-}
-
-static bool is_of_calls(enum tml_kernel_need need)
-{
-	return need == TML_NEED_CALLS || need == TML_NEED_FILE_CALLS ||
-	       need == TML_NEED_FUTEX_CALLS;
 }
 
 /** What else there is to say, after the command that records the events of @p need. */
@@ -225,6 +226,12 @@ struct tml_error *tml_dialect_require(const struct tml_dialect *dialect,
 		return NULL;
 	const struct tml_recording *recording =
 		dialect->recording ? dialect->recording : source->recordings;
+	const char *filters = tml_call_filters(source);
+	if (filters && is_of_calls((enum tml_kernel_need)(missing - advice)))
+		return tml_error_new(TML_ERROR_MISSING,
+				     "%s: it was cut with %s, so it lacks system calls that this "
+				     "rests on; cut the original by time alone",
+				     recording->path, filters);
 	for (size_t op = 0; op < TML_KOP_COUNT; op++) {
 		if (missing->ops >> op & 1 && dialect->unusable_class[op])
 			return tml_lacks_field(recording, dialect->unusable_class[op],
@@ -267,8 +274,9 @@ static struct tml_error *check(const struct tml_source *source, enum tml_kernel_
 {
 	TML_AUTO(tml_intern_deinit) struct tml_intern names = { 0 };
 	TML_AUTO(tml_dialect_deinit) struct tml_dialect dialect = { 0 };
-	TML_TRY(tml_dialect_bind(source, (struct tml_dialect_wants){ .ops = TML_ALL_OPS }, &names,
-				 &dialect));
+	TML_TRY(tml_dialect_bind(source,
+				 (struct tml_dialect_wants){ .ops = tml_sound_ops(source, need) },
+				 &names, &dialect));
 	TML_TRY(tml_dialect_require(&dialect, source, need));
 	bool picks_calls = need == TML_NEED_FILE_CALLS || need == TML_NEED_FUTEX_CALLS;
 	return picks_calls ? require_call_names(&dialect) : NULL;

@@ -1,5 +1,7 @@
 #include "kernel/pass.h"
 
+#include "kernel/dump/filtered.h"
+
 enum {
 	BATCH_ROWS = 1024
 };
@@ -7,7 +9,8 @@ enum {
 static struct tml_error *start(struct tml_pass *pass)
 {
 	const struct tml_request *request = pass->request;
-	struct tml_machine_spec spec = { { pass->spec->is_stateless ? 0 : TML_ALL_OPS,
+	uint32_t ops = tml_sound_ops(pass->source, pass->spec->need);
+	struct tml_machine_spec spec = { { pass->spec->is_stateless ? 0 : ops,
 					   pass->spec->wants_returns,
 					   pass->spec->wants_woken_names },
 					 request->range,

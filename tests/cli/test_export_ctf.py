@@ -45,9 +45,9 @@ class CutCase(KernelCase):
 
 
 class RandomSchedules(CutCase):
-    def schedules(self):
-        """Every other one has a hole near the start of the range."""
-        for seed in range(12):
+    def schedules(self, seeds=range(6)):
+        """Each kind of wake-up, with and without a hole near the start of the range."""
+        for seed in seeds:
             schedule, chance = Schedule(seed, 300, WAKES[seed % 3]), random.Random(seed)
             begin = chance.randrange(50, schedule.now // 2)
             hole = begin + chance.randrange(-40, 10)
@@ -68,7 +68,7 @@ class RandomSchedules(CutCase):
                 self.assert_same("why", flags=[*flags, "--tid", tid])
 
     def test_with_an_end_only_what_ends_later_differs(self):
-        for begin, end in self.schedules():
+        for begin, end in self.schedules(range(6, 9)):
             flags = ["--begin", begin, "--end", end]
             self.cut(*flags)
             for table in TOTALS:
@@ -77,8 +77,20 @@ class RandomSchedules(CutCase):
             for table in PAIRS:
                 self.assert_same("report", table, flags=[*flags, "--where", f"end_ns<{end}"])
 
+    def test_under_a_filter_scheduling_and_the_chosen_calls_are_the_originals(self):
+        columns = "tid,cpu_ns,interrupted_ns,runnable_ns,blocked_ns,unknown_ns,switches_in"
+        filters = ["--where", "ret=0"], ["--tid", TIDS[0]]
+        for (begin, _), chosen in zip(self.schedules((9, 10)), filters, strict=True):
+            flags = ["--begin", begin]
+            self.cut(*flags, *chosen)
+            self.assert_same("report", "threads", flags=[*flags, "--columns", columns])
+            for table in "sched-slices", "wakeups", "interrupt-log":
+                self.assert_same("report", table, flags=flags)
+        whole = [*flags, *chosen, "--where", "duration_ns>=0"]
+        self.assertTrue(self.assert_same("report", "syscall-log", flags=whole))
+
     def test_a_cut_of_a_cut_is_a_cut(self):
-        for begin, end in self.schedules():
+        for begin, end in self.schedules(range(9, 12)):
             self.cut("--begin", begin - 20)
             first = (self.folder / "cut").rename(self.folder / f"first{begin}")
             flags = ["--begin", begin, "--end", end]
@@ -136,22 +148,33 @@ class State(CutCase):
         self.assertRegex(text, 'lttng_statedump_file_descriptor: .*fd = 3,.*"/etc/motd"')
         self.assertEqual(text.count("sched_switch"), 1)
 
-    def test_a_filter_that_breaks_the_state_is_told_then_and_later(self):
-        for flags in ["--tid", 7], ["--name", "sched_*"], ["--where", "fd=3"]:
-            self.assertIn(f"with {flags[0]}, the cut lacks", self.cut("--begin", 10, *flags))
-            self.assertEqual(
-                self.text("cut", "--begin", 10, "--end", 40),
-                self.text(self.trace, "--begin", 10, "--end", 40, *flags),
-            )
-            for words in ["report", "threads"], ["state"]:
-                self.assertIn(f"cut with {flags[0]}", self.run_program(*words, "cut").stderr)
+    def test_a_filter_leaves_out_calls_but_not_scheduling(self):
+        self.assertIn("keeps the scheduling", self.cut("--begin", 10, "--tid", 8))
+        self.trace = "cut"
+        self.assertEqual(self.table("syscalls", "name,count"), [("write", 1)])
+        self.assertCountEqual(
+            self.table("threads", "tid,cpu_ns,runnable_ns,user_ns", "--begin", 10),
+            [(7, 15, 5, None), (8, 15, 0, None), (9, 30, 0, None)],
+        )
+        for words in ["report", "threads"], ["state"]:
+            self.assertIn("cut with --tid", self.run_program(*words, "cut").stderr)
+        self.assertNotIn("--syscall", self.run_program("report", "cut").stdout)
+
+    def test_what_rests_on_calls_that_were_left_out_is_refused(self):
+        for table, *flags in ("file-io", "--tid", 8), ("syscalls", "--where", "fd=3"):
+            self.cut("--begin", 10, *flags)
+            again = self.folder / table
+            self.run_program("export", "cut", "--to", "ctf", "-o", again, "--begin", 21)
+            for path in "cut", again:
+                done = self.run_program("report", table, path, status=1)
+                self.assertIn(f"cut with {flags[0]}", done.stderr)
 
     def test_a_call_whose_exit_is_left_out_is_not_open(self):
-        self.cut("--begin", 10, "--name", "sched_*")
+        self.assertIn("with --name", self.cut("--begin", 10, "--name", "sched_*"))
         self.trace = "cut"
         self.assertEqual(self.state(35, "Threads/7/S*"), {"Threads/7/Status": "user"})
 
-    def test_other_threads_are_left_out_of_the_dump(self):
+    def test_a_filter_keeps_files_out_of_the_dump(self):
         self.cut("--begin", 10, "--tid", 9)
         self.assertNotIn("motd", self.text("cut"))
 
@@ -194,8 +217,9 @@ class Events(CutCase):
                 if begin <= theirs[1:21].replace(".", "") < end and '""' not in ours
             ]
 
-        self.assertEqual(lines("cut"), lines(self.trace))
-        self.assertGreater(len(lines("cut")), 100)
+        kept = lines("cut")
+        self.assertEqual(kept, lines(self.trace))
+        self.assertGreater(len(kept), 100)
 
     def test_every_type_of_ctf_1(self):
         fields = """

@@ -33,7 +33,7 @@ static struct tml_error *find_state(struct cutter *self)
 	if (self->bounds.first_ns == TML_NO_TIME)
 		return NULL;
 	TML_AUTO(tml_error_drop)
-	struct tml_error *err = tml_dumper_init(&self->dumper, self->source, &self->request.names);
+	struct tml_error *err = tml_dumper_init(&self->dumper, self->source, &self->request);
 	if (err && tml_error_code(err) != TML_ERROR_QUERY)
 		return TML_TAKE(err);
 	if (err)
@@ -153,15 +153,16 @@ static struct tml_error *put_state(struct cutter *self)
 	}
 	TML_TRY(TML_TAKE(err));
 	TML_TRY(hide_other_cpus(self));
-	TML_TRY(tml_dumper_dump(&self->dumper, &self->request,
-				(struct tml_record_sink){ on_record, self }));
+	TML_TRY(tml_dumper_dump(&self->dumper, (struct tml_record_sink){ on_record, self }));
 	return TML_TAKE(self->error);
 }
 
 static struct tml_error *put_events(struct cutter *self)
 {
 	TML_AUTO(tml_event_stream_drop) struct tml_event_stream *stream = NULL;
-	const struct tml_event_wants wants = { .fields = true, .holes = true };
+	const struct tml_event_wants wants = { .fields = true,
+					       .exempt = self->plan.exempt,
+					       .holes = true };
 	TML_TRY(tml_event_stream_open(self->source, &self->request, wants, &stream));
 	const struct tml_seen_event *seen;
 	for (size_t count = 1; count;) {
@@ -191,12 +192,16 @@ static void warn(const struct cutter *self)
 	uint64_t delayed = self->streams.delayed_count;
 	if (!self->event_count)
 		tml_warn(monitor, "no event is in the range and passes the filters");
-	if (self->plan.filters)
+	if (self->plan.dumper &&
+	    (tml_request_filters_threads(&self->request) || self->request.field_condition_count))
 		tml_warn(
 			monitor,
-			"with %s, the cut lacks kernel events that its state rests on, and its tables "
-			"will say so; for exact figures, cut by time alone",
-			self->plan.filters);
+			"the cut keeps the scheduling, interrupts and disk requests of all threads, "
+			"as its tables rest on them; --name can leave them out");
+	if (self->dumper.omits_events)
+		tml_warn(monitor,
+			 "with --name, the cut lacks kernel events that its tables use, "
+			 "as if they had not been traced; for all figures, cut by time alone");
 	if (delayed)
 		tml_warn(monitor, "%s event%s so far out of order that the cut has later times",
 			 tml_count_label(delayed).text, delayed == 1 ? " is" : "s are");

@@ -156,8 +156,11 @@ static void add_state_classes(struct tml_cut_plan *plan)
 		if (tml_dumper_has(plan->dumper, kind))
 			add_record_class(plan, part, kind);
 	}
-	for (size_t i = 0; i < plan->source->class_count; i++)
+	for (size_t i = 0; i < plan->source->class_count; i++) {
 		carry_class(plan, i);
+		plan->exempt[i] = tml_dumper_needs_all(plan->dumper, i) ||
+				  plan->classes[i].carried != TML_CUT_OMITTED;
+	}
 }
 
 static void add_loss_channels(struct tml_cut_plan *plan)
@@ -176,7 +179,7 @@ static void add_loss_channels(struct tml_cut_plan *plan)
 	}
 }
 
-/** Events that --cpu leaves out become holes, so it is not among these. */
+/** What --cpu leaves out becomes holes, and what --name does was as good as not traced. */
 static void name_filters(struct tml_cut_plan *plan)
 {
 	const struct tml_request *request = plan->request;
@@ -186,7 +189,6 @@ static void name_filters(struct tml_cut_plan *plan)
 		const char *flags;
 	} all[] = {
 		{ earlier, earlier },
-		{ plan->dumper->omits_events, "--name" },
 		{ request->tids.count, "--tid" },
 		{ request->pids.count, "--pid" },
 		{ request->comms.count, "--comm" },
@@ -294,6 +296,7 @@ struct tml_error *tml_cut_plan_make(struct tml_cut_plan *plan)
 	const struct tml_source *source = plan->source;
 	plan->parts = allocate(plan, source->recording_count, sizeof(*plan->parts));
 	plan->classes = allocate(plan, source->class_count, sizeof(*plan->classes));
+	plan->exempt = allocate(plan, source->class_count, sizeof(*plan->exempt));
 	// Damage may be of channel 0, even where there is none.
 	plan->channels = allocate(plan, source->channel_count + 1, sizeof(*plan->channels));
 	if (plan->failed)
@@ -312,10 +315,10 @@ struct tml_error *tml_cut_plan_make(struct tml_cut_plan *plan)
 		    !(plan->dumper && tml_dumper_rules_out(plan->dumper, i)))
 			copy_class(plan, i);
 	}
-	if (plan->dumper) {
+	if (plan->dumper)
 		add_state_classes(plan);
+	if (plan->dumper && plan->dumper->filters_calls)
 		name_filters(plan);
-	}
 	add_loss_channels(plan);
 	XXH128_hash_t hash = hash_request(plan);
 	for (size_t i = 0; i < source->recording_count; i++)

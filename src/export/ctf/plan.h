@@ -46,8 +46,8 @@ struct tml_cut_plan {
 	struct tml_cut_part *parts;	  /**< By recording. */
 	struct tml_cut_class *classes;	  /**< By the source's. */
 	struct tml_cut_channel *channels; /**< Likewise. */
-	const char
-		*filters; /**< The flags by which it lacks events that the state needs, or NULL. */
+	bool *exempt;	     /**< By the source's class: no filter of threads or fields applies. */
+	const char *filters; /**< The flags by which it lacks some system calls, or NULL. */
 	struct tml_arena arena;
 	bool failed;
 };

@@ -1,6 +1,6 @@
 #include "kernel/dump/dumper.h"
 
-#include "kernel/needs.h"
+#include "kernel/dump/filtered.h"
 #include "kernel/power.h"
 #include "kernel/tap.h"
 
@@ -99,6 +99,8 @@ static void unbind_omitted(struct tml_dumper *self, const struct tml_source *sou
 		uint32_t op = UINT32_C(1) << dialect->bindings[i].op & dialect->ops;
 		bool is_allowed = tml_glob_list_allows(names, source->classes[i].name);
 		omitted_ops |= is_allowed ? 0 : op;
+		if (self->filters_calls && op & TML_CALL_OPS)
+			is_allowed = false;
 		if (is_allowed || op & IDENTITY_OPS) {
 			kept_ops |= op;
 		} else {
@@ -112,7 +114,7 @@ static void unbind_omitted(struct tml_dumper *self, const struct tml_source *sou
 }
 
 struct tml_error *tml_dumper_init(struct tml_dumper *self, struct tml_source *source,
-				  const struct tml_glob_list *names)
+				  const struct tml_request *request)
 {
 	const struct tml_machine_spec spec = {
 		.wants = { TML_ALL_OPS, .returns = true },
@@ -122,11 +124,14 @@ struct tml_error *tml_dumper_init(struct tml_dumper *self, struct tml_source *so
 	TML_TRY(tml_machine_create(source, &spec, &self->machine));
 	if (!self->machine->dialect.recording)
 		return NULL;
-	unbind_omitted(self, source, names);
-	TML_TRY(tap_power(self, source, names));
+	bool is_filtered = tml_request_filters_threads(request) || request->field_condition_count ||
+			   tml_call_filters(source);
+	self->filters_calls = is_filtered && self->machine->dialect.ops & TML_CALL_OPS;
+	unbind_omitted(self, source, &request->names);
+	TML_TRY(tap_power(self, source, &request->names));
 	TML_TRY(tap_wakes(self, source));
 	TML_TRY(tml_clues_attach(&self->clues, self->machine, source));
-	return tml_objects_create(self->machine, source, &self->objects);
+	return is_filtered ? NULL : tml_objects_create(self->machine, source, &self->objects);
 }
 
 void tml_dumper_deinit(struct tml_dumper *self)
@@ -148,6 +153,13 @@ bool tml_dumper_rules_out(const struct tml_dumper *self, size_t class_id)
 {
 	enum tml_kernel_op op = tml_machine_binding(self->machine, class_id)->op;
 	return op && !(self->machine->dialect.ops >> op & 1);
+}
+
+bool tml_dumper_needs_all(const struct tml_dumper *self, size_t class_id)
+{
+	const struct tml_dialect *dialect = &self->machine->dialect;
+	const char *name = tml_tracepoint_name(&dialect->source->classes[class_id]);
+	return dialect->selections[class_id].wanted || tml_after_prefix(name, "block_");
 }
 
 static void dump_machine(const struct tml_machine *m, struct tml_record_sink sink)
@@ -235,7 +247,8 @@ static void dump_process(const struct tml_dumper *self, const struct tml_thread 
 		.mode = MODE_UNKNOWN,
 		.status = statuses[thread->status],
 		.cpu = TML_MAX(thread->run_queue >= 0 ? thread->run_queue : thread->left_cpu, 0),
-		.file_table_address = tml_objects_table_address(self->objects, thread),
+		.file_table_address =
+			self->objects ? tml_objects_table_address(self->objects, thread) : 0,
 	};
 	if (thread->died_ns == TML_NO_TIME && thread->handle == thread->tid)
 		tml_record_put(sink, TML_RECORD_PROCESS, &record);
@@ -301,26 +314,13 @@ static void dump_power(const struct tml_dumper *self, struct tml_record_sink sin
 	}
 }
 
-/** What the cut will not follow must not seem to stay as it is. */
-static void forget_unfollowed(struct tml_dumper *self, const struct tml_request *request)
+struct tml_error *tml_dumper_dump(struct tml_dumper *self, struct tml_record_sink sink)
 {
 	struct tml_machine *m = self->machine;
-	for (struct tml_thread *thread, *next = TAILQ_FIRST(&m->all_threads); (thread = next);) {
-		next = TAILQ_NEXT(thread, all_link);
-		bool is_allowed = tml_request_allows_thread(request, thread->tid, thread->pid,
-							    tml_machine_name(m, thread->name).data);
-		if (!is_allowed && !thread->is_idle)
-			tml_retire_thread(m, thread);
-		else if (!is_allowed || self->omits_switches)
-			tml_lose_thread(m, thread);
-	}
-}
-
-struct tml_error *tml_dumper_dump(struct tml_dumper *self, const struct tml_request *request,
-				  struct tml_record_sink sink)
-{
-	struct tml_machine *m = self->machine;
-	forget_unfollowed(self, request);
+	// What the cut will not follow must not seem to stay as it is.
+	for (struct tml_thread *thread = TAILQ_FIRST(&m->all_threads);
+	     thread && self->omits_switches; thread = TAILQ_NEXT(thread, all_link))
+		tml_lose_thread(m, thread);
 	tml_record_put(sink, TML_RECORD_START, NULL);
 	dump_machine(m, sink);
 	for (const struct tml_thread *thread = TAILQ_FIRST(&m->all_threads); thread;
@@ -335,7 +335,8 @@ struct tml_error *tml_dumper_dump(struct tml_dumper *self, const struct tml_requ
 			dump_cpu(self, *cpu, sink);
 	}
 	dump_power(self, sink);
-	tml_objects_dump(self->objects, sink);
+	if (self->objects)
+		tml_objects_dump(self->objects, sink);
 	tml_clues_dump(&self->clues, sink);
 	tml_record_put(sink, TML_RECORD_END, NULL);
 	return TML_TAKE(m->error);

@@ -8,8 +8,9 @@
 struct tml_dumper {
 	struct tml_machine *machine; /**< Apply the events before the cut to it. */
 	bool omits_events;	     /**< The cut's names leave out some that change the state. */
+	bool filters_calls;	     /**< The cut has only some, so the dump tells of none. */
 
-	struct tml_objects *objects;
+	struct tml_objects *objects; /**< NULL under a filter of threads or fields. */
 	struct tml_clues clues;
 	TML_VEC(struct tml_cpu_power) power; /**< By CPU. */
 	struct tml_map woken_names;	     /**< By serial. */
@@ -19,10 +20,9 @@ struct tml_dumper {
 /**
  * The machine heeds only events that the cut will have too, or a call could stay open for ever;
  * and those that tell who is who. Release @p self, whatever the result.
- * @param names Of the events that the cut will have.
  */
 struct tml_error *tml_dumper_init(struct tml_dumper *self, struct tml_source *source,
-				  const struct tml_glob_list *names);
+				  const struct tml_request *request);
 
 void tml_dumper_deinit(struct tml_dumper *self);
 
@@ -32,6 +32,7 @@ bool tml_dumper_has(const struct tml_dumper *self, enum tml_record_kind kind);
 /** Whether the class means something to the state, though the trace was found to have none. */
 bool tml_dumper_rules_out(const struct tml_dumper *self, size_t class_id);
 
-/** Tells of the threads that @p request allows, and forgets the others. */
-struct tml_error *tml_dumper_dump(struct tml_dumper *self, const struct tml_request *request,
-				  struct tml_record_sink sink);
+/** Whether the kernel's tables would be wrong with only some of the class's events. */
+bool tml_dumper_needs_all(const struct tml_dumper *self, size_t class_id);
+
+struct tml_error *tml_dumper_dump(struct tml_dumper *self, struct tml_record_sink sink);

@@ -1,5 +1,5 @@
 // Writes the timelines, as an observer of the machine.
-#include "kernel/needs.h"
+#include "kernel/dump/filtered.h"
 #include "kernel/objects.h"
 #include "kernel/transitions.h"
 #include "kernel/why/cause.h"
@@ -292,7 +292,8 @@ static struct tml_error *record(struct tml_source *source, struct tml_history_wr
 {
 	TML_AUTO(recorder_deinit) struct recorder self = { .writer = writer };
 	const struct tml_machine_spec spec = {
-		.wants = { TML_ALL_OPS, .returns = true, .woken_names = true },
+		.wants = { tml_sound_ops(source, TML_NEED_WAKEUPS), .returns = true,
+			   .woken_names = true },
 		.range = TML_ALL_TIME,
 		.observer = { &self, on_slice, .on_thread = on_thread, .on_change = on_change,
 			      .on_doubt = on_doubt, .on_wake = on_wake },

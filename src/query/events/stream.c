@@ -6,7 +6,7 @@
 #include "query/events/emitter.h"
 
 struct class_plan {
-	bool is_listed;
+	bool is_listed, is_exempt;
 	uint32_t slot_count; // the machine's values come before the fields
 	struct tml_field *condition_fields;
 	struct tml_thread_fields thread_fields;
@@ -94,9 +94,11 @@ static struct tml_error *plan_class(struct tml_event_stream *stream, size_t clas
 						 sizeof(struct tml_field));
 	if (!plan->condition_fields)
 		return tml_error_nomem();
+	plan->is_exempt = stream->wants.exempt && stream->wants.exempt[class_id];
 	plan->is_listed = tml_glob_list_allows(&request->names, class->name) &&
 			  (!request->class_name || strcmp(request->class_name, class->name) == 0) &&
-			  tml_event_conditions_bind(class, request, plan->condition_fields);
+			  (plan->is_exempt ||
+			   tml_event_conditions_bind(class, request, plan->condition_fields));
 	if (!plan->is_listed)
 		return NULL;
 	if (stream->needs_tid &&
@@ -259,14 +261,14 @@ static struct tml_error *consider(struct tml_event_stream *stream,
 					 event->values + plan->slot_count, TML_UNKNOWN_ID };
 	if (stream->needs_tid)
 		seen->tid = tml_emitter_tid(&stream->emitters, &plan->thread_fields, seen);
-	bool is_allowed = !stream->filters_threads ||
+	bool is_allowed = !stream->filters_threads || plan->is_exempt ||
 			  tml_event_concerns(request, machine, &plan->thread_fields, seen);
 	TML_TRY(follow(machine, slot));
 	// The event may itself have made or named the thread, as a fork does.
 	if (!is_allowed && machine && plan->slot_count)
 		is_allowed = tml_event_concerns(request, machine, &plan->thread_fields, seen);
 	stream->seen.count +=
-		is_allowed && (!request->field_condition_count ||
+		is_allowed && (!request->field_condition_count || plan->is_exempt ||
 			       tml_event_conditions_hold(request, plan->condition_fields, seen));
 	return NULL;
 }

@@ -13,6 +13,8 @@ struct tml_event_wants {
 	 * Only with neither `fields` nor `tid`, and a request with no thread filter or condition.
 	 */
 	const struct tml_selection *picks;
+	/** NULL, or by class whether it is exempt from the thread filters and the conditions. */
+	const bool *exempt;
 	bool holes;	       /**< Their marks come too, whatever the filters, with no class. */
 	bool babeltrace_order; /**< See `marks_packet_ends`. */
 };
