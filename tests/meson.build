@@ -46,5 +46,5 @@ test(
   find_program('../scripts/test-web'),
   env: {'TRACEMILL': tracemill.full_path()},
   depends: tracemill,
-  timeout: 300,
+  timeout: 900,
 )

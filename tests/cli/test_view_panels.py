@@ -118,6 +118,10 @@ class Sql(ViewCase):
         self.assertIn("no such table: t", viewer.error("sql", 422, query="SELECT * FROM t"))
         self.assertIn("not allowed", viewer.error("sql", 422, query="ATTACH 'other' AS other"))
 
+    def test_a_huge_cell_is_cut_short(self):
+        table = self.view(EXAMPLE).get("sql", query="SELECT hex(zeroblob(1000000))")
+        self.assertLess(len(json.dumps(table)), 20000)
+
     def test_the_tables_are_those_that_the_input_has(self):
         names = self.view(EXAMPLE).get("sql-tables")
         self.assertLessEqual({"threads", "syscall_log", "sched_switch"}, set(names))

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { tracemill } from "./browser.mjs";
 import { assertError, columnOf, filter, goTo, panel, rowsOf, settled, stateOf } from "./panels.mjs";
+import { madeTrace, ODD_NAME } from "./timeline.mjs";
 import { example, screenshot, testViewer } from "./viewer.mjs";
 
 const SERVER = [example("kernel-ust.tar.xz")];
@@ -188,3 +189,14 @@ testViewer(
   },
   { fragment: "panel=sql" },
 );
+
+testViewer("each panel tells of losses, and keeps names as text", [madeTrace()], async (page) => {
+  const queries = { table: "threads", sql: "SELECT name FROM threads" };
+  const why = { tid: 30, start: 7.5e8, end: 8e8 };
+  await page.getByRole("tab", { name: "Why" }).waitFor();
+  for (const id of ["why", "tables", "events", "sql"]) {
+    await goTo(page, { panel: id, why, ...queries });
+    assert.ok((await panel(page).textContent()).includes(ODD_NAME), id);
+    assert.match(await panel(page).locator(".warning").textContent(), /5 events/, id);
+  }
+});

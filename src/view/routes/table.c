@@ -1,3 +1,4 @@
+#include "model/cell.h"
 #include "query/registry.h"
 #include "view/routes.h"
 
@@ -5,6 +6,7 @@ enum {
 	DEFAULT_ROWS = 200,
 	MAX_ROWS = 10000,
 	MAX_REPLY_SIZE = 16 << 20,
+	MAX_CELL_SIZE = 16 << 10, // more than the page shows of one
 };
 
 static struct tml_error *read_globs(struct tml_params *params, const char *name,
@@ -83,8 +85,12 @@ static void put_row(struct tml_buf *json, const struct tml_cursor *cursor,
 		    const struct tml_cell *row)
 {
 	tml_json_open_array(json, NULL);
-	for (size_t i = 0; i < cursor->column_count; i++)
-		tml_json_put_cell(json, NULL, &cursor->columns[i], &row[i]);
+	for (size_t i = 0; i < cursor->column_count; i++) {
+		struct tml_cell cell = row[i];
+		if (tml_cell_kind(&cursor->columns[i], &cell) == TML_COLUMN_TEXT)
+			cell.size = TML_MIN(cell.size, (uint32_t)MAX_CELL_SIZE);
+		tml_json_put_cell(json, NULL, &cursor->columns[i], &cell);
+	}
 	tml_json_close_array(json);
 }
 
