@@ -2,8 +2,10 @@
 
 struct tml_error *tml_blame_attach(struct tml_pass *pass)
 {
-	return tml_clues_attach(&((struct tml_blame_pass *)pass)->clues, pass->machine,
-				pass->source);
+	struct tml_clues *clues = &((struct tml_blame_pass *)pass)->clues;
+	TML_TRY(tml_clues_attach(clues, pass->machine, pass->source));
+	tml_clues_warn(clues, pass->source);
+	return NULL;
 }
 
 void tml_blame_on_wake(void *context, const struct tml_thread *thread, const struct tml_cpu *cpu,
