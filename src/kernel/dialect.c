@@ -93,7 +93,6 @@ enum field_flag {
 
 #define WAKE_OPS (TML_OPS(WAKING) | TML_OPS(WAKEUP) | TML_OPS(WAKEUP_NEW))
 #define TASK_OPS (WAKE_OPS | TML_OPS(MIGRATE) | TML_OPS(SET_PRIO) | TML_OPS(FREE))
-#define CALL_OPS (TML_OPS(CALL_ENTRY) | TML_OPS(CALL_EXIT))
 #define VECTOR_OPS (TML_OPS(VECTOR_ENTRY) | TML_OPS(VECTOR_EXIT))
 #define SOFTIRQ_OPS (TML_OPS(SOFTIRQ_RAISE) | TML_OPS(SOFTIRQ_ENTRY) | TML_OPS(SOFTIRQ_EXIT))
 
@@ -101,9 +100,9 @@ enum field_flag {
  * What holds if perf follows only some threads. It sees them leave a CPU but not come back, and
  * misses what others do to them.
  */
-#define PARTIAL_OPS                                                                                \
-	(CALL_OPS | TML_OPS(IRQ_ENTRY) | TML_OPS(IRQ_EXIT) | VECTOR_OPS | TML_OPS(SOFTIRQ_ENTRY) | \
-	 TML_OPS(SOFTIRQ_EXIT) | TML_FOLLOWED_OPS | TML_OPS(RECORD))
+#define PARTIAL_OPS                                                           \
+	(TML_CALL_OPS | TML_OPS(IRQ_ENTRY) | TML_OPS(IRQ_EXIT) | VECTOR_OPS | \
+	 TML_OPS(SOFTIRQ_ENTRY) | TML_OPS(SOFTIRQ_EXIT) | TML_FOLLOWED_OPS | TML_OPS(RECORD))
 
 /** A field serves only the first row that names it: where `child_pid` is the TID, it is no PID. */
 struct wanted_field {
@@ -115,10 +114,10 @@ struct wanted_field {
 
 static const struct wanted_field linux_fields[] = {
 	{ TML_OPS(CALL_EXIT), TML_CALL_RETURN, { "ret" }, OPTIONAL | RETURN },
-	{ CALL_OPS, TML_CALL_NUMBER, { "id" }, RAW },
-	{ CALL_OPS, TML_CALL_TID, { "tid" }, OPTIONAL | CONTEXT | NO_SWITCH },
-	{ CALL_OPS, TML_CALL_PID, { "pid" }, OPTIONAL | CONTEXT | NO_SWITCH },
-	{ CALL_OPS, TML_CALL_COMM, { "procname" }, OPTIONAL | CONTEXT | NO_SWITCH | TEXT },
+	{ TML_CALL_OPS, TML_CALL_NUMBER, { "id" }, RAW },
+	{ TML_CALL_OPS, TML_CALL_TID, { "tid" }, OPTIONAL | CONTEXT | NO_SWITCH },
+	{ TML_CALL_OPS, TML_CALL_PID, { "pid" }, OPTIONAL | CONTEXT | NO_SWITCH },
+	{ TML_CALL_OPS, TML_CALL_COMM, { "procname" }, OPTIONAL | CONTEXT | NO_SWITCH | TEXT },
 	{ TML_OPS(SWITCH), TML_SWITCH_PREV_TID, { "prev_tid", "prev_pid" }, 0 },
 	{ TML_OPS(SWITCH), TML_SWITCH_NEXT_TID, { "next_tid", "next_pid" }, 0 },
 	{ TML_OPS(SWITCH), TML_SWITCH_PREV_STATE, { "prev_state" }, OPTIONAL },
@@ -283,7 +282,7 @@ static bool is_passed_over(const struct binder *binder, enum tml_kernel_op op, s
 	if (binder->tracer == TML_TRACER_OWN)
 		return binder->has_whole_system;
 	return (binder->is_partial && !(PARTIAL_OPS >> op & 1)) ||
-	       (binder->has_raw_calls && CALL_OPS >> op & 1 && star.size);
+	       (binder->has_raw_calls && TML_CALL_OPS >> op & 1 && star.size);
 }
 
 /** Picks the whole payload, if it is of a kind that is known. False if memory is short. */
@@ -342,7 +341,7 @@ static struct tml_error *bind_class(struct binder *binder, const struct tml_even
 	dialect->recording = class->recording;
 	dialect->ops |= 1U << binding.op;
 	dialect->calls_name_thread |=
-		CALL_OPS >> binding.op & 1 && tml_binding_has(&binding, TML_CALL_TID);
+		TML_CALL_OPS >> binding.op & 1 && tml_binding_has(&binding, TML_CALL_TID);
 	dialect->wakes_have_flags |=
 		WAKE_OPS >> binding.op & 1 && tml_binding_has(&binding, TML_TASK_FLAGS);
 	if (binding.op == TML_KOP_SWITCH)

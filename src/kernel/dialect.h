@@ -44,6 +44,7 @@ enum tml_kernel_op {
 /** Sets of ops have a bit for each. */
 #define TML_OPS(name) (UINT32_C(1) << TML_KOP_##name)
 #define TML_ALL_OPS (TML_OPS(COUNT) - 2)
+#define TML_CALL_OPS (TML_OPS(CALL_ENTRY) | TML_OPS(CALL_EXIT))
 #define TML_FOLLOWED_OPS                                                             \
 	(TML_OPS(ARRIVE) | TML_OPS(FOUND_RUNNING) | TML_OPS(LEAVE) | TML_OPS(EXIT) | \
 	 TML_OPS(RENAME) | TML_OPS(PEND) | TML_OPS(ABORT))

@@ -6,8 +6,6 @@
 
 #include "kernel/needs.h"
 
-#define TML_CALL_OPS (TML_OPS(CALL_ENTRY) | TML_OPS(CALL_EXIT))
-
 /** The flags that @p source was cut with, if they left out some of its calls. Else NULL. */
 const char *tml_call_filters(const struct tml_source *source);
 
