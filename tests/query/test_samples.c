@@ -41,7 +41,7 @@ static void keep(struct tml_source *source)
 static struct tml_source *set_up(struct both *self)
 {
 	static const struct tml_source_ops ops = { .destroy = keep };
-	static const struct tml_sample_ops sample_ops = { check, read_samples };
+	static const struct tml_sample_ops sample_ops = { check, .read = read_samples };
 	*self = (struct both){ 0 };
 	self->made = made_sample(self->rows);
 	self->made.source.ops = &ops;

@@ -125,7 +125,7 @@ static void refuses_bad_ranges(void **state)
 		{ { .begin = "1000000001" }, "for seconds" },
 		{ { .duration = "0s" }, "not a duration" },
 		{ { .duration = "12:00" }, "not a duration" },
-		{ { "+1s", "+2s", "1s" }, "at most two" },
+		{ { .begin = "+1s", .end = "+2s", .duration = "1s" }, "at most two" },
 	};
 	for (size_t i = 0; i < TML_COUNT(cases); i++) {
 		struct tml_range range;
