@@ -18,6 +18,7 @@ from measure import Bench, run
 PIXELS = 2000
 ROWS = 50
 REPEATS = 15
+RUN_NUMBERS = 5
 ZOOM_STEP = 4
 NARROWEST_NS = 10_000
 
@@ -61,6 +62,11 @@ class Viewer:
         rows = ",".join(self.busiest_rows(begin, end))
         return {"rows": rows, "begin": begin, "end": end, "pixels": PIXELS}
 
+    def run_count(self, view: dict[str, object]) -> int:
+        """How many runs of like pixels the page is given to draw."""
+        rows = self.get("timeline", **view)["rows"].values()
+        return sum(len(lane) for row in rows for lane in row["lanes"]) // RUN_NUMBERS
+
     def draw(self, view: dict[str, object]) -> tuple[float, int]:
         """The seconds that the reply takes, and its size."""
         start = time.perf_counter()
@@ -85,7 +91,12 @@ def compare(title: str, large: Viewer, small: Viewer, pass_seconds: float) -> No
     print(f"\n{title}: {ROWS} rows of {PIXELS} pixels, and a pass of babeltrace2 over the first")
     print(f"The first reply took {large.first_seconds:.1f} s and {large.first_megabytes:.0f} MB.")
     print(
-        f"{'view ms':>12}{'ms':>8}{'kB':>7}{'small ms':>10}{'kB':>7}{'ratio':>7}{'of a pass':>11}"
+        f"The second lasts {small.duration / 1e6:.0f} ms: a wider view is set beside all of it.\n"
+        f"Times are the least of {REPEATS}, over HTTP. `runs` is the ratio of what is drawn."
+    )
+    print(
+        f"{'view ms':>12}{'ms':>8}{'kB':>7}{'small ms':>10}{'kB':>7}"
+        f"{'ratio':>7}{'runs':>7}{'of a pass':>11}"
     )
     width = large.duration
     while width >= NARROWEST_NS:
@@ -93,10 +104,11 @@ def compare(title: str, large: Viewer, small: Viewer, pass_seconds: float) -> No
         turns = [(large.draw(views[0]), small.draw(views[1])) for _ in range(REPEATS)]
         seconds, size = min(turn[0] for turn in turns)
         small_seconds, small_size = min(turn[1] for turn in turns)
+        runs = large.run_count(views[0]) / max(1, small.run_count(views[1]))
         print(
             f"{width / 1e6:>12.2f}{seconds * 1000:>8.2f}{size / 1000:>7.0f}"
             f"{small_seconds * 1000:>10.2f}{small_size / 1000:>7.0f}"
-            f"{seconds / small_seconds:>7.1f}{f'1/{pass_seconds / seconds:.0f}':>11}",
+            f"{seconds / small_seconds:>7.1f}{runs:>7.1f}{f'1/{pass_seconds / seconds:.0f}':>11}",
             flush=True,
         )
         width //= ZOOM_STEP
