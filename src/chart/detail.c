@@ -1,5 +1,6 @@
 #include "base/units.h"
 #include "chart/chart.h"
+#include "kernel/spans/span.h"
 
 struct inquiry {
 	struct tml_chart *chart;
@@ -93,9 +94,20 @@ static struct tml_error *note_key(void *context, const struct tml_stored_span *s
 	return NULL;
 }
 
-static struct tml_error *describe_span(struct inquiry *self)
+static struct tml_error *describe_span(struct inquiry *self, uint32_t fate)
 {
+	static const char *const causes[TML_SPAN_FATE_COUNT] = {
+		[TML_SPAN_NO_BEGIN] = "the trace has only its end",
+		[TML_SPAN_NO_END] = "the trace has only its begin",
+		[TML_SPAN_LOST] = "its other event may be among those lost",
+		[TML_SPAN_AMBIGUOUS] = "nothing tells which event is its other one",
+	};
 	self->detail->is_span = true;
+	if (fate != TML_SPAN_WHOLE && fate < TML_SPAN_FATE_COUNT) {
+		tml_buf_puts(&self->text, causes[fate]);
+		add_field(self, "unpaired");
+		return NULL;
+	}
 	TML_TRY(tml_buf_check(&self->text));
 	int64_t end_ns = self->chart->origin_ns + self->piece.end_ns;
 	return tml_span_store_query(&self->chart->spans,
@@ -127,11 +139,30 @@ static struct tml_error *describe_state(struct inquiry *self)
 			     look.style == TML_STYLE_LOST ? "events are missing" : "unknown");
 	detail->name = take_text(self);
 	if (type == TML_ROW_SPANS)
-		return describe_span(self);
+		return describe_span(self, look.number);
 	if (type == TML_ROW_CPU && look.style == TML_STYLE_NAMED)
 		detail->tid = tml_chart_row(self->chart, look.number)->tid;
 	else if (look.style != TML_STYLE_NAMED && look.style != TML_THREAD_UNKNOWN)
 		describe_place(self, look);
+	return NULL;
+}
+
+static void add_level(struct inquiry *self, const char *label, double level)
+{
+	const char *unit = tml_chart_name(self->chart, tml_chart_row(self->chart, self->row)->unit);
+	tml_buf_printf(&self->text, "%s%s%s", tml_real_label(level).text,
+		       *unit && *unit != '/' ? " " : "", unit);
+	add_field(self, label);
+}
+
+static struct tml_error *describe_rate(struct inquiry *self, const struct tml_pyramid *lane,
+				       struct tml_range range)
+{
+	struct tml_mean mean;
+	TML_TRY(tml_pyramid_mean(lane, range, &mean));
+	if (mean.ns > tml_piece_mean_in(&self->piece, range).ns)
+		add_level(self, "mean here", mean.rate);
+	add_level(self, "this reading", self->piece.mean.rate);
 	return NULL;
 }
 
@@ -141,12 +172,10 @@ static struct tml_error *describe_plot(struct inquiry *self, const struct tml_py
 	self->detail->style = TML_STYLE_NAMED;
 	tml_chart_put_label(self->chart, self->row, &self->text);
 	self->detail->name = take_text(self);
+	if (lane->kind == TML_PIECE_RATE)
+		return describe_rate(self, lane, range);
 	if (lane->kind == TML_PIECE_LEVEL) {
-		const char *unit =
-			tml_chart_name(self->chart, tml_chart_row(self->chart, self->row)->unit);
-		tml_buf_printf(&self->text, "%s%s%s", tml_real_label(self->piece.max).text,
-			       *unit && *unit != '/' ? " " : "", unit);
-		add_field(self, "value");
+		add_level(self, "value", self->piece.max);
 		return NULL;
 	}
 	// The pixel's edges were moved, so the one that was found may be just outside.

@@ -20,6 +20,8 @@ enum tml_piece_kind tml_lane_kind(const struct tml_legend *legend, uint64_t key)
 	enum tml_row_type type = legend->rows.data[tml_lane_row(key)].type;
 	if (type == TML_ROW_EVENTS || tml_lane_slot(key) >= TML_SLOT_WOKEN)
 		return TML_PIECE_MARK;
+	if (type == TML_ROW_RATES)
+		return TML_PIECE_RATE;
 	return type == TML_ROW_PLOT ? TML_PIECE_LEVEL : TML_PIECE_STATE;
 }
 

@@ -13,6 +13,7 @@ enum tml_row_type {
 	TML_ROW_THREAD,
 	TML_ROW_SPANS,
 	TML_ROW_PLOT,
+	TML_ROW_RATES, /**< A plot of what a counter or a meter gains in a second. */
 	TML_ROW_EVENTS,
 	TML_ROW_TYPE_COUNT,
 };
@@ -67,7 +68,7 @@ enum tml_style {
 struct tml_look {
 	unsigned style;
 	uint32_t name;
-	/** In a CPU's main lane, the thread's row. Of interrupts and losses, see below. */
+	/** In a CPU's main lane, the thread's row. Of a span, its fate. Else see below. */
 	uint32_t number;
 };
 
@@ -98,6 +99,12 @@ struct tml_row {
 	int64_t since_ns; /**< When a thread got its TID, or was first seen with it. */
 	uint64_t busy_ns; /**< Of its main lane. Of a thread, on a CPU. */
 };
+
+static inline bool tml_row_is_plot(const struct tml_row *row)
+{
+	return row->type == TML_ROW_PLOT || row->type == TML_ROW_RATES ||
+	       row->type == TML_ROW_EVENTS;
+}
 
 #define TML_BLANK_ROW .tid = TML_UNKNOWN_ID, .pid = TML_UNKNOWN_ID, .cpu = TML_UNKNOWN_ID
 

@@ -54,7 +54,9 @@ static int compare_rows(const void *left, const void *right, void *context)
 		return TML_COMPARE(i, j);
 	const struct tml_row *a = tml_chart_row(self->chart, i), *b = tml_chart_row(self->chart, j);
 	int order = TML_COMPARE(a->type, b->type);
-	if (!order && self->order == TML_ORDER_BUSY)
+	if (!order &&
+	    (self->order == TML_ORDER_BUSY ||
+	     (self->order == TML_ORDER_USUAL && self->is_flat && a->type == TML_ROW_THREAD)))
 		order = TML_COMPARE(busy_ns_of(self, j), busy_ns_of(self, i));
 	if (!order && self->order == TML_ORDER_NAME)
 		order = compare_names(self->chart, a->name, b->name);
@@ -108,7 +110,8 @@ struct stirring {
 static bool note_stirring(void *context, const struct tml_piece *piece)
 {
 	struct stirring *self = context;
-	self->is_found = self->kind != TML_PIECE_STATE || piece->loud_ns;
+	self->is_found =
+		self->kind != TML_PIECE_STATE || !(piece->shares[0].value & TML_STATE_QUIET);
 	return !self->is_found;
 }
 
@@ -152,8 +155,6 @@ struct tml_error *tml_chart_list(struct tml_chart *chart, struct tml_row_query s
 		TML_TRY(keep_active(chart, spec.active));
 	struct ranking ranking = { chart, spec.order,
 				   spec.search || spec.parent == TML_THREADS_ROW };
-	if (ranking.is_flat && spec.order == TML_ORDER_USUAL)
-		ranking.order = TML_ORDER_BUSY;
 	if (listing->rows.count)
 		qsort_r(listing->rows.data, listing->rows.count, sizeof(uint32_t), compare_rows,
 			&ranking);

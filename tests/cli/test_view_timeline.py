@@ -123,6 +123,25 @@ class Kernel(TimelineCase):
         self.assertIsNone(view.detail(cpu, 30))
         self.assertIsNone(view.detail(cpu, 5, lane=9))
 
+    def test_an_interrupt_that_lacks_an_event_is_a_tick(self):
+        self.given("""
+            0 cpu0 switch 0 7;  10 cpu0 irq 9 disk;  20 cpu0 irq 9 disk;  25 cpu0 irq_end 9
+            30 cpu0 irq_end 9;  40 cpu0 irq 9 disk;  50 cpu0 tick""")
+        view = self.open()
+        row = view.row("Interrupts", "irq 9 disk")
+        runs = [(x0, x1, name.removeprefix("irq 9 disk")) for x0, x1, name in view.lanes(row)[0]]
+        self.assertEqual(
+            runs,
+            [(10, 11, " (no end)"), (20, 25, ""), (30, 31, " (no begin)"), (40, 41, " (no end)")],
+        )
+        self.assertEqual(row["busy_ns"], 5)
+
+    def test_a_search_lists_cpus_by_number_and_threads_by_time(self):
+        self.given("0 cpu0 switch 0 7;  0 cpu1 switch 0 8;  5 cpu0 switch 7 0 S;  50 cpu0 tick")
+        view = self.open()
+        self.assertEqual(view.labels(search=" "), ["CPU 0", "CPU 1", "t8 8", "t7 7"])
+        self.assertEqual(view.labels(search="cpu", sort="busy"), ["CPU 1", "CPU 0"])
+
     def test_arrows_go_both_ways(self):
         self.given(self.SCRIPT)
         view = self.open()
@@ -226,7 +245,9 @@ class Spans(TimelineCase):
         self.assertEqual(view.labels(), ["Spans", "Events"])
         row = view.row("Spans", "thread 7")
         self.assertEqual(view.lanes(row), [[(0, 40, "r")], [(10, 20, "q"), (20, 30, "q")]])
-        self.assertEqual(view.lanes(view.row("Spans", "thread 8")), [[(50, 51, "q")]])
+        self.assertEqual(
+            view.lanes(view.row("Spans", "thread 8")), [[(50, 51, "q"), (63, 64, "r (no end)")]]
+        )
         detail = view.detail(row, 5)
         self.assertEqual((detail["is_span"], detail["fields"]), (True, [["key", "id=1"]]))
         self.assertEqual([each["id"] for each in view.rows(tid=7)], [row["id"]])
@@ -235,6 +256,22 @@ class Spans(TimelineCase):
             view.points(view.row("Events", "q_begin"), 0, 64, 2),
             [(0, 1, 62_500_000, 62_500_000), (1, 2, 31_250_000, 31_250_000)],
         )
+
+    def test_those_that_lack_an_event_are_drawn_as_far_as_is_known(self):
+        self.given_both("0 cpu0 note;  5 cpu0 r_end @7;  10 cpu0 r_begin @7;  90 cpu0 note")
+        view = self.open()
+        row = view.row("Spans", "thread 7")
+        self.assertEqual(view.lanes(row), [[(5, 6, "r (no begin)"), (10, 90, "r (no end)")]])
+        fields = view.detail(row, 50)["fields"]
+        self.assertEqual(fields, [["unpaired", "the trace has only its begin"]])
+        self.assertEqual(view.labels(search="thread", begin=4, end=7), ["thread 7"])
+
+    def test_those_that_never_end_crowd_out_no_others(self):
+        words = ["r_begin"] * 50 + ["q_begin", "q_end", "r_end", "note"]
+        self.given_both(";".join(f"{time} cpu0 {word} @7" for time, word in enumerate(words)))
+        view = self.open()
+        lanes = view.lanes(view.row("Spans", "thread 7"))
+        self.assertEqual((lanes[7], lanes[9:]), ([(7, 53, "r (no end)")], [[(50, 51, "q")]]))
 
     def test_other_rules_make_another_index(self):
         self.given_both(self.USER)
@@ -270,6 +307,25 @@ class Plots(TimelineCase):
         self.assertEqual(view.detail(row, 50)["fields"], [["value", "20000 Hz"]])
         row = view.row("Counters", "perf_cpu_cycles", "perf_cpu_cycles, CPU 0")
         self.assertEqual(view.points(row), [(0, 30, 33333300, 33333300), (30, 64, 5e8, 5e8)])
+
+    def test_a_pixel_has_the_rate_over_its_own_time(self):
+        self.given("""
+            0 cpu0 switch 0 7 ctx_perf_cpu_cycles=0;  30 cpu0 tick ctx_perf_cpu_cycles=0
+            31 cpu0 tick ctx_perf_cpu_cycles=31;  64 cpu0 tick ctx_perf_cpu_cycles=64""")
+        view = self.open()
+        row = view.row("Counters", "perf_cpu_cycles", "perf_cpu_cycles, CPU 0")
+        self.assertEqual(view.points(row, 0, 64, 2), [(0, 2, 1e9, 1e9)])
+        fields = dict(view.get("detail", row=row["id"], begin=0, end=32)["fields"])
+        self.assertEqual(float(fields["mean here"].removesuffix("/s")), 1e9)
+
+    def test_a_cpu_that_is_awake_has_no_idle_state(self):
+        self.given("""
+            0 cpu0 power_cpu_idle state=2 cpu_id=0
+            10 cpu0 power_cpu_idle state=4294967295 cpu_id=0
+            30 cpu0 power_cpu_idle state=0 cpu_id=0;  40 cpu0 tick""")
+        view = self.open()
+        row = view.row("Counters", "idle state", "idle state, CPU 0")
+        self.assertEqual(view.points(row), [(0, 10, 2, 2), (30, 40, 0, 0)])
 
     def test_energy_follows_its_log(self):
         self.given(f"{MS} cpu0 switch 0 7;  {5 * MS} cpu0 tick")

@@ -54,7 +54,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct tml_history *history;
 	if (tml_history_open(&spec, &history))
 		abort();
-	for (enum tml_piece_kind kind = 0; kind <= TML_PIECE_MARK; kind++) {
+	for (enum tml_piece_kind kind = 0; kind <= TML_PIECE_RATE; kind++) {
 		for (size_t i = 0; i < TML_COUNT(forgery.roots); i++) {
 			const struct tml_pyramid pyramid = { history, kind, forgery.roots[i] };
 			ask(&pyramid, (struct tml_range){ 7, 20 });

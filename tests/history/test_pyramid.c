@@ -35,6 +35,10 @@ static void make_series(uint64_t *seed, enum tml_piece_kind kind, size_t count)
 			tml_piece_set_state(item, 1 + random_below(seed, bound));
 		} else if (kind == TML_PIECE_LEVEL) {
 			item->min = item->max = (double)random_below(seed, 1000) / 7 - 50;
+		} else if (kind == TML_PIECE_RATE) {
+			item->end_ns++;
+			item->mean = (struct tml_mean){ (double)random_below(seed, 1000) / 7,
+							tml_elapsed(now_ns, item->end_ns) };
 		} else {
 			item->count = 1 + random_below(seed, 3);
 			item->notes[0] = i;
@@ -89,7 +93,7 @@ static bool is_wide(const struct tml_piece *item, const struct tml_grid *grid)
 struct truth {
 	size_t count;
 	uint64_t sum, wide_value;
-	double min, max;
+	double min, max, amount;
 	bool has_narrow[MAX_VALUES], has_loud, has_quiet;
 	uint64_t narrow_ns[MAX_VALUES];
 };
@@ -123,6 +127,10 @@ static struct truth truth_of(const struct tml_grid *grid, struct tml_range colum
 		} else if (series.kind == TML_PIECE_LEVEL) {
 			truth.min = TML_MIN(truth.min, item->min);
 			truth.max = TML_MAX(truth.max, item->max);
+		} else if (series.kind == TML_PIECE_RATE) {
+			uint64_t ns = tml_range_overlap(column, item->start_ns, item->end_ns);
+			truth.sum += ns;
+			truth.amount += item->mean.rate * (double)ns;
 		} else if (item->start_ns >= column.begin_ns) {
 			truth.sum += item->count;
 		}
@@ -155,6 +163,12 @@ static void check_state(const struct tml_stroke *stroke, const struct truth *tru
 	assert_int_equal(stroke->fill, truth->has_loud ? fill : TML_MAX_FILL);
 }
 
+static void check_mean(double mean, const struct truth *truth)
+{
+	double error = mean * (double)truth->sum - truth->amount;
+	assert_true(TML_MAX(error, -error) <= 1e-9 * truth->amount);
+}
+
 static void check_column(const struct tml_stroke *stroke, const struct tml_grid *grid, uint32_t x)
 {
 	struct tml_range column = column_of(grid, x);
@@ -169,6 +183,10 @@ static void check_column(const struct tml_stroke *stroke, const struct tml_grid 
 		truth.min = truth.max = (double)truth.sum * 1e9 / (double)ns;
 	}
 	assert_int_equal(stroke != NULL, truth.count > 0);
+	if (stroke && series.kind == TML_PIECE_RATE) {
+		check_mean(stroke->min, &truth);
+		truth.min = truth.max = stroke->min;
+	}
 	assert_true(!stroke || (stroke->min == truth.min && stroke->max == truth.max));
 }
 
@@ -208,6 +226,7 @@ static bool is_an_item(const struct tml_piece *found)
 		if (item->start_ns == found->start_ns && item->end_ns == found->end_ns &&
 		    (series.kind == TML_PIECE_STATE
 			     ? item->shares[0].value == found->shares[0].value
+		     : series.kind == TML_PIECE_RATE  ? item->mean.rate == found->mean.rate
 		     : series.kind == TML_PIECE_LEVEL ? item->max == found->max
 						      : item->notes[0] == found->notes[0]))
 			return !found->is_merged;
@@ -237,6 +256,12 @@ static void check_search(struct tml_range range)
 	if (series.kind == TML_PIECE_MARK) {
 		assert_ok(tml_pyramid_count(&series.pyramid, range, &counted));
 		assert_int_equal(counted, marks);
+	} else if (series.kind == TML_PIECE_RATE) {
+		const struct truth truth = truth_of(NULL, range);
+		struct tml_mean mean;
+		assert_ok(tml_pyramid_mean(&series.pyramid, range, &mean));
+		assert_int_equal(mean.ns, truth.sum);
+		check_mean(mean.rate, &truth);
 	}
 }
 
@@ -260,9 +285,9 @@ static void all_agrees_with_the_intervals(void **state)
 	(void)state;
 	static const size_t counts[] = { 0,    1,    255,  256,	 257,	    1024,
 					 1025, 4096, 4353, 8000, MAX_COUNT, MAX_COUNT };
-	for (uint64_t round = 0; round < 4 * TML_COUNT(counts); round++) {
+	for (uint64_t round = 0; round < 5 * TML_COUNT(counts); round++) {
 		uint64_t seed = round;
-		make_series(&seed, round % 4 % 3, counts[round / 4]);
+		make_series(&seed, round % 5 % 4, counts[round / 5]);
 		open_series();
 		check_picture((struct tml_range){ 0, series.end_ns }, 50);
 		for (size_t i = 0; i < VIEWS; i++) {

@@ -1,10 +1,12 @@
 // Turns the sketch's changes and intervals into pyramids.
 #include "base/units.h"
 #include "chart/build/sketch.h"
+#include "kernel/spans/span.h"
 
 enum {
 	STEPS_PER_REPORT = 1 << 16,
 	KEY_SIZE = 5,
+	MAX_ENDLESS_LANES = TML_MAX_LANES / 4,
 };
 
 /** A lane that is being written. Its last piece is held back, as the next may extend it. */
@@ -208,10 +210,15 @@ static bool is_taken(const struct lane *lane, int64_t time_ns)
 	return lane->is_open && lane->last.end_ns > time_ns;
 }
 
-/** It takes the first lane that is free, so a span lies below those that it is within. */
+/**
+ * It takes the first lane that is free, so a span lies below those that it is within. One with no
+ * end keeps its lane for good, so further down it is only a tick, and crowds out no others.
+ */
 static struct tml_error *add_span(struct stack *self, struct tml_range times, uint64_t value)
 {
 	for (size_t i = 0; i < TML_MAX_LANES; i++) {
+		if (i == MAX_ENDLESS_LANES && tml_look_unpack(value).number != TML_SPAN_WHOLE)
+			times.end_ns = times.begin_ns;
 		if (!is_taken(&self->lanes[i], times.begin_ns))
 			return add_state(self, i, times, value);
 	}
@@ -240,8 +247,12 @@ static struct tml_error *add_level(struct stack *self, struct tml_range times, u
 		return NULL;
 	struct tml_piece *piece;
 	TML_TRY(start_piece(self, 0, times, &piece));
-	memcpy(&piece->min, &bits, sizeof(bits));
-	piece->max = piece->min;
+	double level;
+	memcpy(&level, &bits, sizeof(level));
+	if (self->lanes->builder.kind == TML_PIECE_RATE)
+		piece->mean = (struct tml_mean){ level, tml_elapsed(times.begin_ns, times.end_ns) };
+	else
+		piece->min = piece->max = level;
 	return NULL;
 }
 
@@ -253,7 +264,7 @@ static struct tml_error *add_interval(struct stack *self, struct tml_sketch_inte
 	enum tml_piece_kind kind = tml_lane_kind(legend, interval.lane);
 	if (kind == TML_PIECE_MARK)
 		return add_mark(self, times, 1, interval.words);
-	if (kind == TML_PIECE_LEVEL)
+	if (kind != TML_PIECE_STATE)
 		return add_level(self, times, interval.words[0]);
 	bool is_span = legend->rows.data[tml_lane_row(interval.lane)].type == TML_ROW_SPANS;
 	return (is_span ? add_span : join_state)(self, times, interval.words[0]);

@@ -66,10 +66,25 @@ static uint32_t name_of(const struct recorder *self, const char *string)
 	return tml_machine_intern(machine_of(self), tml_text_of(string));
 }
 
+/** @p name, with a remark if either time is missing. */
+static uint32_t name_of_pair(const struct recorder *self, uint32_t name, int64_t start_ns,
+			     int64_t end_ns)
+{
+	if (tml_likely(tml_pair_is_whole(start_ns, end_ns)))
+		return name;
+	TML_AUTO(tml_buf_deinit) struct tml_buf label = { 0 };
+	tml_buf_printf(&label, "%s (no %s)", tml_machine_name(machine_of(self), name).data,
+		       start_ns == TML_NO_TIME ? "begin" : "end");
+	tml_sketch_ensure(self->sketch, !label.failed);
+	return name_of(self, tml_buf_string(&label));
+}
+
 static void add_state(struct recorder *self, uint32_t row, enum tml_slot slot,
 		      struct tml_range times, struct tml_look look)
 {
-	if (slot == TML_SLOT_MAIN && look.style != TML_THREAD_UNKNOWN)
+	// Spans nest, so their sum would mean nothing.
+	if (slot == TML_SLOT_MAIN && look.style != TML_THREAD_UNKNOWN &&
+	    row_at(self, row)->type != TML_ROW_SPANS)
 		row_at(self, row)->busy_ns += tml_elapsed(times.begin_ns, times.end_ns);
 	tml_sketch_add(self->sketch, (struct tml_sketch_interval){ tml_lane_key(row, slot),
 								   times.begin_ns,
@@ -167,13 +182,15 @@ static void on_slice(void *context, const struct tml_slice *slice)
 static void on_interrupt(void *context, const struct tml_interrupt *interrupt)
 {
 	struct recorder *self = context;
-	if (!tml_pair_is_whole(interrupt->start_ns, interrupt->end_ns))
-		return;
 	bool is_soft = interrupt->line->kind == TML_LINE_SOFTIRQ;
 	uint32_t row = line_row(self, interrupt->line);
-	const struct tml_range times = { interrupt->start_ns, interrupt->end_ns };
+	int64_t start_ns = interrupt->start_ns, end_ns = interrupt->end_ns;
+	// Of one that lacks an event, only the instant of the other is known.
+	const struct tml_range times = { start_ns == TML_NO_TIME ? end_ns : start_ns,
+					 end_ns == TML_NO_TIME ? start_ns : end_ns };
 	const struct tml_look look = { is_soft ? TML_STYLE_SOFTIRQ : TML_STYLE_IRQ,
-				       row_at(self, row)->name,
+				       name_of_pair(self, row_at(self, row)->name, start_ns,
+						    end_ns),
 				       (uint32_t)interrupt->cpu + TML_LOOK_CPU_BASE };
 	add_state(self, row, TML_SLOT_MAIN, times, look);
 	add_state(self, cpu_row(self, interrupt->cpu), is_soft ? TML_SLOT_SOFTIRQS : TML_SLOT_IRQS,
@@ -218,31 +235,43 @@ static void on_wait(void *context, const struct tml_wait *wait)
 }
 
 /** A span that crosses threads is in the row of the one that began it. */
+static uint32_t span_row(struct recorder *self, const struct tml_span *span)
+{
+	const struct tml_span_edge *edge = tml_span_first_edge(span);
+	uint32_t emitter = edge->emitter ? edge->emitter->index : 0;
+	uint32_t index = find_row(self, TML_ROW_SPANS, emitter);
+	if (!index)
+		index = add_row(self, emitter,
+				(struct tml_row){
+					TML_ROW_SPANS, TML_SPANS_ROW, TML_BLANK_ROW,
+					.since_ns = tml_sketch_time(self->sketch, edge->time_ns) });
+	struct tml_row *row = row_at(self, index);
+	row->tid = tml_span_edge_tid(edge);
+	row->pid = tml_span_edge_pid(edge);
+	row->name = name_of(self, emitter ? tml_intern_text(&self->spans.comms, span->comm).data
+					  : "any thread");
+	return index;
+}
+
+/** The time in which it is known to have been open. */
+static struct tml_range span_times(const struct recorder *self, const struct tml_span *span)
+{
+	if (span->begin.time_ns == TML_NO_TIME || span->fate == TML_SPAN_AMBIGUOUS) {
+		int64_t time_ns = tml_span_first_edge(span)->time_ns;
+		return (struct tml_range){ time_ns, time_ns };
+	}
+	return (struct tml_range){ span->begin.time_ns, span->fate == TML_SPAN_WHOLE
+								? span->end.time_ns
+								: machine_of(self)->now_ns };
+}
+
 static void on_end(struct tml_span_pass *spans, struct tml_span *span)
 {
 	struct recorder *self = (struct recorder *)spans;
-	if (span->fate == TML_SPAN_WHOLE) {
-		uint32_t emitter = span->begin.emitter ? span->begin.emitter->index : 0;
-		uint32_t row = find_row(self, TML_ROW_SPANS, emitter);
-		if (!row)
-			row = add_row(
-				self, emitter,
-				(struct tml_row){ TML_ROW_SPANS, TML_SPANS_ROW, TML_BLANK_ROW,
-						  .since_ns = tml_sketch_time(
-							  self->sketch, span->begin.time_ns) });
-		struct tml_row *spanned = row_at(self, row);
-		uint64_t busy_ns = spanned->busy_ns;
-		spanned->tid = tml_span_edge_tid(&span->begin);
-		spanned->pid = tml_span_edge_pid(&span->begin);
-		spanned->name =
-			name_of(self, emitter ? tml_intern_text(&spans->comms, span->comm).data
-					      : "any thread");
-		add_state(self, row, TML_SLOT_MAIN,
-			  (struct tml_range){ span->begin.time_ns, span->end.time_ns },
-			  (struct tml_look){ TML_STYLE_NAMED,
-					     .name = name_of(self, tml_span_name(spans, span)) });
-		spanned->busy_ns = busy_ns; // spans nest, so their sum means nothing
-	}
+	uint32_t name = name_of_pair(self, name_of(self, tml_span_name(spans, span)),
+				     span->begin.time_ns, span->end.time_ns);
+	add_state(self, span_row(self, span), TML_SLOT_MAIN, span_times(self, span),
+		  (struct tml_look){ TML_STYLE_NAMED, name, span->fate });
 	tml_span_destroy(span);
 }
 

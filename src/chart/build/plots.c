@@ -57,14 +57,15 @@ static uint32_t parent_of(struct plotter *self, struct plot plot)
 	return group ? *group : 0;
 }
 
-static void add(struct plotter *self, struct plot plot, const struct tml_cell *cells, double level)
+static void add(struct plotter *self, enum tml_row_type type, struct plot plot,
+		const struct tml_cell *cells, double level)
 {
 	uint32_t parent = parent_of(self, plot), *row = row_of(self, plot);
 	if (!row)
 		return;
 	if (!*row)
 		*row = tml_sketch_add_row(
-			self->sketch, (struct tml_row){ TML_ROW_PLOT, parent, plot.name, plot.unit,
+			self->sketch, (struct tml_row){ type, parent, plot.name, plot.unit,
 							plot.tid, TML_UNKNOWN_ID, plot.cpu,
 							.since_ns = tml_sketch_time(
 								self->sketch, cells[START].i) });
@@ -94,7 +95,7 @@ static void add_reading(struct plotter *self, const struct tml_cell *cells)
 		id_in(&cells[CPU]),
 		id_in(&cells[TID]),
 	};
-	add(self, plot, cells, cells[RATE].real);
+	add(self, TML_ROW_RATES, plot, cells, cells[RATE].real);
 }
 
 #define POWER_COLUMNS "start_ns,end_ns,cpu,frequency_hz,idle_state"
@@ -108,10 +109,10 @@ static void add_power_state(struct plotter *self, const struct tml_cell *cells)
 	if (cells[FREQUENCY].present) {
 		plot.name = name_of(self, "frequency");
 		plot.unit = name_of(self, "Hz");
-		add(self, plot, cells, (double)cells[FREQUENCY].u);
-	} else if (cells[IDLE_STATE].present) {
+		add(self, TML_ROW_PLOT, plot, cells, (double)cells[FREQUENCY].u);
+	} else if (cells[IDLE_STATE].present && cells[IDLE_STATE].i >= 0) { // else it is awake
 		plot.name = name_of(self, "idle state");
-		add(self, plot, cells, (double)cells[IDLE_STATE].i);
+		add(self, TML_ROW_PLOT, plot, cells, (double)cells[IDLE_STATE].i);
 	}
 }
 

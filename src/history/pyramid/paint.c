@@ -37,6 +37,7 @@ struct painter {
 	bool is_touched;
 	uint64_t sum; // the marks, or the time in states that are not quiet
 	double min, max;
+	struct tml_mean mean;
 	struct tml_poll narrow;
 	uint64_t wide_value; // at its middle, or 0
 	int64_t wide_start_ns;
@@ -94,6 +95,9 @@ static void close_column(struct painter *self)
 	uint64_t ns = tml_elapsed(column.begin_ns, column.end_ns);
 	if (self->kind == TML_PIECE_LEVEL) {
 		put_level(self, self->min, self->max);
+	} else if (self->kind == TML_PIECE_RATE) {
+		put_level(self, self->mean.rate, self->mean.rate);
+		self->mean = (struct tml_mean){ 0 };
 	} else if (self->kind == TML_PIECE_MARK) {
 		double rate = (double)self->sum * TML_NS_PER_S / (double)ns;
 		put_level(self, rate, rate);
@@ -198,6 +202,18 @@ static bool add_level(void *context, const struct tml_piece *piece)
 	return true;
 }
 
+static bool add_rate(void *context, const struct tml_piece *piece)
+{
+	struct painter *self = context;
+	uint32_t last_x = column_at(self, tml_piece_last(piece));
+	for (uint32_t x = column_at(self, piece->start_ns); x <= last_x; x++) {
+		move_to(self, x);
+		tml_mean_add(&self->mean, tml_piece_mean_in(piece, column_of(self)));
+		self->is_touched = true;
+	}
+	return true;
+}
+
 static bool add_mark(void *context, const struct tml_piece *piece)
 {
 	struct painter *self = context;
@@ -213,10 +229,13 @@ struct tml_error *tml_pyramid_paint(const struct tml_pyramid *pyramid, const str
 				    struct tml_strokes *strokes)
 {
 	struct painter self = { grid, strokes, .kind = pyramid->kind };
-	const struct tml_piece_visitor visitor = { self.kind == TML_PIECE_STATE	  ? add_state
-						   : self.kind == TML_PIECE_LEVEL ? add_level
-										  : add_mark,
-						   &self };
+	static bool (*const adders[])(void *, const struct tml_piece *) = {
+		[TML_PIECE_STATE] = add_state,
+		[TML_PIECE_LEVEL] = add_level,
+		[TML_PIECE_MARK] = add_mark,
+		[TML_PIECE_RATE] = add_rate,
+	};
+	const struct tml_piece_visitor visitor = { adders[self.kind], &self };
 	const struct tml_range range = { grid->edges_ns[0], grid->edges_ns[grid->count] };
 	strokes->list.count = 0;
 	TML_TRY(tml_pyramid_walk(pyramid, range, grid->shift, visitor));

@@ -41,7 +41,8 @@ struct tml_stroke {
 			uint32_t fill;
 		};
 		struct {
-			double min, max; /**< Of marks, both are how many start in a second. */
+			/** Of marks, both are how many start in a second; of rates, the mean. */
+			double min, max;
 		};
 	};
 };

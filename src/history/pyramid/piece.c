@@ -42,6 +42,8 @@ void tml_pieces_merge(enum tml_piece_kind kind, struct tml_piece *pieces, size_t
 			pieces->max = TML_MAX(pieces->max, piece->max);
 		} else if (kind == TML_PIECE_MARK) {
 			pieces->count += piece->count;
+		} else if (kind == TML_PIECE_RATE) {
+			tml_mean_add(&pieces->mean, piece->mean);
 		}
 	}
 	pieces->is_merged = true;
@@ -85,6 +87,20 @@ static void get_shares(const uint8_t **pos, const uint8_t *end, struct tml_piece
 	}
 }
 
+static uint8_t *put_mean(uint8_t *out, const struct tml_piece *piece)
+{
+	uint64_t gaps_ns = tml_elapsed(piece->start_ns, piece->end_ns) - piece->mean.ns;
+	out = put_real(out, piece->mean.rate);
+	return piece->is_merged ? tml_pvarint_put(out, gaps_ns) : out;
+}
+
+static void get_mean(const uint8_t **pos, struct tml_piece *piece)
+{
+	piece->mean.rate = get_real(pos);
+	piece->mean.ns = tml_elapsed(piece->start_ns, piece->end_ns) -
+			 (piece->is_merged ? tml_pvarint_get(pos) : 0);
+}
+
 static uint8_t *put_mark(uint8_t *out, const struct tml_piece *piece)
 {
 	bool has_notes = !piece->is_merged && (piece->notes[0] || piece->notes[1]);
@@ -116,6 +132,8 @@ uint8_t *tml_piece_put(uint8_t *out, enum tml_piece_kind kind, const struct tml_
 					: tml_pvarint_put(out, piece->shares[0].value);
 	if (kind == TML_PIECE_MARK)
 		return put_mark(out, piece);
+	if (kind == TML_PIECE_RATE)
+		return put_mean(out, piece);
 	out = put_real(out, piece->min);
 	return piece->is_merged ? put_real(out, piece->max) : out;
 }
@@ -139,6 +157,8 @@ static bool get_piece(const uint8_t **pos, const uint8_t *end, enum tml_piece_ki
 		tml_piece_set_state(piece, tml_pvarint_get(pos));
 	} else if (kind == TML_PIECE_MARK) {
 		get_mark(pos, piece);
+	} else if (kind == TML_PIECE_RATE) {
+		get_mean(pos, piece);
 	} else {
 		piece->min = get_real(pos);
 		piece->max = piece->is_merged ? get_real(pos) : piece->min;

@@ -12,6 +12,7 @@ enum tml_piece_kind {
 	TML_PIECE_STATE, /**< It has a value, which is not 0. It overlaps no other. */
 	TML_PIECE_LEVEL, /**< It has a real number. It overlaps no other. */
 	TML_PIECE_MARK,	 /**< It is counted. */
+	TML_PIECE_RATE,	 /**< As a level, but it takes time, and several make a mean. */
 };
 
 enum {
@@ -26,6 +27,20 @@ struct tml_share {
 	uint64_t value, ns;
 };
 
+/** A mean over time. A zeroed one is of nothing. */
+struct tml_mean {
+	double rate;
+	uint64_t ns; /**< Gaps do not count: nothing is known of them. */
+};
+
+/** @p part is of some time. */
+static inline void tml_mean_add(struct tml_mean *mean, struct tml_mean part)
+{
+	uint64_t ns = mean->ns + part.ns;
+	double sum = mean->rate * (double)mean->ns + part.rate * (double)part.ns;
+	*mean = (struct tml_mean){ mean->ns ? sum / (double)ns : part.rate, ns };
+}
+
 struct tml_piece {
 	int64_t start_ns, end_ns; /**< If they are equal, it still touches that nanosecond. */
 	bool is_merged;
@@ -38,6 +53,7 @@ struct tml_piece {
 		struct {
 			double min, max;
 		};
+		struct tml_mean mean;
 		struct {
 			uint64_t count;
 			uint64_t notes[2]; /**< The caller's own. A merged piece has none. */
@@ -49,6 +65,14 @@ struct tml_piece {
 static inline int64_t tml_piece_last(const struct tml_piece *piece)
 {
 	return piece->end_ns - (piece->end_ns > piece->start_ns);
+}
+
+/** The part of a rate that is in @p range, which holds all of a merged one. */
+static inline struct tml_mean tml_piece_mean_in(const struct tml_piece *piece,
+						struct tml_range range)
+{
+	uint64_t inside_ns = tml_range_overlap(range, piece->start_ns, piece->end_ns);
+	return (struct tml_mean){ piece->mean.rate, TML_MIN(piece->mean.ns, inside_ns) };
 }
 
 /** Makes @p piece, which has its times, one interval in a state. */

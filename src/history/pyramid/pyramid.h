@@ -63,9 +63,14 @@ struct tml_error *tml_pyramid_walk(const struct tml_pyramid *pyramid, struct tml
 struct tml_error *tml_pyramid_count(const struct tml_pyramid *pyramid, struct tml_range range,
 				    uint64_t *ret);
 
+/** The mean of the rates over @p range, from O(log n) nodes. */
+struct tml_error *tml_pyramid_mean(const struct tml_pyramid *pyramid, struct tml_range range,
+				   struct tml_mean *ret);
+
 /**
  * Finds an interval that touches @p range, from O(log n) nodes: one with much time there in the
- * state @p value, or the highest level, or any mark. With a @p value of 0, any state will do.
+ * state @p value, or the highest level, or any mark or rate. With a @p value of 0, any state will
+ * do.
  * @param[out] ret Its `start_ns` is TML_NO_TIME if there is none.
  */
 struct tml_error *tml_pyramid_find(const struct tml_pyramid *pyramid, struct tml_range range,

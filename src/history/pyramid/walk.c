@@ -112,6 +112,27 @@ struct tml_error *tml_pyramid_count(const struct tml_pyramid *pyramid, struct tm
 				(struct tml_piece_visitor){ add_count, ret });
 }
 
+struct averaging {
+	struct tml_range range;
+	struct tml_mean *mean;
+};
+
+static bool add_mean(void *context, const struct tml_piece *piece)
+{
+	const struct averaging *self = context;
+	tml_mean_add(self->mean, tml_piece_mean_in(piece, self->range));
+	return true;
+}
+
+struct tml_error *tml_pyramid_mean(const struct tml_pyramid *pyramid, struct tml_range range,
+				   struct tml_mean *ret)
+{
+	*ret = (struct tml_mean){ 0 };
+	struct averaging averaging = { range, ret };
+	return tml_pyramid_walk(pyramid, range, TML_MAX_SHIFT,
+				(struct tml_piece_visitor){ add_mean, &averaging });
+}
+
 struct search {
 	enum tml_piece_kind kind;
 	struct tml_range range;
@@ -123,6 +144,8 @@ struct search {
 /** Minus infinity if @p piece will not do. */
 static double merit_of(const struct search *self, const struct tml_piece *piece)
 {
+	if (self->kind == TML_PIECE_RATE)
+		return (double)tml_piece_mean_in(piece, self->range).ns;
 	if (self->kind != TML_PIECE_STATE)
 		return self->kind == TML_PIECE_LEVEL ? piece->max : (double)piece->count;
 	uint64_t inside_ns = tml_range_overlap(self->range, piece->start_ns, piece->end_ns);

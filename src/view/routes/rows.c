@@ -22,14 +22,12 @@ static void put_id(struct tml_buf *json, const char *key, uint32_t row)
 static const char *const type_names[TML_ROW_TYPE_COUNT] = {
 	[TML_ROW_GROUP] = "group", [TML_ROW_LOSSES] = "losses", [TML_ROW_CPU] = "cpu",
 	[TML_ROW_LINE] = "line",   [TML_ROW_THREAD] = "thread", [TML_ROW_SPANS] = "spans",
-	[TML_ROW_PLOT] = "plot",   [TML_ROW_EVENTS] = "events",
+	[TML_ROW_PLOT] = "plot",   [TML_ROW_RATES] = "plot",	[TML_ROW_EVENTS] = "events",
 };
 
 static const char *kind_of(const struct tml_row *row)
 {
-	return row->type == TML_ROW_GROUP				  ? "group"
-	       : row->type == TML_ROW_PLOT || row->type == TML_ROW_EVENTS ? "plot"
-									  : "slices";
+	return row->type == TML_ROW_GROUP ? "group" : tml_row_is_plot(row) ? "plot" : "slices";
 }
 
 static bool starts_open(const struct tml_chart *chart, uint32_t row)

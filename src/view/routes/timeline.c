@@ -108,7 +108,7 @@ static struct tml_error *put_row(struct picture *self, const char *id)
 	if (row->type == TML_ROW_CPU && !tml_vec_push(&self->cpus, row->cpu))
 		return tml_error_nomem();
 	tml_json_open_object(self->json, id);
-	if (row->type == TML_ROW_PLOT || row->type == TML_ROW_EVENTS) {
+	if (tml_row_is_plot(row)) {
 		TML_TRY(put_lane(self, "points", index, 0));
 	} else {
 		tml_json_open_array(self->json, "lanes");
