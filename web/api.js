@@ -29,7 +29,9 @@ const MAX_SLOW_REQUESTS = 3;
 const REPEATED = new Set(["where", "comm", "event", "function"]);
 
 /** Its message gives the cause and the remedy. */
-export class ApiError extends Error {}
+export class ApiError extends Error {
+  name = "ApiError";
+}
 
 /** @type {Set<Promise<unknown>>} */
 const slowRequests = new Set();

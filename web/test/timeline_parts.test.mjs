@@ -10,6 +10,8 @@ import { formatInstant, plotBounds, roundUp, ticks } from "../timeline/ticks.js"
 import { PAGE_SIZE, Tree } from "../timeline/tree.js";
 import { NARROWEST_NS, Scale, bringIntoView, confine, fit, pan, zoom } from "../timeline/view.js";
 
+globalThis.reportError = assert.ifError; // a browser has one
+
 const turn = () => new Promise(setImmediate);
 
 /** Gives whole numbers below a limit, by Lehmer's generator. */
@@ -107,8 +109,8 @@ test("a path's threads come by depth, after the one that was asked about", () =>
 
 test("of tasks that overtake one another, the last runs, and a stuck one is aborted", async () => {
   const started = [];
-  await new Promise((resolve, reject) => {
-    const latest = new Latest(reject, resolve);
+  await new Promise((resolve) => {
+    const latest = new Latest(resolve);
     latest.run("stuck", (signal) => {
       started.push("stuck");
       return new Promise((_, fail) => (signal.onabort = () => fail(signal.reason)));
@@ -126,7 +128,7 @@ function treeOf(childrenOf, isOpen) {
     const rows = childrenOf(parent);
     return { total: rows.length, rows: rows.slice(offset, offset + limit) };
   };
-  return { loads, tree: new Tree({ load, isOpen, onChange() {}, onError: assert.ifError }) };
+  return { loads, tree: new Tree({ load, isOpen, onChange() {} }) };
 }
 
 async function sliceOf(tree, top, bottom) {

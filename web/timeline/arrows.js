@@ -24,7 +24,7 @@ export class Arrows {
    */
   constructor(shared, onChange) {
     this.#shared = shared;
-    this.#requests = new Latest(reportError, onChange);
+    this.#requests = new Latest(onChange);
   }
 
   get isBusy() {

@@ -50,7 +50,7 @@ export class Strip {
    */
   constructor(api, duration, onChange) {
     this.#whole = new Scale([0, duration], STRIP_PIXELS);
-    this.#requests = new Latest(reportError, onChange);
+    this.#requests = new Latest(onChange);
     this.#requests.run("whole", async () => {
       /** @type {{rows: Row[]}} */
       const { rows: groups } = await api.get("rows");

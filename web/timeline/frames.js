@@ -48,7 +48,7 @@ export class Frames {
    */
   constructor(api, onChange) {
     this.#api = api;
-    this.#requests = new Latest(reportError, onChange);
+    this.#requests = new Latest(onChange);
     this.onChange = onChange;
   }
 

@@ -10,7 +10,6 @@ const GRACE_MS = 60;
 export class Latest {
   /** @typedef {(signal: AbortSignal) => Promise<void>} Task */
 
-  #onError;
   #onIdle;
   /** @type {AbortController | undefined} */
   #running;
@@ -19,12 +18,8 @@ export class Latest {
   #timer = 0;
   #key = "";
 
-  /**
-   * @param {(error: unknown) => void} onError Is not told of aborted tasks.
-   * @param {() => void} onIdle
-   */
-  constructor(onError, onIdle) {
-    this.#onError = onError;
+  /** @param {() => void} onIdle */
+  constructor(onIdle) {
     this.#onIdle = onIdle;
   }
 
@@ -60,7 +55,7 @@ export class Latest {
       try {
         await task(signal);
       } catch (error) {
-        if (!signal.aborted) this.#onError(error);
+        if (!signal.aborted) reportError(error);
       }
       clearTimeout(this.#timer);
     }

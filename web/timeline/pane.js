@@ -103,7 +103,7 @@ export class Pane {
   /** @param {Record<"isPinned" | "hasFocus", (row: Row) => boolean>} tests */
   render({ isPinned, hasFocus }) {
     this.isComplete = this.tree.hasFailed;
-    if (!this.tree.isLoaded && this.shown.length) return;
+    if (!this.tree.isLoaded && !this.tree.hasFailed && this.shown.length) return;
     const { offsetTop, clientHeight } = this.element;
     const scroll = Math.round(this.element.scrollTop);
     const entries = this.tree.slice(scroll, scroll + clientHeight);

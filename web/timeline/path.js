@@ -81,7 +81,7 @@ export class CriticalPath {
   constructor(shared, onRows, onChange) {
     this.#shared = shared;
     this.#onRows = onRows;
-    this.#requests = new Latest(reportError, onChange);
+    this.#requests = new Latest(onChange);
   }
 
   get isBusy() {

@@ -58,7 +58,6 @@ export function mainTree(api, settings, onChange) {
     },
     isOpen: (row, depth) => settings.isOpen(row.id) ?? startsOpen(row, depth),
     onChange,
-    onError: reportError,
   });
 }
 
@@ -80,6 +79,5 @@ export function upperTree(api, settings, { heading, rows: threads }, onChange) {
     },
     isOpen: (row) => settings.isOpen(row.id) ?? true,
     onChange,
-    onError: reportError,
   });
 }

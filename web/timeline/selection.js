@@ -26,7 +26,7 @@ export class Selection {
   /** @param {Stage} stage */
   constructor(stage) {
     this.#stage = stage;
-    this.#reveals = new Latest(reportError, stage.redraw);
+    this.#reveals = new Latest(stage.redraw);
     stage.state.subscribe((state, changed) => this.#isOwnChange || this.#follow(state, changed));
     stage.addEventListener("drawn", () => this.#noteScroll());
     const state = stage.state.get();

@@ -33,7 +33,7 @@ function describe({ shown: { row } }, detail, gesture) {
 export class Tooltip {
   #stage;
   #selection;
-  #requests = new Latest(reportError, () => {});
+  #requests = new Latest(() => {});
   #box = el("div", { class: "timeline-tip", role: "tooltip", hidden: true });
   /** @type {[number, number]} What the box is beside. */
   #point = [0, 0];

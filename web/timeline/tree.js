@@ -33,7 +33,6 @@ import { ROW_HEIGHT, rowHeight } from "./geometry.js";
  *   Promise<{total: number, rows: Row[]}>} load
  * @property {(row: Row, depth: number) => boolean} isOpen
  * @property {() => void} onChange
- * @property {(error: unknown) => void} onError
  */
 
 export const PAGE_SIZE = 100;
@@ -225,7 +224,7 @@ export class Tree {
     } catch (error) {
       if (signal.aborted) return;
       this.hasFailed = true;
-      this.#supplier.onError(error);
+      reportError(error);
     }
     this.#supplier.onChange();
   }
