@@ -2,8 +2,9 @@
 // what its command would.
 import { isAbort, latestOnly, recordsOf } from "../api.js";
 import { el, errorBox, fill } from "../dom.js";
-import { timeOf } from "../format.js";
 import { panels } from "./index.js";
+import { parseFilter } from "./parts/filter.js";
+import { placeLead, placeOf, tableLead, whyLead } from "./parts/leads.js";
 
 /**
  * @typedef {import("../app.js").Context} Context
@@ -15,47 +16,34 @@ export const id = "overview";
 export const title = "Overview";
 export const available = () => true;
 
-/** On each side of a finding, in lengths of it. */
-const MARGIN = 0.5;
-
 /**
+ * A finding about a thread that has no time of its own covers what the overview does.
  * @param {Finding} finding
  * @param {Context} context
  */
-function placeOf({ time_ns, end_ns, tid, cpu }, { source, state }) {
-  if (!source.has_timeline || (time_ns === null && tid === null)) return null;
-  const [start, end] =
-    time_ns === null
-      ? (state.get().range ?? [0, source.duration])
-      : [timeOf(time_ns, source.origin), timeOf(end_ns, source.origin)];
-  const margin = Math.ceil(MARGIN * (end - start)) + 1;
-  /** @type {[number, number]} */
-  const view = [Math.max(start - margin, 0), Math.min(end + margin, source.duration + 1)];
-  return { view, focus: { tid: tid ?? undefined, cpu: cpu ?? undefined, start, end } };
+function placeOfFinding(finding, { source, state }) {
+  const [start, end] = state.get().range ?? [0, source.duration];
+  return placeOf(source, finding) ?? (finding.tid ? { tid: finding.tid, start, end } : null);
 }
 
 /**
- * @param {string} name
+ * What does in the page as `command` would.
  * @param {string} command
- * @returns {Lead}
- */
-function tableLead(name, command) {
-  /** @param {string} flag */
-  const valueOf = (flag) => command.match(`--${flag} '?([^' ]+)`)?.[1] ?? null;
-  const [table_sort, table_by, table_where] = ["sort", "by", "where"].map(valueOf);
-  return { label: name, patch: { panel: "tables", table: name, table_sort, table_by, table_where } };
-}
-
-/**
- * @param {string | null} command
  * @returns {Lead | undefined}
  */
 function commandLead(command) {
-  if (!command) return undefined;
-  const [verb, table] = command.split(" ");
+  const [verb, name] = command.split(" ");
+  /** @param {string} flag */
+  const valueOf = (flag) => command.match(`--${flag} ('.*?'|\\S+)`)?.[1].replaceAll("'", "") ?? null;
+  /** @param {string} table */
+  const toTable = (table) => {
+    const usual = tableLead(table, parseFilter(valueOf("where") ?? ""), valueOf("sort"));
+    const patch = { ...usual, table_by: valueOf("by"), measure: valueOf("measure") };
+    return { label: table, patch };
+  };
   return {
-    report: tableLead(table, command),
-    top: tableLead("top", command),
+    report: toTable(name),
+    top: toTable("top"),
     events: { label: "events", patch: { panel: "events" } },
     export: { label: "flame graph", patch: { panel: "flame" } },
     why: { label: "why", patch: { panel: "why", why: null } },
@@ -68,19 +56,16 @@ function commandLead(command) {
  */
 function describe(finding, context) {
   const { source, state } = context;
-  const place = placeOf(finding, context);
-  const leads = [commandLead(finding.command)];
-  const hasPaths = source.tables.some(({ name }) => name === "critical-path");
-  if (hasPaths && place && finding.time_ns !== null && finding.tid !== null) {
-    const why = { tid: finding.tid, start: place.focus.start, end: place.focus.end };
-    leads.unshift({ label: "why", patch: { ...place, why, panel: "why" } });
-  }
+  const place = placeOfFinding(finding, context);
+  const why = place && finding.time_ns !== null && whyLead(source, place);
+  const leads = [why && { label: "why", patch: why }, commandLead(finding.command ?? "")];
   const links = leads.map((lead) => {
-    const panel = panels.find(({ id }) => id === lead?.patch.panel);
-    return lead && panel?.available(source) && el("a", state.link(lead.patch), lead.label);
+    const panel = lead && panels.find(({ id }) => id === lead.patch.panel);
+    return panel && panel.available(source) && el("a", state.link(lead.patch), lead.label);
   });
-  const text = place
-    ? el("a", { ...state.link(place), title: "Show it on the timeline" }, finding.finding)
+  const shown = place && placeLead(source, place);
+  const text = shown
+    ? el("a", { ...state.link(shown), title: "Show it on the timeline" }, finding.finding)
     : el("span", {}, finding.finding);
   return el("dd", {}, text, el("span", { class: "leads" }, links));
 }
