@@ -1,22 +1,13 @@
 // The viewer's frame and its overview.
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
-import { scratchPath, tracemill } from "./browser.mjs";
-import { example, screenshot, testViewer } from "./viewer.mjs";
+import { scratchFile, tracemill } from "./browser.mjs";
+import { example, screenshot, stateOf, testViewer, update } from "./viewer.mjs";
 
 const REQUESTS = [example("kernel-ust.tar.xz")];
 const PROFILE = [example("callbacks.tar.xz")];
 const ON_OVERVIEW = { fragment: "panel=overview" };
 
-const stateOf = (page) => page.evaluate(async () => (await import("./state.js")).state.get());
-const update = (page, patch) =>
-  page.evaluate(async (given) => (await import("./state.js")).state.update(given), patch);
 const themeOf = (page) => page.locator("html").getAttribute("data-theme");
-
-function scratchFile(name, content) {
-  writeFileSync(scratchPath(name), content);
-  return scratchPath(name);
-}
 
 testViewer("a finding leads to its place, which outlasts reload and Back", REQUESTS, async (page) => {
   const rows = (...args) => JSON.parse(tracemill([...args, ...REQUESTS, "--format=json"]));
@@ -132,7 +123,7 @@ testViewer(
 
 testViewer(
   "errors show with their remedies",
-  PROFILE,
+  [...PROFILE, "--port=0"], // a server of its own, to stop
   async (page, server) => {
     await page.getByText("1,899 samples").waitFor();
     await page.route("**/api/table?*", (route) => route.continue({ url: `${route.request().url()}&sort=x` }), { times: 1 });

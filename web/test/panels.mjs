@@ -1,22 +1,20 @@
 // Reading the panels as a user would.
 import assert from "node:assert/strict";
+import { appears, update } from "./viewer.mjs";
 
 /** The panel that shows. */
 export const panel = (page) => page.getByRole("tabpanel");
 
 /** Waits for the panel's work. A change of the state starts that before it returns. */
 export async function settled(page) {
-  await panel(page).locator(".body:not([aria-busy])").waitFor();
+  await appears(page, "[role=tabpanel]:not([hidden]) .body:not([aria-busy])");
 }
 
 /** Changes the URL's fragment, as a link would. */
 export async function goTo(page, patch) {
-  await page.evaluate(async (patch) => (await import("./state.js")).state.update(patch), patch);
+  await update(page, patch);
   await settled(page);
 }
-
-export const stateOf = (page) =>
-  page.evaluate(async () => (await import("./state.js")).state.get());
 
 /** The text of each row of a table, by the headings of its columns. */
 export async function rowsOf(page, within = panel(page)) {

@@ -1,9 +1,9 @@
 // The panels of a trace. The figures of examples/ are those that docs/ has for the commands.
 import assert from "node:assert/strict";
 import { tracemill } from "./browser.mjs";
-import { assertError, columnOf, filter, goTo, panel, rowsOf, settled, stateOf } from "./panels.mjs";
+import { assertError, columnOf, filter, goTo, panel, rowsOf, settled } from "./panels.mjs";
 import { madeTrace, ODD_NAME } from "./timeline.mjs";
-import { example, screenshot, testViewer } from "./viewer.mjs";
+import { example, screenshot, stateOf, testViewer } from "./viewer.mjs";
 
 const SERVER = [example("kernel-ust.tar.xz")];
 const SMALL = [example("small.tar.xz")];
@@ -46,6 +46,22 @@ testViewer("the overview leads to the slow request, and to its cause", SERVER, a
   await page.goBack();
   await link(page, "Every segment").click();
   assert.ok((await columnOf(page, "span")).includes("app:request id=57"));
+});
+
+testViewer("each link of the overview leads to what its command shows", SERVER, async (page) => {
+  const leads = page.locator(".leads a");
+  await leads.first().waitFor();
+  const longest = {};
+  for (const lead of await leads.all()) {
+    const label = await lead.textContent();
+    await lead.dispatchEvent("click");
+    await settled(page);
+    assert.deepEqual(await page.getByRole("alert").allTextContents(), [], label);
+    const { panel: id, table, table_sort } = await stateOf(page);
+    assert.equal(id === "tables" ? table : id, label);
+    if (id === "tables" && table_sort) longest[table] = (await columnOf(page, "duration_ns"))[0];
+  }
+  assert.deepEqual(longest, { spans: "115 ms", wakeups: "112 ms", "syscall-log": "9.89 s" });
 });
 
 testViewer(

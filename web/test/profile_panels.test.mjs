@@ -1,23 +1,17 @@
 // The panels of a profile.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
-import { scratchPath } from "./browser.mjs";
+import { scratchFile, scratchPath } from "./browser.mjs";
 import { assertError, columnOf, goTo, panel, rowsOf, settled } from "./panels.mjs";
 import { example, screenshot, testViewer } from "./viewer.mjs";
 
 const ODD = "<img src=x>&amp";
 
-function folded(name, text) {
-  writeFileSync(scratchPath(name), text);
-  return scratchPath(name);
-}
-
-const NEW = folded(
+const NEW = scratchFile(
   "new.folded",
   `main;draw;fill 40\nmain;parse;fill 10\nmain;parse 30\n${ODD} 20\n`,
 );
-const OLD = folded(
+const OLD = scratchFile(
   "old.folded",
   `main;draw;fill 10\nmain;parse;fill 10\nmain;parse 30\n${ODD} 20\n`,
 );
@@ -48,7 +42,7 @@ async function pointAt(page, name) {
   return details(page).textContent();
 }
 
-testViewer("a flame graph is zoomed, searched and inverted", [NEW], async (page) => {
+testViewer("a profile opens on its flame graph, to zoom, search and invert", [NEW], async (page) => {
   await assertBoxes(page, WHOLE);
   assert.match(await pointAt(page, "parse"), /^parse total 40 .*\(40%\), self 30/);
   await box(page, "parse").click();
@@ -115,4 +109,15 @@ testViewer("attribution goes from a package to its functions", CALLBACKS, async 
   await goTo(page, { range: [0, 5e8], flame_against: "rest", measure: null });
   await page.getByText("+50% to new").waitFor();
   await screenshot(page, "rest");
+});
+
+testViewer("a link of the overview brings the measure of its finding", CALLBACKS, async (page) => {
+  const follow = async (topic) => {
+    await page.getByRole("tab", { name: "Overview" }).click();
+    const group = page.locator(".findings > div", { has: page.getByText(topic, { exact: true }) });
+    await group.getByRole("link", { name: "top" }).first().click();
+    return (await columnOf(page, "self"))[0];
+  };
+  assert.match(await follow("Energy"), /J$/);
+  assert.equal(await follow("Functions"), "767 ms");
 });

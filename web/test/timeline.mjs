@@ -1,6 +1,6 @@
 // A trace whose every time is known, and ways to use and to read the timeline.
-import { writeFileSync } from "node:fs";
-import { scratchPath } from "./browser.mjs";
+import { scratchFile } from "./browser.mjs";
+import { appears, stateOf, update } from "./viewer.mjs";
 
 export const MS = 1e6;
 export const ODD_NAME = "<b>x</b>&amp;";
@@ -32,8 +32,7 @@ function wakes(ms, cpu, from, to, target) {
 }
 
 function save(name, lines) {
-  writeFileSync(scratchPath(name), `# tracer: nop\n${lines.join("\n")}\n`);
-  return scratchPath(name);
+  return scratchFile(name, `# tracer: nop\n${lines.join("\n")}\n`);
 }
 
 /**
@@ -70,17 +69,13 @@ export function crowdedTrace(count) {
 /** Waits until all that the state asks for is drawn, and gives that state. */
 export async function settle(page) {
   await page.evaluate(() => new Promise((done) => requestAnimationFrame(done)));
-  await page.waitForSelector(".stage[aria-busy=false]");
+  await appears(page, ".stage[aria-busy=false]");
   return stateOf(page);
-}
-
-export function stateOf(page) {
-  return page.evaluate(async () => (await import("./state.js")).state.get());
 }
 
 /** Changes the state as a link would. */
 export async function follow(page, patch) {
-  await page.evaluate(async (to) => (await import("./state.js")).state.update(to), patch);
+  await update(page, patch);
   return settle(page);
 }
 

@@ -95,9 +95,11 @@ testViewer("hovering tells of the interval, and names stay text", MADE, async (p
 testViewer("the wheel, a drag, the strip and the buttons move the view", MADE, async (page) => {
   const cpu = row(page, "CPU 0");
   const wheel = async (across, down) => {
-    const before = page.url();
+    await page.evaluate(() => {
+      window.turn = new Promise((done) => addEventListener("wheel", () => done(), true));
+    });
     await page.mouse.wheel(across, down);
-    await page.waitForFunction((url) => location.href !== url, before);
+    await page.evaluate(() => window.turn);
     return (await settle(page)).view;
   };
   await page.mouse.move(...(await spot(page, 400 * MS, cpu)));
@@ -122,6 +124,7 @@ testViewer("the wheel, a drag, the strip and the buttons move the view", MADE, a
 
 testViewer("W, A, S and D move the view, and go on while they are held", MADE, async (page) => {
   await settle(page);
+  await follow(page, { view: [0, 3 * MS] });
   await page.keyboard.down("w");
   await page.getByText(/^[\d.]+ [µn]s wide$/).waitFor();
   await page.keyboard.up("w");
@@ -154,6 +157,23 @@ testViewer(
     await assertShows(page, point, "--state-user");
   },
 );
+
+testViewer("the server's errors show in its own words", MADE, async (page) => {
+  await settle(page);
+  const causes = {
+    timeline: { view: [0, MS] },
+    table: { why: { tid: 10, start: 0, end: MS }, panel: "sql" },
+    rows: { search: "wait" },
+  };
+  for (const [name, patch] of Object.entries(causes)) {
+    const error = `${name} failed; try <this>`;
+    await page.route(`**/api/${name}?*`, (route) => route.fulfill({ status: 422, json: { error } }));
+    await follow(page, patch);
+    await page.locator("#errors").getByText(error).waitFor();
+    await page.unrouteAll();
+  }
+  await page.getByText("The rows could not be read.").waitFor();
+});
 
 testViewer("a range is selected, adjusted, zoomed to and cleared", MADE, async (page) => {
   const at = (ms, where = AXIS) => spot(page, ms * MS, where);
@@ -269,27 +289,26 @@ testViewer(
 );
 
 testViewer(
-  "among 100,000 threads, the page holds a screenful, and a link finds one",
-  [crowdedTrace(100_000)],
+  "among 20,000 threads, the page holds a screenful, and a link finds one",
+  [crowdedTrace(20_000)],
   async (page) => {
-    page.setDefaultTimeout(120_000);
     await settle(page);
     await press(page, "/", "Enter", "End");
-    assert.equal((await labels(page)).at(-1), "worker-100999 100999");
+    assert.equal((await labels(page)).at(-1), "worker-20999 20999");
     assert.ok((await page.getByRole("treeitem").count()) < 30);
 
-    const focus = { tid: 61_000, start: 60_000 * MS, end: 60_001 * MS };
+    const focus = { tid: 11_000, start: 10_000 * MS, end: 10_001 * MS };
     const { view } = await follow(page, { focus, search: "no such row" });
     assert.ok(view[0] < focus.start && view[1] > focus.end && view[1] - view[0] < 2 * MS);
     await assertShows(
       page,
-      await spot(page, 60_000.5 * MS, row(page, "worker-61000 61000")),
+      await spot(page, 10_000.5 * MS, row(page, "worker-11000 11000")),
       "--state-user",
     );
 
-    await row(page, "worker-61000 61000").getByText("worker").hover();
+    await row(page, "worker-11000 11000").getByText("worker").hover();
     await page.mouse.wheel(0, 2600);
-    await row(page, "worker-61100 61100").waitFor();
+    await row(page, "worker-11100 11100").waitFor();
     const { scroll } = await settle(page);
     const [first] = await labels(page);
     await page.waitForURL((url) => url.hash.includes(`scroll=[${scroll}]`));

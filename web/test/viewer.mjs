@@ -3,8 +3,9 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { after } from "node:test";
 import { fileURLToPath } from "node:url";
-import { scratchPath, testPage } from "./browser.mjs";
+import { memoized, scratchPath, testPage } from "./browser.mjs";
 
 /** The path of a file in examples/. */
 export function example(name) {
@@ -12,7 +13,7 @@ export function example(name) {
 }
 
 /** Starts the server with `args`, and gives its `url` and a function that `stop`s it. */
-export async function serve(args) {
+async function serve(args) {
   const flags = ["--no-open", "--cache-dir", scratchPath("cache")];
   const server = spawn(process.env.TRACEMILL, ["view", ...args, ...flags], {
     stdio: ["ignore", "pipe", "inherit"],
@@ -27,22 +28,39 @@ export async function serve(args) {
   throw new Error("the server printed no URL");
 }
 
+/** A server keeps nothing for a page, so the tests of a file share one for each input. */
+const servers = [];
+const serverFor = memoized((args) => {
+  servers.push(serve(args));
+  return servers.at(-1);
+});
+after(() => Promise.all(servers.map(async (server) => (await server).stop())));
+
 /**
  * Declares a test whose `body` gets the page of `tracemill view ...args`, and the server.
  * @param settings As for testPage, and `fragment`, which goes after the URL's "#".
  */
 export function testViewer(name, args, body, { fragment = "", ...settings } = {}) {
   const run = async (page) => {
-    const server = await serve(args);
-    try {
-      await page.goto(`${server.url}#${fragment}`);
-      await body(page, server);
-    } finally {
-      await page.close(); // first, or it would report that the server has gone
-      await server.stop();
-    }
+    const server = await serverFor(args);
+    await page.goto(`${server.url}#${fragment}`);
+    await body(page, server);
   };
   testPage(name, run, { viewport: { width: 1400, height: 860 }, ...settings });
+}
+
+export function stateOf(page) {
+  return page.evaluate(async () => (await import("./state.js")).state.get());
+}
+
+/** Changes the state as a link would. */
+export function update(page, patch) {
+  return page.evaluate(async (to) => (await import("./state.js")).state.update(to), patch);
+}
+
+/** Looks at each frame, where Playwright's own waits pause for up to half a second. */
+export async function appears(page, selector) {
+  await page.waitForFunction((it) => Boolean(document.querySelector(it)), selector);
 }
 
 /** If $SCREENSHOTS names a folder, saves NAME-light.png and NAME-dark.png there. */
