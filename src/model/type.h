@@ -53,8 +53,9 @@ struct tml_type_choice {
 
 struct tml_type {
 	enum tml_type_kind kind;
-	uint8_t bits; /**< Of an integer, bit field, boolean or real: 1 to 64. */
-	uint8_t base; /**< In which to show an integer: 2, 8, 10 or 16. */
+	uint8_t bits;  /**< Of an integer, bit field, boolean or real: 1 to 64. */
+	uint8_t base;  /**< In which to show an integer: 2, 8, 10 or 16. */
+	bool is_fixed; /**< An array or blob that always has `length`. */
 	/** Sorted by name, each name once. An integer with labels is an enumeration. */
 	const struct tml_type_label *labels;
 	size_t label_count;
@@ -64,7 +65,6 @@ struct tml_type {
 
 	// What decides a field's shape, if its format says. Values tell it too, so only a reader
 	// and a writer need these.
-	bool is_fixed;	 /**< An array or blob that always has `length`. */
 	uint64_t length; /**< In elements; of text or a blob, in bytes. */
 	/** The length or selector is the latest field whose `target` is this `source`. 0: none. */
 	uint32_t target, source;

@@ -163,7 +163,7 @@ static struct tml_error *add_run(struct loader *self, const struct tml_file *fil
 				     file->path);
 	if (format->open_events && is_only_run)
 		TML_TRY(open_trace(self, file, format, &content));
-	if (self->trace)
+	if (self->trace || !format->read)
 		return NULL;
 	if (source->format &&
 	    (source->format == tml_oak_format.name) != (format == &tml_oak_format))

@@ -57,7 +57,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	query.columns = next_line(&rest);
 	allow_wrong_usage(run_query(&made, where, query));
 
-	struct tml_range_text text;
+	struct tml_range_text text = { 0 };
 	text.begin = next_line(&rest);
 	text.end = next_line(&rest);
 	text.duration = next_line(&rest);

@@ -114,7 +114,7 @@ static struct tml_error *read_log(const struct tml_content *content,
 			"%s: no energy of the CPU or the RAM was measured in it; check "
 			"that the sensor may read them, or leave out --energy",
 			content->path);
-	int64_t origin_ns;
+	int64_t origin_ns = 0;
 	TML_TRY(find_origin(&log, &origin_ns));
 	for (enum tml_energy_domain domain = 0; domain < TML_ENERGY_DOMAINS; domain++) {
 		if (was_measured(&log, domain))

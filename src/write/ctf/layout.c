@@ -66,7 +66,7 @@ static const struct tml_type *make_tag(struct builder *self, struct tml_ctf_fiel
 	}
 	if (self->failed)
 		return NULL;
-	*tag = (struct tml_type){ TML_TYPE_UINT, 32, 10, labels, .label_count = count };
+	*tag = (struct tml_type){ TML_TYPE_UINT, 32, 10, .labels = labels, .label_count = count };
 	variant->choices = choices;
 	variant->choice_count = count;
 	return tag;
