@@ -10,7 +10,7 @@ static void drop_chart(struct tml_chart **chart)
 struct tml_error *tml_chart_open(struct tml_source *source, struct tml_chart **ret)
 {
 	TML_AUTO(drop_chart) struct tml_chart *chart = calloc(1, sizeof(*chart));
-	if (!chart)
+	if (!chart || !(chart->guide = tml_pyramid_guide_new()))
 		return tml_error_nomem();
 	TML_TRY(tml_chart_part(source, &chart->part));
 	TML_TRY(tml_state_index_open(&chart->index, source, &chart->part));
@@ -35,6 +35,7 @@ void tml_chart_close(struct tml_chart *chart)
 	tml_span_store_close(&chart->spans);
 	tml_vec_deinit(&chart->lossy_cpus);
 	free(chart->subtrees);
+	free(chart->guide);
 	tml_legend_deinit(&chart->legend);
 	tml_state_index_close(&chart->index);
 	free(chart);
@@ -139,7 +140,8 @@ struct tml_pyramid tml_chart_slot(const struct tml_chart *chart, uint32_t row, e
 	const struct tml_legend *legend = &chart->legend;
 	uint64_t key = tml_lane_key(row, slot);
 	size_t index = tml_legend_seek_lane(legend, key);
-	struct tml_pyramid pyramid = { chart->index.history, .kind = tml_lane_kind(legend, key) };
+	struct tml_pyramid pyramid = { chart->index.history, tml_lane_kind(legend, key),
+				       .guide = chart->guide };
 	if (index < legend->lanes.count && legend->lanes.data[index].key == key)
 		pyramid.root = legend->lanes.data[index].root;
 	return pyramid;

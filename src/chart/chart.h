@@ -42,6 +42,7 @@ struct tml_chart {
 	struct tml_index_part part;
 	struct tml_state_index index;
 	struct tml_legend legend;
+	struct tml_pyramid_guide *guide;
 	struct tml_subtree *subtrees;
 	TML_VEC(uint32_t) lossy_cpus; /**< The rows of their losses. */
 	struct tml_span_store spans;  /**< For their keys. */

@@ -56,7 +56,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		abort();
 	for (enum tml_piece_kind kind = 0; kind <= TML_PIECE_RATE; kind++) {
 		for (size_t i = 0; i < TML_COUNT(forgery.roots); i++) {
-			const struct tml_pyramid pyramid = { history, kind, forgery.roots[i] };
+			const struct tml_pyramid pyramid = { history, kind,
+							     .root = forgery.roots[i] };
 			ask(&pyramid, (struct tml_range){ 7, 20 });
 			ask(&pyramid, (struct tml_range){ -3, 900 });
 			ask(&pyramid,

@@ -289,12 +289,14 @@ static void all_agrees_with_the_intervals(void **state)
 		uint64_t seed = round;
 		make_series(&seed, round % 5 % 4, counts[round / 5]);
 		open_series();
+		series.pyramid.guide = round % 2 ? tml_pyramid_guide_new() : NULL;
 		check_picture((struct tml_range){ 0, series.end_ns }, 50);
 		for (size_t i = 0; i < VIEWS; i++) {
 			struct tml_range view = random_view(&seed);
 			check_picture(view, 1 + (uint32_t)random_below(&seed, 80));
 			check_search(view);
 		}
+		free(TML_TAKE(series.pyramid.guide));
 		tml_history_close(series.pyramid.history);
 	}
 }

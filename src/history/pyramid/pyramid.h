@@ -44,10 +44,20 @@ struct tml_error *tml_pyramid_finish(struct tml_pyramid_builder *self, struct tm
 
 void tml_pyramid_builder_deinit(struct tml_pyramid_builder *self);
 
+/**
+ * Remembers the children of some nodes of one history, in under 2 MiB, so that a walk need not read
+ * the nodes that it only passes through. Views that follow each other share most of those.
+ */
+struct tml_pyramid_guide;
+
+/** NULL if memory is short. Release it with free(). */
+struct tml_pyramid_guide *tml_pyramid_guide_new(void);
+
 struct tml_pyramid {
 	struct tml_history *history;
 	enum tml_piece_kind kind;
 	struct tml_extent root;
+	struct tml_pyramid_guide *guide; /**< Or NULL. */
 };
 
 /**

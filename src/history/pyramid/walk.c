@@ -6,12 +6,33 @@
 enum {
 	MAX_WAITING = 32 * TML_PYRAMID_FAN_OUT, // for more nodes than any file can hold
 	SEARCH_STEP = 6,			// each round of a search looks at 2^6 cells
+	GUIDE_BITS = 13,
 };
 
 struct node {
 	struct tml_extent extent;
 	int64_t start_ns, last_ns;
 };
+
+/** What a node has before its pieces. */
+struct head {
+	uint64_t offset, shift, count;
+	struct node children[TML_PYRAMID_FAN_OUT];
+};
+
+struct tml_pyramid_guide {
+	struct head heads[1 << GUIDE_BITS]; // by a hash of the offset; the newest stays
+};
+
+struct tml_pyramid_guide *tml_pyramid_guide_new(void)
+{
+	return calloc(1, sizeof(struct tml_pyramid_guide));
+}
+
+static struct head *place_of(struct tml_pyramid_guide *guide, uint64_t offset)
+{
+	return &guide->heads[offset * UINT64_C(0x9e3779b97f4a7c15) >> (64 - GUIDE_BITS)];
+}
 
 struct walk {
 	const struct tml_pyramid *pyramid;
@@ -58,28 +79,58 @@ static bool visit_pieces(struct walk *self, const uint8_t *pos, const uint8_t *e
 	return outcome != TML_PIECES_MALFORMED;
 }
 
-/** Visits its pieces, or else sets its children waiting. False if it is malformed. */
-static bool enter(struct walk *self, const struct node *node, struct tml_text bytes)
+static bool get_head(const uint8_t **pos, const uint8_t *end, uint64_t offset, struct head *ret)
 {
-	const uint8_t *pos = (const uint8_t *)bytes.data, *end = pos + bytes.size;
-	uint64_t shift = tml_pvarint_get(&pos), count = tml_pvarint_get(&pos);
-	if (pos > end || count > TML_PYRAMID_FAN_OUT || self->waiting_count + count > MAX_WAITING)
+	ret->offset = offset;
+	ret->shift = tml_pvarint_get(pos);
+	ret->count = tml_pvarint_get(pos);
+	if (*pos > end || ret->count > TML_PYRAMID_FAN_OUT)
 		return false;
-	struct node children[TML_PYRAMID_FAN_OUT];
-	for (size_t i = 0; i < count; i++) {
-		if (!get_child(&pos, end, &children[i]) ||
-		    children[i].extent.offset >= node->extent.offset)
+	for (size_t i = 0; i < ret->count; i++) {
+		if (!get_child(pos, end, &ret->children[i]) ||
+		    ret->children[i].extent.offset >= offset)
 			return false;
 	}
-	// Even with a shift of 0, a parent merges what touches only one nanosecond.
-	if (!count || (self->shift && is_fine_enough(self, node, shift)))
-		return visit_pieces(self, pos, end);
-	while (count--) {
-		if (children[count].start_ns < self->range.end_ns &&
-		    children[count].last_ns >= self->range.begin_ns)
-			self->waiting[self->waiting_count++] = children[count];
-	}
 	return true;
+}
+
+static bool needs_children(const struct walk *self, const struct node *node,
+			   const struct head *head)
+{
+	// Even with a shift of 0, a parent merges what touches only one nanosecond.
+	return head->count && !(self->shift && is_fine_enough(self, node, head->shift));
+}
+
+static struct tml_error *descend(struct walk *self, const struct head *head)
+{
+	if (self->waiting_count + head->count > MAX_WAITING)
+		return tml_history_malformed(self->pyramid->history);
+	for (size_t i = head->count; i--;) {
+		const struct node *child = &head->children[i];
+		if (child->start_ns < self->range.end_ns && child->last_ns >= self->range.begin_ns)
+			self->waiting[self->waiting_count++] = *child;
+	}
+	return NULL;
+}
+
+/** Visits its pieces, or else sets its children waiting. */
+static struct tml_error *enter(struct walk *self, const struct node *node, struct tml_buf *bytes)
+{
+	const struct tml_pyramid *pyramid = self->pyramid;
+	uint64_t offset = node->extent.offset;
+	struct head head, *known = pyramid->guide ? place_of(pyramid->guide, offset) : NULL;
+	if (known && known->offset == offset && needs_children(self, node, known))
+		return descend(self, known);
+	TML_TRY(tml_history_read_part(pyramid->history, node->extent, bytes));
+	const uint8_t *pos = (const uint8_t *)bytes->data, *end = pos + bytes->size;
+	if (!get_head(&pos, end, offset, &head))
+		return tml_history_malformed(pyramid->history);
+	if (!needs_children(self, node, &head))
+		return visit_pieces(self, pos, end) ? NULL
+						    : tml_history_malformed(pyramid->history);
+	if (known)
+		*known = head;
+	return descend(self, &head);
 }
 
 struct tml_error *tml_pyramid_walk(const struct tml_pyramid *pyramid, struct tml_range range,
@@ -91,9 +142,7 @@ struct tml_error *tml_pyramid_walk(const struct tml_pyramid *pyramid, struct tml
 	TML_AUTO(tml_buf_deinit) struct tml_buf bytes = { 0 };
 	while (self.waiting_count) {
 		const struct node node = self.waiting[--self.waiting_count];
-		TML_TRY(tml_history_read_part(pyramid->history, node.extent, &bytes));
-		if (!enter(&self, &node, tml_buf_text(&bytes)))
-			return tml_history_malformed(pyramid->history);
+		TML_TRY(enter(&self, &node, &bytes));
 	}
 	return NULL;
 }
