@@ -72,7 +72,7 @@ static struct tml_error *describe_status(struct inquiry *self, enum tml_thread_s
 	TML_TRY(look_beside(self, TML_SLOT_CALLS, &call));
 	TML_TRY(look_beside(self, TML_SLOT_RUN_QUEUE, &queue));
 	if (queue.style && !is_asleep)
-		detail->cpu = (int32_t)queue.number;
+		detail->cpu = (int32_t)queue.name;
 	if (call.style) {
 		tml_buf_puts(&self->text, tml_chart_name(self->chart, call.name));
 		add_field(self, "system call");

@@ -44,7 +44,7 @@ enum tml_slot {
 	TML_SLOT_IRQS = 1,
 	TML_SLOT_SOFTIRQS,
 	// These are not drawn.
-	TML_SLOT_RUN_QUEUE = TML_MAX_LANES, /**< States, whose number is the CPU. */
+	TML_SLOT_RUN_QUEUE = TML_MAX_LANES, /**< States, with the CPU as name: it packs smaller. */
 	TML_SLOT_WOKEN,			    /**< Marks, from each wake-up until the thread ran. */
 	TML_SLOT_WAKES,			    /**< The same, in the row of the waker. */
 };

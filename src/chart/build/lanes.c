@@ -144,8 +144,10 @@ static struct tml_error *add_change(struct stack *self, struct tml_interval chan
 	uint32_t row = sketch->thread_rows.data[key.subject];
 	if (key.attribute == TML_ATTR_ACTIVITY)
 		return add_activity(self, row, times, change.value);
+	if (change.value <= TML_VALUE_UNKNOWN)
+		return NULL;
 	const struct tml_look queue = { TML_STYLE_NAMED,
-					.number = (uint32_t)tml_unzigzag(change.value - 2) };
+					.name = (uint32_t)tml_unzigzag(change.value - 2) };
 	TML_TRY(turn_to(self, tml_lane_key(row, TML_SLOT_RUN_QUEUE)));
 	return add_state(self, 0, times, tml_look_pack(queue));
 }

@@ -9,7 +9,7 @@
 enum {
 	PART_NUMBER = 3,
 	/** Raise it whenever anything else would be recorded, unless the machine is the cause. */
-	CHART_VERSION = 2,
+	CHART_VERSION = 3,
 	SORT_MEMORY = 12 << 20,
 };
 

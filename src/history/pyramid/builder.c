@@ -124,16 +124,12 @@ static struct tml_error *put_parent(struct tml_pyramid_builder *self, size_t chi
 	return put_node(self, node, child_count);
 }
 
-/**
- * How many of the last orphans are due a parent, or 0. Their heights never rise, so no others are.
- * The leaves' parents take most of the room, and so have many children. Above them, pairs halve
- * the pieces that a pixel may need.
- */
-static size_t full_brood(const struct tml_pyramid_builder *self)
+/** The orphans' heights never rise, so only the last can be enough for a parent. */
+static bool has_full_brood(const struct tml_pyramid_builder *self)
 {
 	const struct tml_pyramid_orphan *end = self->orphans.data + self->orphans.count;
-	size_t count = end[-1].height ? 2 : TML_PYRAMID_FAN_OUT;
-	return self->orphans.count >= count && (end - count)->height == end[-1].height ? count : 0;
+	return self->orphans.count >= TML_PYRAMID_FAN_OUT &&
+	       end[-TML_PYRAMID_FAN_OUT].height == end[-1].height;
 }
 
 static struct tml_error *put_leaf(struct tml_pyramid_builder *self)
@@ -141,8 +137,8 @@ static struct tml_error *put_leaf(struct tml_pyramid_builder *self)
 	struct tml_pyramid_orphan leaf = { .first_piece = self->pieces.count - self->open_count };
 	self->open_count = 0;
 	TML_TRY(put_node(self, leaf, 0));
-	for (size_t count; (count = full_brood(self));)
-		TML_TRY(put_parent(self, count));
+	while (has_full_brood(self))
+		TML_TRY(put_parent(self, TML_PYRAMID_FAN_OUT));
 	return NULL;
 }
 
