@@ -31,6 +31,7 @@ struct tml_desk {
 	// These are the visitor's.
 	struct tml_source *source; /**< NULL until it is first needed. */
 	TML_VEC(struct kept) kept;
+	size_t load_count; /**< As count_loads() gave when the last visit ended. */
 };
 
 struct tml_desks {
@@ -44,13 +45,18 @@ struct tml_desks {
 	pthread_cond_t changed;
 	struct tml_visit *visits; /**< Waiting or at work, in order of arrival. */
 	bool is_shut;
+	struct tml_intern load_warnings; /**< No later visit is given these again. */
 };
+
+static void add_warning(struct tml_intern *warnings, struct tml_text message)
+{
+	if (warnings->texts.count < MAX_WARNINGS)
+		tml_intern_add(warnings, message);
+}
 
 static void on_warning(void *context, const char *message)
 {
-	struct tml_intern *warnings = &((struct tml_desk *)context)->visit->warnings;
-	if (warnings->texts.count < MAX_WARNINGS)
-		tml_intern_add(warnings, tml_text_of(message));
+	add_warning(&((struct tml_desk *)context)->visit->warnings, tml_text_of(message));
 }
 
 static void on_progress(void *context, const char *task, uint64_t done, uint64_t total)
@@ -103,6 +109,7 @@ void tml_desks_destroy(struct tml_desks *desks)
 			tml_source_close(desk->source);
 	}
 	desks->original->options.monitor = desks->options.monitor;
+	tml_intern_deinit(&desks->load_warnings);
 	pthread_cond_destroy(&desks->changed);
 	pthread_mutex_destroy(&desks->lock);
 	free(desks);
@@ -162,16 +169,31 @@ struct tml_error *tml_desks_enter(struct tml_desks *desks, struct tml_visit *vis
 	return NULL;
 }
 
+/** The things that are read once, on first need. */
+static size_t count_loads(const struct tml_desk *desk)
+{
+	return desk->kept.count + (desk->source && desk->source->profile);
+}
+
+static void vacate(struct tml_desk *desk)
+{
+	if (count_loads(desk) > desk->load_count) {
+		tml_vec_each(warning, &desk->visit->warnings.texts)
+			add_warning(&desk->desks->load_warnings, *warning);
+	}
+	desk->load_count = count_loads(desk);
+	desk->visit = NULL;
+	desk->task = (struct tml_task){ 0 };
+}
+
 void tml_desks_leave(struct tml_desks *desks, struct tml_visit *visit)
 {
 	if (visit->lane == TML_LANE_NONE)
 		return;
 	pthread_mutex_lock(&desks->lock);
 	*link_to(desks, visit) = visit->next;
-	if (visit->desk) {
-		visit->desk->visit = NULL;
-		visit->desk->task = (struct tml_task){ 0 };
-	}
+	if (visit->desk)
+		vacate(visit->desk);
 	pthread_cond_broadcast(&desks->changed);
 	pthread_mutex_unlock(&desks->lock);
 }
@@ -206,10 +228,14 @@ void tml_desks_shut(struct tml_desks *desks)
 	pthread_mutex_unlock(&desks->lock);
 }
 
-void tml_desks_repeat_warnings(const struct tml_desks *desks, const struct tml_monitor *monitor)
+void tml_desks_repeat_warnings(struct tml_desks *desks, const struct tml_monitor *monitor)
 {
 	tml_vec_each(warning, &desks->warnings->texts)
 		tml_warn(monitor, "%s", warning->data);
+	pthread_mutex_lock(&desks->lock);
+	tml_vec_each(warning, &desks->load_warnings.texts)
+		tml_warn(monitor, "%s", warning->data);
+	pthread_mutex_unlock(&desks->lock);
 }
 
 size_t tml_desks_tasks(struct tml_desks *desks, struct tml_task ret[TML_DESK_COUNT])

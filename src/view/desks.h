@@ -59,8 +59,8 @@ void tml_desks_patrol(struct tml_desks *desks);
 /** Cancels every visit, now and from now on. */
 void tml_desks_shut(struct tml_desks *desks);
 
-/** Tells @p monitor what opening the input warned of. */
-void tml_desks_repeat_warnings(const struct tml_desks *desks, const struct tml_monitor *monitor);
+/** Tells @p monitor the warnings of opening the input, and of loading its samples or an index. */
+void tml_desks_repeat_warnings(struct tml_desks *desks, const struct tml_monitor *monitor);
 
 struct tml_task {
 	char name[64];

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from kernel_trace import write_trace
 from program import EXAMPLE, ROOT
+from test_perf_events import schedule
 from viewer import ViewCase, Viewer
 
 REQUESTS = ROOT / "examples" / "kernel-ust.tar.xz"
@@ -146,6 +147,16 @@ class Tables(ViewCase):
         self.assertFalse(viewer.get("source")["has_timeline"])
         self.assertEqual([row["self"] for row in viewer.records("top")], [3, 1])
         self.assertIn("is a profile", viewer.error("table", 422, name="threads"))
+
+    def test_loading_samples_changes_no_finding_and_its_warnings_outlast_a_reload(self):
+        (self.folder / "perf.data").write_bytes(schedule().file())
+        viewer = self.view("perf.data")
+        overview = viewer.records("overview")
+        self.assertEqual(viewer.reply("source")["warnings"], [])
+        warnings = viewer.reply("flame")["warnings"]
+        self.assertIn("no symbol", str(warnings))
+        self.assertEqual(viewer.reply("source")["warnings"], warnings)
+        self.assertEqual(viewer.records("overview"), overview)
 
     def test_losses_come_with_each_answer(self):
         write_trace(self.folder / "t", "10 cpu0 switch 0 7; 20 cpu0 discard 5; 30 cpu0 switch 7 0")

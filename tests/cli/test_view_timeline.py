@@ -283,7 +283,8 @@ class Spans(TimelineCase):
         words = ["r_begin"] * 35 + ["r_end"] * 35
         self.given_both(";".join(f"{time} cpu0 {word} @7" for time, word in enumerate(words)))
         view = self.open()
-        self.assertIn("leaves out 3 spans", str(view.reply("rows")["warnings"]))
+        for route in "rows", "source":  # a reload asks for the second
+            self.assertIn("leaves out 3 spans", str(view.reply(route)["warnings"]))
         self.assertEqual(view.row("Spans", "thread 7")["lanes"], 32)
 
     def test_events_with_nothing_else_to_show_have_a_timeline(self):

@@ -91,6 +91,16 @@ static struct tml_error *tell_spans(struct tml_source *source, const struct tml_
 	return matters ? TML_TAKE(lack) : NULL;
 }
 
+/** A profile of tracepoints says little, unless the user asks something of it. */
+static bool leaves_out_samples(const struct tml_source *source, const struct tml_request *request)
+{
+	const struct tml_sample_ops *ops = source->sample_ops;
+	const struct tml_options *options = &source->options;
+	return ops && ops->repeats_events && ops->repeats_events(source) && !request->measure &&
+	       !request->functions.count && !options->energy_logs.count && !options->kallsyms &&
+	       !options->symfs;
+}
+
 static struct tml_error *tell_trace(struct tml_source *source, const struct tml_request *request,
 				    struct tml_rows *rows)
 {
@@ -105,7 +115,7 @@ static struct tml_error *tell_trace(struct tml_source *source, const struct tml_
 	tell_losses(&census.losses, rows);
 	if (!census.event_count && census.losses.places[TML_LOSS_DAMAGE])
 		return NULL;
-	if (!source->profile)
+	if (!source->profile || leaves_out_samples(source, request))
 		tell_events(&census, no_kernel ? "report event-counts PATH" : NULL, rows);
 	TML_TRY(tell_spans(source, request, rows));
 	if (!no_kernel)
@@ -118,16 +128,6 @@ static struct tml_error *tell_trace(struct tml_source *source, const struct tml_
 				? "not traced, so there is nothing on threads, CPUs or waits"
 				: tml_error_message(no_kernel));
 	return NULL;
-}
-
-/** A profile of tracepoints says little, unless the user asks something of it. */
-static bool leaves_out_samples(const struct tml_source *source, const struct tml_request *request)
-{
-	const struct tml_sample_ops *ops = source->sample_ops;
-	const struct tml_options *options = &source->options;
-	return ops && ops->repeats_events && ops->repeats_events(source) && !request->measure &&
-	       !request->functions.count && !options->energy_logs.count && !options->kallsyms &&
-	       !options->symfs;
 }
 
 static struct tml_error *make(struct tml_source *source, const struct tml_request *request,
