@@ -23,7 +23,7 @@ static const struct tml_type_label states[] = {
 
 /** By the bits of enum tml_ftrace_reading. */
 static const struct tml_type types[] = {
-	{ TML_TYPE_SINT, 64, 10, states, .label_count = TML_COUNT(states) },
+	{ TML_TYPE_SINT, 64, 10, .labels = states, .label_count = TML_COUNT(states) },
 	{ TML_TYPE_ARRAY, .element = &types[4] },
 	{ TML_TYPE_UINT, .bits = 64, .base = 16 },
 	{ TML_TYPE_SINT, .bits = 64, .base = 10 },
