@@ -36,7 +36,7 @@ static const struct tml_type_label signs[] = {
 	{ "below \"0\"", &(const struct tml_int_range){ (uint64_t)-9, (uint64_t)-1 }, 1 },
 	{ "odd", (const struct tml_int_range[]){ { 1, 1 }, { 3, 3 } }, 2 },
 };
-static const struct tml_type sign = { TML_TYPE_SINT, 8, 10, signs, .label_count = 2 };
+static const struct tml_type sign = { TML_TYPE_SINT, 8, 10, .labels = signs, .label_count = 2 };
 
 enum {
 	NUMBERS,
