@@ -223,11 +223,11 @@ static const struct tml_type *make_type(const struct declaration *field, const c
 	return !list || add_labels(types, list, arena) ? types : NULL;
 }
 
-static struct tml_error *lay_out(struct tml_tracepoint *tracepoint,
+static struct tml_error *lay_out(struct tml_tracepoint *tracepoint, size_t count,
 				 const struct declaration *declared, const char *format,
 				 struct tml_arena *arena)
 {
-	size_t count = tracepoint->field_count, common = 0;
+	size_t common = 0;
 	struct tml_tracepoint_field *fields = tml_arena_array(arena, count + 1, sizeof(*fields));
 	struct tml_member *members = tml_arena_array(arena, count + 1, sizeof(*members));
 	struct tml_type *scopes = tml_arena_array(arena, 2, sizeof(*scopes));
@@ -265,6 +265,7 @@ static struct tml_error *lay_out(struct tml_tracepoint *tracepoint,
 	tracepoint->context = &scopes[0];
 	tracepoint->payload = &scopes[1];
 	tracepoint->fields = fields;
+	tracepoint->field_count = (uint32_t)count;
 	return NULL;
 }
 
@@ -281,20 +282,21 @@ struct tml_error *tml_tracepoint_parse(struct tml_text description, struct tml_k
 				     "an event's description lacks its name or ID");
 
 	struct declaration fields[MAX_FIELDS];
+	size_t count = 0;
 	char *format = rest ? strstr(rest, "\nprint fmt:") : NULL;
 	if (format)
 		*format++ = 0;
 	for (unsigned number = 3; (line = next_line(&rest)); number++) {
 		if (!*line || strcmp(line, "format:") == 0)
 			continue;
-		struct declaration *field = &fields[ret->field_count];
-		if (ret->field_count == MAX_FIELDS || !(line = after(line, "field:")) ||
+		struct declaration *field = &fields[count];
+		if (count == MAX_FIELDS || !(line = after(line, "field:")) ||
 		    !cut_declaration(line, field) || field->offset + field->size > MAX_OFFSET)
 			return tml_error_new(TML_ERROR_DAMAGED,
 					     "line %u of the description of %.64s is no field",
 					     number, name);
-		ret->field_count += strcmp(field->name, "common_type") != 0;
+		count += strcmp(field->name, "common_type") != 0;
 	}
 	ret->name = tml_arena_copy(arena, name, strlen(name));
-	return ret->name ? lay_out(ret, fields, format, arena) : tml_error_nomem();
+	return ret->name ? lay_out(ret, count, fields, format, arena) : tml_error_nomem();
 }
