@@ -2,12 +2,15 @@
 import assert from "node:assert/strict";
 import { appears, update } from "./viewer.mjs";
 
-/** The panel that shows. */
-export const panel = (page) => page.getByRole("tabpanel");
+/** A search by role would take longer than the drawing of a table. */
+const SHOWN = "[role=tabpanel]:not([hidden])";
+
+export const panel = (page) => page.locator(SHOWN);
+export const alertsOf = (page) => page.locator("[role=alert]").allTextContents();
 
 /** Waits for the panel's work. A change of the state starts that before it returns. */
 export async function settled(page) {
-  await appears(page, "[role=tabpanel]:not([hidden]) .body:not([aria-busy])");
+  await appears(page, `${SHOWN} .body:not([aria-busy])`);
 }
 
 /** Changes the URL's fragment, as a link would. */

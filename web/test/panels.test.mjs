@@ -1,7 +1,7 @@
 // The panels of a trace. The figures of examples/ are those that docs/ has for the commands.
 import assert from "node:assert/strict";
 import { tracemill } from "./browser.mjs";
-import { assertError, columnOf, filter, goTo, panel, rowsOf, settled } from "./panels.mjs";
+import { alertsOf, assertError, columnOf, filter, goTo, panel, rowsOf, settled } from "./panels.mjs";
 import { madeTrace, ODD_NAME } from "./timeline.mjs";
 import { example, screenshot, stateOf, testViewer } from "./viewer.mjs";
 
@@ -56,7 +56,7 @@ testViewer("each link of the overview leads to what its command shows", SERVER, 
     const label = await lead.textContent();
     await lead.dispatchEvent("click");
     await settled(page);
-    assert.deepEqual(await page.getByRole("alert").allTextContents(), [], label);
+    assert.deepEqual(await alertsOf(page), [], label);
     const { panel: id, table, table_sort } = await stateOf(page);
     assert.equal(id === "tables" ? table : id, label);
     if (id === "tables" && table_sort) longest[table] = (await columnOf(page, "duration_ns"))[0];
@@ -126,12 +126,13 @@ testViewer(
     const range = [8.3e9, 8.9e9];
     for (const table of await panel(page).getByLabel("Table").locator("option").allTextContents()) {
       await goTo(page, { table, range, table_where: null, table_sort: null });
-      assert.deepEqual(await panel(page).getByRole("alert").allTextContents(), [], table);
-      const bar = panel(page).getByRole("complementary").getByRole("link").last();
+      assert.deepEqual(await alertsOf(page), [], table);
+      const bar = panel(page).locator("aside a").last();
       if (table === "futexes" || !(await bar.count())) continue;
       const count = Number((await bar.textContent()).split(" ").at(-1));
-      await bar.click();
-      assert.equal((await rowsOf(page)).length, count, table);
+      await bar.dispatchEvent("click");
+      await settled(page);
+      assert.equal(await panel(page).locator("tbody tr").count(), count, table);
     }
     await goTo(page, { table: "span-latency", range: null, table_where: null, table_sort: null });
     await panel(page).getByLabel("By", { exact: true }).selectOption("thread");
