@@ -2,8 +2,10 @@
 BUILD ?= build
 MESON_FLAGS ?=
 SECONDS ?= 60
+PREFIX ?= /usr/local
+LIBDIR ?= lib
 
-.PHONY: all demo test bench lint fuzz clean help
+.PHONY: all demo install uninstall deb test bench lint fuzz clean help
 .NOTPARALLEL:
 
 all: $(BUILD)/set-up ## builds build/tracemill and the library
@@ -16,6 +18,16 @@ $(BUILD)/set-up: scripts/setup
 
 demo: all ## prints the overview of a real kernel trace
 	$(BUILD)/tracemill report examples/small.tar.xz
+
+install: all ## installs under PREFIX, which is /usr/local unless you set it
+uninstall: all ## removes that again
+install uninstall:
+	@python3 -B packaging/install.py $@ $(BUILD) \
+		--prefix="$(PREFIX)" --libdir="$(LIBDIR)" --destdir="$(DESTDIR)"
+
+deb: all ## builds Debian packages in build/deb
+	@scripts/setup deb
+	@python3 -B packaging/deb.py $(BUILD)
 
 test: $(BUILD)/set-up ## runs the tests
 	@scripts/setup test
@@ -42,4 +54,4 @@ clean: ## removes all that was built
 	rm -rf $(BUILD) $(BUILD)-*
 
 help:
-	@sed -n 's/^\([a-z]*\):.*## /make \1\t/p' Makefile | expand -t 12
+	@sed -n 's/^\([a-z]*\):.*## /make \1\t/p' Makefile | expand -t 16

@@ -43,10 +43,12 @@ libraries = both_libraries(
   link_args: '-Wl,--version-script=' + version_script,
   link_depends: version_script,
   version: meson.project_version(),
+  install: true,
 )
 cli_uses = top_layers + dependency('libedit')
-tracemill = executable('tracemill', cli_sources, dependencies: cli_uses, install: true)
-alias_target('product', tracemill, libraries.get_shared_lib(), libraries.get_static_lib())
+tracemill = executable('tracemill', cli_main, cli_sources, dependencies: cli_uses, install: true)
+subdir('packaging')
+alias_target('product', tracemill, libraries.get_shared_lib(), libraries.get_static_lib(), manuals)
 
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()

@@ -36,5 +36,8 @@ struct tml_error *tml_command_find(const char *name, const struct tml_command **
 /** Checks the flags and operands in the session's arguments, and runs @p command. */
 struct tml_error *tml_command_run(const struct tml_command *command, struct tml_session *session);
 
+/** Returns a word that may follow `pmu`; NULL after the last. */
+const char *tml_pmu_action_name(size_t index);
+
 /** Whether a table is called @p name. */
 bool tml_is_table_name(const char *name);

@@ -1,3 +1,5 @@
+#include "cli/help.h"
+
 #include "cli/command.h"
 #include "write/layout.h"
 
@@ -7,13 +9,10 @@ enum {
 	MAX_WIDTH = 100,
 };
 
-/** Text that is shown with the flags of some groups. */
-struct passage {
-	unsigned groups;
-	const char *text;
-};
+const char tml_help_summary[] =
+	"Opens a trace or a profile, and tells what ran, why it waited and what it cost.";
 
-static const struct passage notes[] = {
+const struct tml_passage tml_help_notes[] = {
 	{ TML_FLAGS_INPUT,
 	  "PATH is a trace or a profile, any folder above one, an archive, or - for standard input." },
 	{ TML_FLAGS_SELECTION,
@@ -30,9 +29,10 @@ static const struct passage notes[] = {
 	  "Flags come before --. The exit status is the command's, or 125 if tracemill fails." },
 	{ TML_FLAGS_PROGRAM,
 	  "The exit status is 0 when done, 1 on failure and 2 for wrong usage." },
+	{ 0 },
 };
 
-static const struct passage sections[] = {
+const struct tml_passage tml_help_sections[] = {
 	{ ~(unsigned)(TML_FLAGS_SHARED | TML_FLAGS_PROFILE | TML_FLAGS_PLATFORM |
 		      TML_FLAGS_PROGRAM),
 	  "Flags of this command:" },
@@ -42,6 +42,7 @@ static const struct passage sections[] = {
 	{ TML_FLAGS_PROFILE, "For profiles:" },
 	{ TML_FLAGS_PLATFORM, "Whose events:" },
 	{ TML_FLAGS_PROGRAM, "About tracemill:" },
+	{ 0 },
 };
 
 static void put_wrapped(struct tml_console *console, const char *text, size_t left)
@@ -88,14 +89,14 @@ static void put_flags(struct tml_console *console, unsigned groups)
 {
 	if (!groups)
 		return;
-	for (size_t i = 0; i < TML_COUNT(sections); i++) {
-		if (sections[i].groups & groups)
-			put_section(console, sections[i].text, sections[i].groups & groups);
+	for (const struct tml_passage *section = tml_help_sections; section->text; section++) {
+		if (section->groups & groups)
+			put_section(console, section->text, section->groups & groups);
 	}
 	tml_buf_putc(&console->out.buf, '\n');
-	for (size_t i = 0; i < TML_COUNT(notes); i++) {
-		if (notes[i].groups & groups)
-			put_wrapped(console, notes[i].text, 0);
+	for (const struct tml_passage *note = tml_help_notes; note->text; note++) {
+		if (note->groups & groups)
+			put_wrapped(console, note->text, 0);
 	}
 }
 
@@ -110,9 +111,7 @@ static void put_example(struct tml_console *console, const struct tml_command *c
 static void put_general_help(struct tml_console *console)
 {
 	tml_buf_puts(&console->out.buf, "Usage: tracemill COMMAND [OPERAND]... [FLAG]...\n");
-	put_paragraph(
-		console,
-		"Opens a trace or a profile, and tells what ran, why it waited and what it cost.");
+	put_paragraph(console, tml_help_summary);
 	put_title(console, "Commands:");
 	for (const struct tml_command *const *command = tml_commands; *command; command++)
 		put_entry(console, (*command)->name, (*command)->operands, false,

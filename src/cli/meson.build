@@ -1,3 +1,4 @@
+cli_main = files('main.c')
 cli_sources = files(
   'collect.c',
   'command.c',
@@ -9,7 +10,6 @@ cli_sources = files(
   'flags.c',
   'help.c',
   'info.c',
-  'main.c',
   'overview.c',
   'paths.c',
   'platform.c',

@@ -15,23 +15,25 @@ struct tml_platform_opts tml_session_platform_opts(const struct tml_session *ses
 	};
 }
 
+const char *const tml_dialect_names[] = {
+	[TML_DIALECT_PERF] = "perf",
+	[TML_DIALECT_TELEGRAF] = "telegraf",
+	[TML_DIALECT_PERFMON] = "perfmon",
+	NULL,
+};
+
 struct tml_error *tml_session_resolve_opts(const struct tml_session *session,
 					   struct tml_resolve_opts *ret)
 {
-	static const char *const names[] = {
-		[TML_DIALECT_PERF] = "perf",
-		[TML_DIALECT_TELEGRAF] = "telegraf",
-		[TML_DIALECT_PERFMON] = "perfmon",
-	};
 	*ret = (struct tml_resolve_opts){ 0 };
 	const char *name = tml_args_get(session->args, TML_FLAG_DIALECT);
 	if (!name)
 		return NULL;
 	struct tml_suggestion suggestion = { .typed = name };
-	for (; ret->dialect < TML_COUNT(names); ret->dialect++) {
-		if (strcmp(names[ret->dialect], name) == 0)
+	for (; tml_dialect_names[ret->dialect]; ret->dialect++) {
+		if (strcmp(tml_dialect_names[ret->dialect], name) == 0)
 			return NULL;
-		tml_suggestion_offer(&suggestion, names[ret->dialect]);
+		tml_suggestion_offer(&suggestion, tml_dialect_names[ret->dialect]);
 	}
 	struct tml_error *err = tml_error_new(TML_ERROR_USAGE, "there is no dialect '%s'", name);
 	return tml_suggestion_add(&suggestion, err, "use perf, telegraf or perfmon");

@@ -172,6 +172,11 @@ static const struct action {
 				 size_t);
 } actions[] = { { "list", list }, { "metrics", list_metrics }, { "resolve", resolve } };
 
+const char *tml_pmu_action_name(size_t index)
+{
+	return index < TML_COUNT(actions) ? actions[index].name : NULL;
+}
+
 static struct tml_error *run(struct tml_session *session, const char *const *operands, size_t count)
 {
 	struct tml_suggestion suggestion = { .typed = count ? operands[0] : "" };

@@ -168,22 +168,24 @@ static struct tml_error *read_options(struct tml_session *session)
 	return NULL;
 }
 
+const char *const tml_format_names[] = {
+	[TML_FORMAT_TEXT] = "text",
+	[TML_FORMAT_TSV] = "tsv",
+	[TML_FORMAT_CSV] = "csv",
+	[TML_FORMAT_JSON] = "json",
+	[TML_FORMAT_BABELTRACE] = "babeltrace",
+	NULL,
+};
+
 struct tml_error *tml_read_format(const char *name, enum tml_format *ret)
 {
-	static const char *const names[] = {
-		[TML_FORMAT_TEXT] = "text",
-		[TML_FORMAT_TSV] = "tsv",
-		[TML_FORMAT_CSV] = "csv",
-		[TML_FORMAT_JSON] = "json",
-		[TML_FORMAT_BABELTRACE] = "babeltrace",
-	};
 	struct tml_suggestion suggestion = { .typed = name };
-	for (enum tml_format format = 0; format < TML_COUNT(names); format++) {
-		if (strcmp(names[format], name) == 0) {
+	for (enum tml_format format = 0; tml_format_names[format]; format++) {
+		if (strcmp(tml_format_names[format], name) == 0) {
 			*ret = format;
 			return NULL;
 		}
-		tml_suggestion_offer(&suggestion, names[format]);
+		tml_suggestion_offer(&suggestion, tml_format_names[format]);
 	}
 	struct tml_error *err = tml_error_new(TML_ERROR_USAGE, "there is no format '%s'", name);
 	return tml_suggestion_add(&suggestion, err, "use text, tsv, csv or json");

@@ -13,6 +13,9 @@ enum tml_format {
 	TML_FORMAT_BABELTRACE, /**< For `events` alone. */
 };
 
+/** With NULL after the last. */
+extern const char *const tml_format_names[];
+
 struct tml_ids {
 	TML_VEC(int64_t) list;
 };
