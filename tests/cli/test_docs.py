@@ -38,3 +38,13 @@ class Docs(Case):
                 if NO_JAVASCRIPT in printed:
                     self.skipTest(NO_JAVASCRIPT)
                 self.assertEqual(printed, expected)
+
+    def test_counterparts_of_other_tools(self):
+        (self.folder / "TRACE").symlink_to(ROOT / "examples/small.tar.xz")
+        (self.folder / "OTHER").symlink_to(ROOT / "examples/kernel-ust.tar.xz")
+        page = (ROOT / "docs/switching.md").read_text(encoding="utf-8")
+        commands = set(re.findall(r"`(?!babeltrace2|view)([a-z][-\w ]* TRACE[^`]*)`", page))
+        self.assertTrue(commands)
+        for command in sorted(commands):
+            with self.subTest(command=command):
+                self.assertEqual(self.replay(f"tracemill {command} >/dev/null"), "")
