@@ -34,7 +34,18 @@ zlib = dependency('zlib')
 zstd = dependency('libzstd')
 
 subdir('src')
-top_layers = [export, metrics, query, record, record_collect, record_sample, record_stat, sql, view]
+top_layers = [
+  api,
+  export,
+  metrics,
+  query,
+  record,
+  record_collect,
+  record_sample,
+  record_stat,
+  sql,
+  view,
+]
 version_script = meson.project_source_root() / 'include/tracemill/libtracemill.map'
 libraries = both_libraries(
   'tracemill',

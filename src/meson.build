@@ -33,6 +33,7 @@ layers = {
   'record_sample': 'record/sample',
   'record_stat': 'record/stat',
   'sql': 'sql',
+  'api': 'api',
   'export_ctf': 'export/ctf',
   'export_oak': 'export/oak',
   'export_perfetto': 'export/perfetto',

@@ -2,7 +2,11 @@
 #ifndef TRACEMILL_TRACEMILL_H
 #define TRACEMILL_TRACEMILL_H
 
+#include <tracemill/arrow.h>
 #include <tracemill/error.h>
+#include <tracemill/events.h>
+#include <tracemill/result.h>
+#include <tracemill/trace.h>
 
 #ifdef __cplusplus
 extern "C" {

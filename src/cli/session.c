@@ -6,11 +6,9 @@
 
 #include "base/suggest.h"
 #include "base/workers.h"
+#include "query/asking.h"
 #include "query/live.h"
 #include "query/open.h"
-#include "query/plan.h"
-#include "query/tables.h"
-#include "query/times.h"
 #include "record/target.h"
 #include "write/records.h"
 #include "write/text.h"
@@ -142,12 +140,7 @@ static struct tml_error *read_options(struct tml_session *session)
 	const struct tml_args *args = session->args;
 	uint64_t jobs = 0;
 	TML_TRY(tml_read_count(args, TML_FLAG_JOBS, TML_MAX_JOBS, &jobs));
-	tml_vec_each(map, &args->values[TML_FLAG_PATH_MAP]) {
-		const char *sign = strchr(*map, '=');
-		if (!sign || sign == *map || !sign[1])
-			return tml_error_new(TML_ERROR_USAGE, "--path-map takes FROM=TO, not '%s'",
-					     *map);
-	}
+	TML_TRY(tml_check_path_maps(strings_of(args, TML_FLAG_PATH_MAP)));
 	session->options = (struct tml_options){
 		.jobs = (uint32_t)jobs,
 		.salvage = tml_args_get(args, TML_FLAG_SALVAGE) != NULL,
@@ -206,21 +199,8 @@ static struct tml_error *read_range(struct tml_session *session)
 		.begin = tml_args_get(session->args, TML_FLAG_BEGIN),
 		.end = tml_args_get(session->args, TML_FLAG_END),
 		.duration = tml_args_get(session->args, TML_FLAG_DURATION),
-		.is_live = tml_source_is_live(session->source),
 	};
-	if (!text.begin && !text.end && !text.duration)
-		return NULL;
-	struct tml_bounds bounds;
-	TML_TRY(tml_source_bounds(session->source, &bounds));
-	TML_TRY(tml_range_parse(text, bounds, &session->query.request.range));
-	int64_t begin_ns = session->query.request.range.begin_ns;
-	if (text.begin && begin_ns > 0 && begin_ns < bounds.first_ns / 2 &&
-	    (uint64_t)begin_ns <= tml_elapsed(bounds.first_ns, bounds.last_ns))
-		tml_warn(
-			&session->options.monitor,
-			"--begin %s is long before the first event; for a time from the start write +%s",
-			text.begin, text.begin);
-	return NULL;
+	return tml_request_read_range(&session->query.request, session->source, text);
 }
 
 static struct tml_error *forbid_profile_flags(const struct tml_session *session, const char *what,
@@ -262,17 +242,9 @@ struct tml_error *tml_session_follow(struct tml_session *session, const char *ur
 
 struct tml_error *tml_session_event_request(struct tml_session *session, struct tml_request *ret)
 {
-	const struct tml_table *table = &tml_events_table;
-	tml_vec_each(condition, &session->conditions) {
-		int column = tml_column_find(table->columns, table->column_count, condition->name);
-		if (column >= 0)
-			TML_TRY(tml_condition_bind(condition, &table->columns[column],
-						   session->source));
-	}
 	*ret = session->query.request;
-	ret->field_conditions = session->conditions.data;
-	ret->field_condition_count = session->conditions.count;
-	return NULL;
+	return tml_request_filter_events(ret, session->source, session->conditions.data,
+					 session->conditions.count);
 }
 
 static struct tml_error *print_text(struct tml_session *session, const struct tml_table *table)

@@ -1,28 +1,6 @@
 #include "cli/command.h"
+#include "query/asking.h"
 #include "query/registry.h"
-#include "query/times.h"
-
-static struct tml_error *read_instants(struct tml_session *session)
-{
-	const struct tml_args *args = session->args;
-	size_t count = args->values[TML_FLAG_AT].count;
-	if (!count)
-		return NULL;
-	struct tml_request *request = &session->query.request;
-	if (!tml_range_is_all(request->range))
-		return tml_error_new(TML_ERROR_USAGE, "give either --at or a time range, not both");
-	int64_t *instants_ns = tml_arena_array(&session->arena, count, sizeof(*instants_ns));
-	if (!instants_ns)
-		return tml_error_nomem();
-	struct tml_bounds bounds;
-	TML_TRY(tml_source_bounds(session->source, &bounds));
-	for (size_t i = 0; i < count; i++)
-		TML_TRY(tml_instant_parse(args->values[TML_FLAG_AT].data[i], bounds,
-					  &instants_ns[i]));
-	request->instants_ns = instants_ns;
-	request->instant_count = count;
-	return NULL;
-}
 
 static struct tml_error *run(struct tml_session *session, const char *const *operands, size_t count)
 {
@@ -30,7 +8,10 @@ static struct tml_error *run(struct tml_session *session, const char *const *ope
 	TML_TRY(tml_table_find("state", &table));
 	TML_TRY(tml_session_open(session, operands[0]));
 	session->query.request.path_glob = count > 1 ? operands[1] : NULL;
-	TML_TRY(read_instants(session));
+	struct tml_strings at = { session->args->values[TML_FLAG_AT].data,
+				  session->args->values[TML_FLAG_AT].count };
+	TML_TRY(tml_request_read_instants(&session->query.request, session->source, at,
+					  &session->arena));
 	return tml_session_print(session, table);
 }
 

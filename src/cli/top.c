@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "query/asking.h"
 #include "query/registry.h"
 
 static struct tml_error *run(struct tml_session *session, const char *const *operands, size_t count)
@@ -7,8 +8,8 @@ static struct tml_error *run(struct tml_session *session, const char *const *ope
 	const struct tml_table *table;
 	TML_TRY(tml_table_find("top", &table));
 	struct tml_query *query = &session->query;
-	if (!query->sort && (query->request.callers_of || query->request.callees_of))
-		query->sort = "total,self";
+	if (!query->sort)
+		query->sort = tml_request_order(&query->request);
 	TML_TRY(tml_session_open(session, operands[0]));
 	return tml_session_print(session, table);
 }

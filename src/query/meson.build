@@ -1,4 +1,5 @@
 sources = files(
+  'asking.c',
   'diff/change.c',
   'diff/diff.c',
   'diff/join.c',

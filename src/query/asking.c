@@ -1,0 +1,69 @@
+#include "query/asking.h"
+
+#include "query/plan.h"
+#include "query/tables.h"
+
+struct tml_error *tml_check_path_maps(struct tml_strings maps)
+{
+	for (size_t i = 0; i < maps.count; i++) {
+		const char *map = maps.items[i], *sign = strchr(map, '=');
+		if (!sign || sign == map || !sign[1])
+			return tml_error_new(TML_ERROR_USAGE, "--path-map takes FROM=TO, not '%s'",
+					     map);
+	}
+	return NULL;
+}
+
+struct tml_error *tml_request_read_range(struct tml_request *request, struct tml_source *source,
+					 struct tml_range_text text)
+{
+	if (!text.begin && !text.end && !text.duration)
+		return NULL;
+	text.is_live = tml_source_is_live(source);
+	struct tml_bounds bounds;
+	TML_TRY(tml_source_bounds(source, &bounds));
+	TML_TRY(tml_range_parse(text, bounds, &request->range));
+	int64_t begin_ns = request->range.begin_ns;
+	if (text.begin && begin_ns > 0 && begin_ns < bounds.first_ns / 2 &&
+	    (uint64_t)begin_ns <= tml_elapsed(bounds.first_ns, bounds.last_ns))
+		tml_warn(
+			&source->options.monitor,
+			"--begin %s is long before the first event; for a time from the start write +%s",
+			text.begin, text.begin);
+	return NULL;
+}
+
+struct tml_error *tml_request_read_instants(struct tml_request *request, struct tml_source *source,
+					    struct tml_strings texts, struct tml_arena *arena)
+{
+	if (!texts.count)
+		return NULL;
+	if (!tml_range_is_all(request->range))
+		return tml_error_new(TML_ERROR_USAGE, "give either --at or a time range, not both");
+	int64_t *instants_ns = tml_arena_array(arena, texts.count, sizeof(*instants_ns));
+	if (!instants_ns)
+		return tml_error_nomem();
+	struct tml_bounds bounds;
+	TML_TRY(tml_source_bounds(source, &bounds));
+	for (size_t i = 0; i < texts.count; i++)
+		TML_TRY(tml_instant_parse(texts.items[i], bounds, &instants_ns[i]));
+	request->instants_ns = instants_ns;
+	request->instant_count = texts.count;
+	return NULL;
+}
+
+struct tml_error *tml_request_filter_events(struct tml_request *request, struct tml_source *source,
+					    struct tml_condition *conditions, size_t count)
+{
+	const struct tml_table *table = &tml_events_table;
+	for (size_t i = 0; i < count; i++) {
+		int column =
+			tml_column_find(table->columns, table->column_count, conditions[i].name);
+		if (column >= 0)
+			TML_TRY(tml_condition_bind(&conditions[i], &table->columns[column],
+						   source));
+	}
+	request->field_conditions = conditions;
+	request->field_condition_count = count;
+	return NULL;
+}
