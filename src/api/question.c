@@ -46,7 +46,7 @@ static struct tml_error *read_conditions(struct tml_question *self, const char *
 	size_t count = tml_list_count(texts);
 	if (!count)
 		return NULL;
-	self->conditions = tml_arena_array(&self->copies.arena, count, sizeof(*self->conditions));
+	self->conditions = calloc(count, sizeof(*self->conditions)); // an arena aligns too little
 	if (!self->conditions)
 		return tml_error_nomem();
 	for (size_t i = 0; i < count; i++)
@@ -83,6 +83,7 @@ struct tml_error *tml_question_init(struct tml_question *ret, struct tml_trace *
 
 void tml_question_deinit(struct tml_question *question)
 {
+	free(question->conditions);
 	tml_arena_deinit(&question->copies.arena);
 	tml_trace_close(question->trace);
 }

@@ -22,15 +22,13 @@ static struct tml_error *describe(struct tml_result *self)
 	for (size_t i = 0; i < count; i++) {
 		const struct tml_column *column = &self->cursor->columns[i];
 		self->columns[i] = (struct tml_column_info){
-			.name = tml_names_claim(&self->names, column->name),
+			.name = column->name,
 			.kind = tml_column_kinds[column->kind].name,
 			.unit = tml_column_kinds[column->kind].unit,
 			.description = column->doc,
 			.type = tml_datum_type_of(column->kind),
 			.is_key = column->flags & TML_COLUMN_KEY,
 		};
-		if (!self->columns[i].name)
-			return tml_error_nomem();
 	}
 	return NULL;
 }
@@ -107,8 +105,6 @@ struct tml_error *tml_result_settle(struct tml_result *result)
 	struct tml_trace *trace = result->question.trace;
 	TML_CALL(trace);
 	TML_TRY(tml_cursor_settle(&result->cursor, TML_NO_LIMIT, &trace->source->options.monitor));
-	tml_names_deinit(&result->names);
-	result->names = (struct tml_names){ 0 };
 	return describe(result);
 }
 
@@ -144,7 +140,6 @@ void tml_result_close(struct tml_result *result)
 		tml_cursor_close(result->cursor);
 	}
 	tml_rows_deinit(&result->batch);
-	tml_names_deinit(&result->names);
 	tml_question_deinit(&result->question);
 	free(result);
 }

@@ -2,13 +2,11 @@
 #pragma once
 
 #include "api/question.h"
-#include "model/names.h"
 
 struct tml_result {
 	struct tml_question question;
 	struct tml_cursor *cursor;
 	struct tml_column_info *columns;
-	struct tml_names names; /**< Of `columns`, each of its own. */
 	struct tml_rows batch;
 	size_t next_row; /**< In `batch`. */
 	struct tml_datum *row;
