@@ -68,17 +68,21 @@ static void release_schema(struct ArrowSchema *schema)
 struct tml_error *tml_arrow_schema(const struct tml_column_info *columns, size_t count,
 				   struct ArrowSchema *ret)
 {
-	struct ArrowSchema *fields = calloc(count, sizeof(*fields));
+	TML_AUTO_FREE struct ArrowSchema *fields = calloc(count, sizeof(*fields));
+	struct ArrowSchema **children = fields ? calloc(count, sizeof(struct ArrowSchema *)) : NULL;
+	if (!children)
+		return tml_error_nomem();
+	for (size_t i = 0; i < count; i++)
+		children[i] = &fields[i];
 	*ret = (struct ArrowSchema){ .format = "+s",
 				     .name = "",
-				     .children = calloc(count, sizeof(struct ArrowSchema *)),
+				     .n_children = (int64_t)count,
+				     .children = children,
 				     .release = release_schema,
-				     .private_data = fields };
-	struct tml_error *err = fields && ret->children ? NULL : tml_error_nomem();
-	for (size_t i = 0; !err && i < count; i++) {
-		ret->children[ret->n_children++] = &fields[i];
-		err = make_field(&columns[i], &fields[i]);
-	}
+				     .private_data = TML_TAKE(fields) };
+	struct tml_error *err = NULL;
+	for (size_t i = 0; !err && i < count; i++)
+		err = make_field(&columns[i], children[i]);
 	if (err)
 		release_schema(ret);
 	return err;

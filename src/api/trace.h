@@ -31,7 +31,9 @@ struct tml_call tml_call_begin(struct tml_trace *trace);
 void tml_call_end(struct tml_call *call);
 
 /** Takes a turn that lasts to the end of the scope. */
-#define TML_CALL(trace) TML_AUTO(tml_call_end) struct tml_call tml_call = tml_call_begin(trace)
+#define TML_CALL(trace)        \
+	TML_AUTO(tml_call_end) \
+	__attribute__((unused)) struct tml_call tml_call = tml_call_begin(trace)
 
 /** Returns @p trace, which then needs one more tml_trace_close(). */
 static inline struct tml_trace *tml_trace_hold(struct tml_trace *trace)

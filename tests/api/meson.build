@@ -9,6 +9,9 @@ program = executable(
 )
 test('api/api', program, timeout: 120)
 
+# Built here too, so that it gets our warnings and the linter.
+executable('busiest', '../../examples/busiest.c', include_directories: includes, link_with: shared)
+
 # A Python that is not sanitized cannot load a library that is.
 if get_option('b_sanitize') == 'none'
   foreach name : ['exports', 'fleet', 'frames', 'python']
