@@ -46,12 +46,13 @@ static struct tml_error *read_conditions(struct tml_question *self, const char *
 	size_t count = tml_list_count(texts);
 	if (!count)
 		return NULL;
-	self->conditions = calloc(count, sizeof(*self->conditions)); // an arena aligns too little
-	if (!self->conditions)
+	struct tml_condition *conditions =
+		tml_arena_array(&self->copies.arena, count, sizeof(*conditions));
+	if (!conditions)
 		return tml_error_nomem();
 	for (size_t i = 0; i < count; i++)
-		TML_TRY(tml_condition_parse(texts[i], &self->copies.arena, &self->conditions[i]));
-	self->query.conditions = self->conditions;
+		TML_TRY(tml_condition_parse(texts[i], &self->copies.arena, &conditions[i]));
+	self->query.conditions = conditions;
 	self->query.condition_count = count;
 	return NULL;
 }
@@ -83,7 +84,6 @@ struct tml_error *tml_question_init(struct tml_question *ret, struct tml_trace *
 
 void tml_question_deinit(struct tml_question *question)
 {
-	free(question->conditions);
 	tml_arena_deinit(&question->copies.arena);
 	tml_trace_close(question->trace);
 }

@@ -5,6 +5,7 @@
 
 enum {
 	ALIGNMENT = 8,
+	WIDE_ALIGNMENT = 16, // of __int128
 	MIN_BLOCK_SIZE = 1 << 10,
 	MAX_BLOCK_SIZE = 1 << 18, // but for single allocations that are larger
 };
@@ -12,7 +13,7 @@ enum {
 struct tml_arena_block {
 	struct tml_arena_block *older;
 	size_t size;
-	_Alignas(ALIGNMENT) char data[];
+	_Alignas(WIDE_ALIGNMENT) char data[];
 };
 
 static bool add_block(struct tml_arena *arena, size_t need)
@@ -43,17 +44,29 @@ static char *take(struct tml_arena *arena, size_t size)
 	return start;
 }
 
+/** A type's alignment divides its size, so only objects of such a size can need the wide one. */
+static void align_for(struct tml_arena *arena, size_t object_size)
+{
+	if (object_size % WIDE_ALIGNMENT || !arena->left)
+		return;
+	size_t padding = (uintptr_t)arena->next % WIDE_ALIGNMENT;
+	arena->next += padding;
+	arena->left -= padding;
+}
+
 void *tml_arena_array(struct tml_arena *arena, size_t count, size_t size)
 {
 	size_t total;
 	if (__builtin_mul_overflow(count, size, &total))
 		return NULL;
+	align_for(arena, size);
 	char *start = take(arena, total);
 	return start ? memset(start, 0, total) : NULL;
 }
 
 void *tml_arena_copy(struct tml_arena *arena, const void *data, size_t size)
 {
+	align_for(arena, size);
 	char *copy = take(arena, size + 1);
 	if (!copy)
 		return NULL;

@@ -10,7 +10,7 @@ struct tml_arena {
 	size_t left;
 };
 
-/** Returns zeroed room for @p count objects, aligned to 8 bytes, or NULL if memory is short. */
+/** Returns zeroed room for @p count objects, aligned for their size, or NULL if memory is short. */
 void *tml_arena_array(struct tml_arena *arena, size_t count, size_t size);
 
 static inline void *tml_arena_alloc(struct tml_arena *arena, size_t size)

@@ -58,9 +58,10 @@ static void arena_room_is_zeroed_aligned_and_apart(void **state)
 		size_t sizes[100];
 		for (size_t i = 0; i < TML_COUNT(starts); i++) {
 			sizes[i] = i == 50 ? 300000 : random_below(&seed, i * i + 1);
+			sizes[i] = i % 3 ? sizes[i] : (sizes[i] | 15) + 1;
 			starts[i] = tml_arena_alloc(&arena, sizes[i]);
 			assert_non_null(starts[i]);
-			assert_int_equal((uintptr_t)starts[i] % 8, 0);
+			assert_int_equal((uintptr_t)starts[i] % (sizes[i] % 16 ? 8 : 16), 0);
 			for (size_t j = 0; j < sizes[i]; j++)
 				starts[i][j] += (uint8_t)(i + 1);
 		}
