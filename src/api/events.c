@@ -43,7 +43,7 @@ struct tml_error *tml_trace_events(struct tml_trace *trace, const struct tml_que
 	TML_TRY(tml_question_init(question, trace, opts, TML_TAKES_FILTER | TML_TAKES_NAMES,
 				  "an iterator of events"));
 	struct tml_request *request = &question->query.request;
-	TML_TRY(tml_request_filter_events(request, source, question->query.conditions,
+	TML_TRY(tml_request_filter_events(request, source, question->conditions,
 					  question->query.condition_count));
 	TML_TRY(tml_event_request_check(source, request));
 	self->events_left = question->query.limit;

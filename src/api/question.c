@@ -52,7 +52,7 @@ static struct tml_error *read_conditions(struct tml_question *self, const char *
 		return tml_error_nomem();
 	for (size_t i = 0; i < count; i++)
 		TML_TRY(tml_condition_parse(texts[i], &self->copies.arena, &conditions[i]));
-	self->query.conditions = conditions;
+	self->query.conditions = self->conditions = conditions;
 	self->query.condition_count = count;
 	return NULL;
 }

@@ -19,6 +19,7 @@ enum tml_question_part {
 struct tml_question {
 	struct tml_trace *trace; /**< Held. */
 	struct tml_query query;
+	struct tml_condition *conditions; /**< The query's. */
 	struct tml_copies copies;
 };
 
