@@ -371,8 +371,10 @@ static struct tml_error *attach(struct tml_pass *pass)
 		m->dialect.selections[i].wanted = true;
 	}
 	self->clues.machine = m;
-	if (tml_pass_knows(pass, TML_NEED_WAKEUPS))
+	if (tml_pass_knows(pass, TML_NEED_WAKEUPS)) {
 		TML_TRY(tml_clues_attach(&self->clues, m, pass->source));
+		tml_clues_warn(&self->clues, pass->source);
+	}
 	return tml_span_pass_attach(pass);
 }
 
