@@ -133,11 +133,16 @@ struct tml_batch *tml_prefetch_take(struct tml_prefetch *prefetch, size_t lane_i
 	enqueue_if_fillable(prefetch, lane);
 	wake_workers_if_due(prefetch, lane);
 	while (lane->filled == lane->taken) {
-		if (TAILQ_EMPTY(&prefetch->queue))
+		if (TAILQ_EMPTY(&prefetch->queue)) {
 			pthread_cond_wait(&prefetch->batch_filled, &prefetch->lock);
-		else
-			fill(prefetch, lane->is_queued ? lane : TAILQ_FIRST(&prefetch->queue),
-			     &prefetch->scratch);
+			continue;
+		}
+		fill(prefetch, lane->is_queued ? lane : TAILQ_FIRST(&prefetch->queue),
+		     &prefetch->scratch);
+		// A worker that found the only lane taken has gone back to sleep, and the consumer
+		// would go on to fill every batch itself.
+		if (prefetch->source->count == 1)
+			pthread_cond_signal(&prefetch->work_queued);
 	}
 	struct tml_batch *batch = &lane->batches[lane->taken++ % prefetch->depth];
 	pthread_mutex_unlock(&prefetch->lock);
