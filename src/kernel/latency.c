@@ -83,9 +83,22 @@ static unsigned bit_width(uint64_t value)
 	return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
 }
 
-static uint64_t bucket_key(size_t group, unsigned bucket)
+static uint64_t *bucket_of(const struct tml_latencies *set, size_t group, unsigned bucket)
 {
-	return (uint64_t)group << 7 | bucket;
+	const struct tml_latency *latency = &set->groups.data[group];
+	return &set->buckets[latency->first_bucket + bucket - bit_width(latency->min_ns)];
+}
+
+/** Gives each group the buckets from that of its least duration to that of its greatest. */
+static bool make_buckets(struct tml_latencies *set)
+{
+	size_t count = 0;
+	tml_vec_each(latency, &set->groups) {
+		latency->first_bucket = count;
+		count += bit_width(latency->max_ns) - bit_width(latency->min_ns) + 1;
+	}
+	set->buckets = calloc(count + 1, sizeof(*set->buckets));
+	return set->buckets;
 }
 
 /** From the distance to `low` to a bin. */
@@ -94,14 +107,13 @@ static unsigned bin_shift(const struct search *search, unsigned bin_bits)
 	return TML_MAX(bit_width(search->span), bin_bits) - bin_bits;
 }
 
-static struct tml_error *look_at_block(struct resolver *r, const char *block, size_t size)
+static void look_at_block(struct resolver *r, const char *block, size_t size)
 {
 	const uint8_t *at = (const uint8_t *)block, *end = at + size;
 	for (uint64_t group, ns;
 	     tml_varint_get(&at, end, &group) && tml_varint_get(&at, end, &ns);) {
-		if (!r->has_looked &&
-		    !tml_map_add(&r->set->buckets, bucket_key(group, bit_width(ns)), 1))
-			return tml_error_nomem();
+		if (!r->has_looked)
+			++*bucket_of(r->set, group, bit_width(ns));
 		group = leader_of(r->set, group);
 		for (size_t i = 0; i < TML_PERCENTILE_COUNT; i++) {
 			struct search *search = &r->searches[group * TML_PERCENTILE_COUNT + i];
@@ -114,7 +126,6 @@ static struct tml_error *look_at_block(struct resolver *r, const char *block, si
 				*search->room++ = ns;
 		}
 	}
-	return NULL;
 }
 
 static struct tml_error *look(struct resolver *r)
@@ -126,7 +137,7 @@ static struct tml_error *look(struct resolver *r)
 		TML_TRY(tml_spool_next(&reader, &block));
 		if (!block.size)
 			return NULL;
-		TML_TRY(look_at_block(r, block.data, block.size));
+		look_at_block(r, block.data, block.size);
 	}
 }
 
@@ -215,7 +226,7 @@ struct tml_error *tml_latencies_resolve(struct tml_latencies *set)
 	if (!count)
 		return NULL;
 	TML_AUTO_FREE struct search *searches = calloc(count, sizeof(*searches));
-	if (!searches)
+	if (!searches || !make_buckets(set))
 		return tml_error_nomem();
 	for (size_t group = 0; group < set->groups.count; group++) {
 		struct search *own = searches + leader_of(set, group) * TML_PERCENTILE_COUNT;
@@ -236,7 +247,7 @@ void tml_latencies_deinit(struct tml_latencies *set)
 {
 	tml_vec_deinit(&set->groups);
 	tml_spool_deinit(&set->log);
-	tml_map_deinit(&set->buckets);
+	free(set->buckets);
 	tml_intern_deinit(&set->pool_names);
 	tml_vec_deinit(&set->pool_leaders);
 	tml_vec_deinit(&set->leaders);
@@ -249,7 +260,7 @@ static struct tml_cell histogram_cell(const struct tml_latencies *set, size_t gr
 	TML_AUTO(tml_buf_deinit) struct tml_buf text = { 0 };
 	for (unsigned bucket = bit_width(latency->min_ns); bucket <= bit_width(latency->max_ns);
 	     bucket++) {
-		uint64_t count = tml_map_get(&set->buckets, bucket_key(group, bucket));
+		uint64_t count = *bucket_of(set, group, bucket);
 		if (!count)
 			continue;
 		if (text.size)

@@ -19,6 +19,7 @@ struct tml_latency {
 	uint64_t total_ns, min_ns, max_ns;
 	int64_t max_start_ns;
 	uint64_t percentiles_ns[TML_PERCENTILE_COUNT]; /**< By nearest rank. */
+	size_t first_bucket;
 };
 
 /** A zeroed one is empty. Like a tml_buf, it remembers failure. */
@@ -26,7 +27,7 @@ struct tml_latencies {
 	TML_VEC(struct tml_latency) groups;
 
 	struct tml_spool log;
-	struct tml_map buckets; /**< The histograms. */
+	uint64_t *buckets; /**< The histograms, one after another. */
 	struct tml_intern pool_names;
 	TML_VEC(uint32_t) pool_leaders; /**< By the id of a name: 1 more than its first group. */
 	TML_VEC(uint32_t) leaders;	/**< By group: 1 more than its leader, or 0 if it leads. */
