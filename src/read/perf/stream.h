@@ -44,6 +44,8 @@ static inline struct tml_error *tml_perf_stream_next(struct tml_perf_stream *str
 	if (left < TML_PERF_RECORD_HEADER_SIZE || stream->zstd || stream->has_ended)
 		return tml_perf_stream_next_any(stream, ret);
 	const char *bytes = window->buf.data + at;
+	// Each record says where the next is, so without this the cache misses come one by one.
+	__builtin_prefetch(bytes + TML_MIN(left, 1024));
 	size_t size = tml_le16(bytes + 6);
 	if (tml_le32(bytes) != PERF_RECORD_SAMPLE || size < TML_PERF_RECORD_HEADER_SIZE ||
 	    size > left)
