@@ -1,6 +1,5 @@
 #include "base/draft.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -12,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/folder.h"
 
 static struct tml_error *cannot_write(const char *path)
 {
@@ -94,12 +94,6 @@ void tml_draft_close(struct tml_draft *draft)
 	free(TML_TAKE(draft->target));
 }
 
-static void close_folder(DIR **folder)
-{
-	if (*folder)
-		closedir(*folder);
-}
-
 /** The name of the next entry but for "." and "..", or NULL. @p folder may be NULL. */
 static const char *next_name(DIR *folder)
 {
@@ -112,7 +106,7 @@ static const char *next_name(DIR *folder)
 
 static bool is_empty_folder(const char *path)
 {
-	TML_AUTO(close_folder) DIR *folder = opendir(path);
+	TML_AUTO(tml_close_folder) DIR *folder = opendir(path);
 	return folder && !next_name(folder);
 }
 

@@ -1,7 +1,6 @@
 #include "pmu/sysfs.h"
 
 #include <ctype.h>
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -10,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/folder.h"
 #include "model/event.h"
 
 enum {
@@ -138,12 +138,6 @@ struct tml_error *tml_sysfs_cpus(struct tml_sysfs_file file, struct tml_cpus *re
 	return NULL;
 }
 
-static void drop_folder(DIR **folder)
-{
-	if (*folder)
-		closedir(*folder);
-}
-
 static int compare_names(const void *a, const void *b)
 {
 	return strverscmp(*(const char *const *)a, *(const char *const *)b);
@@ -155,7 +149,7 @@ struct tml_error *tml_sysfs_list(struct tml_sysfs_file folder, struct tml_sysfs_
 	struct tml_error *err = open_file(folder, O_DIRECTORY, &fd);
 	if (err)
 		return tml_unless_missing(err);
-	TML_AUTO(drop_folder) DIR *entries = fdopendir(fd);
+	TML_AUTO(tml_close_folder) DIR *entries = fdopendir(fd);
 	if (!entries) {
 		tml_close(&fd);
 		return tml_error_nomem();

@@ -1,6 +1,5 @@
 #include "record/target.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -11,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/folder.h"
 #include "base/units.h"
 #include "record/child.h"
 #include "record/descriptors.h"
@@ -104,17 +104,11 @@ struct tml_error *tml_target_open(const struct tml_target_spec *spec, struct tml
 	return NULL;
 }
 
-static void close_folder(DIR **folder)
-{
-	if (*folder)
-		closedir(*folder);
-}
-
 static struct tml_error *add_threads(struct tml_target *target, pid_t pid)
 {
 	char path[32];
 	snprintf(path, sizeof(path), "/proc/%d/task", pid);
-	TML_AUTO(close_folder) DIR *folder = opendir(path);
+	TML_AUTO(tml_close_folder) DIR *folder = opendir(path);
 	if (!folder) // a process that has just ended has no threads
 		return kill(pid, 0) < 0 && errno == ESRCH ? NULL : tml_cannot_open(EACCES, path);
 	for (const struct dirent *entry; (entry = readdir(folder));) {
