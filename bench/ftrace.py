@@ -1,9 +1,9 @@
 """A recorded trace.dat, and a longer one that is made of it, beside trace-cmd report."""
 
-import shutil
 import struct
 from pathlib import Path
 
+import traces
 from measure import Bench, heading, race, run
 
 COPIES = 25
@@ -44,12 +44,9 @@ def lengthen(source: Path, target: Path) -> Path:
 
 
 def measure(bench: Bench) -> None:
-    archive = bench.data / "kernel" / "ftrace.tar.xz"
-    if not archive.exists():
-        print(f"\n{archive} is not there, so trace.dat is not measured")
+    folder = traces.recorded(bench, "ftrace", "trace.dat is not measured")
+    if not folder:
         return
-    shutil.unpack_archive(archive, bench.scratch)
-    folder = bench.scratch / "ftrace"
     long, packed = lengthen(folder / "trace-v6.dat", folder / "long.dat"), folder / "long-zstd.dat"
     flags = ["--file-version", "7", "--compression", "zstd"]
     run(["trace-cmd", "convert", *flags, "-i", long, "-o", packed])

@@ -1,9 +1,9 @@
 """A recording of the scheduler, and a longer one that is made of it, beside perf sched latency."""
 
-import shutil
 import struct
 from pathlib import Path
 
+import traces
 from measure import Bench, heading, race
 
 COPIES = 100
@@ -41,12 +41,10 @@ def lengthen(source: Path, target: Path) -> Path:
 
 
 def measure(bench: Bench) -> None:
-    archive = bench.data / "kernel" / "perf-sched.tar.xz"
-    if not archive.exists():
-        print(f"\n{archive} is not there, so perf's tracepoints are not measured")
+    folder = traces.recorded(bench, "perf-sched", "perf's tracepoints are not measured")
+    if not folder:
         return
-    shutil.unpack_archive(archive, bench.scratch)
-    real = bench.scratch / "perf-sched" / "perf.data"
+    real = folder / "perf.data"
     for path in (real, lengthen(real, bench.scratch / "long.data")):
         heading(f"{path.name} ({path.stat().st_size / 1e6:.0f} MB), beside perf sched latency")
         race(

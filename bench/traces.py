@@ -17,13 +17,19 @@ QUERIES = {
 SORT = "select max(n) from (select row_number() over (order by duration_ns) n from syscall_log)"
 
 
-def trace(bench: Bench, name: str) -> Path:
+def recorded(bench: Bench, name: str, otherwise: str) -> Path | None:
+    """Unpacks a recorded trace. If it is not there, says what happens OTHERWISE."""
     archive = bench.data / "kernel" / f"{name}.tar.xz"
     if not archive.exists():
-        print(f"{archive} is not there, so '{name}' is a made-up trace")
-        return made_trace.make(bench.scratch / name, EVENTS[name])
+        print(f"{archive} is not there, so {otherwise}")
+        return None
     shutil.unpack_archive(archive, bench.scratch)
     return bench.scratch / name
+
+
+def trace(bench: Bench, name: str) -> Path:
+    folder = recorded(bench, name, f"'{name}' is a made-up trace")
+    return folder or made_trace.make(bench.scratch / name, EVENTS[name])
 
 
 def size(folder: Path) -> int:
