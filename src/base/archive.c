@@ -20,9 +20,8 @@ enum {
 
 struct unpacker {
 	struct tml_decompressor in;
-	const char *path;
+	struct archive *reader;
 	uint64_t scratch_limit;
-	const struct tml_monitor *monitor;
 	struct tml_archive_sink *sink;
 	struct tml_members members;
 	size_t names_size;
@@ -31,6 +30,7 @@ struct unpacker {
 
 static void unpacker_deinit(struct unpacker *u)
 {
+	archive_read_free(u->reader);
 	tml_decompressor_deinit(&u->in);
 	tml_members_deinit(&u->members);
 	if (u->utf8) {
@@ -42,13 +42,18 @@ static void unpacker_deinit(struct unpacker *u)
 static struct tml_error *damaged(const struct unpacker *u, const char *cause)
 {
 	return tml_error_new(TML_ERROR_DAMAGED,
-			     "%s: the archive is truncated or corrupt (%s); copy it again", u->path,
-			     cause ? cause : "it cannot be decoded");
+			     "%s: the archive is truncated or corrupt (%s); copy it again",
+			     u->in.path, cause ? cause : "it cannot be decoded");
+}
+
+static struct tml_error *reader_failed(struct unpacker *u)
+{
+	return u->in.error ? TML_TAKE(u->in.error) : damaged(u, archive_error_string(u->reader));
 }
 
 static struct tml_error *report(const struct unpacker *u, uint64_t done)
 {
-	return tml_progress(u->monitor, "unpacking", done, u->in.size);
+	return tml_progress(u->in.monitor, "unpacking", done, u->in.size);
 }
 
 static struct tml_error *report_position(const struct unpacker *u)
@@ -59,12 +64,7 @@ static struct tml_error *report_position(const struct unpacker *u)
 /** Checks that the member being unpacked may be @p size bytes long. */
 static struct tml_error *check_size(const struct unpacker *u, uint64_t size)
 {
-	if (size <= u->scratch_limit - u->sink->size)
-		return NULL;
-	return tml_error_new(
-		TML_ERROR_FORMAT,
-		"%s: the archive expands to over %d GiB and %d times its size; " UNPACK_IT, u->path,
-		TML_MAX_EXPANDED_GIB, TML_MAX_EXPANSION);
+	return size <= u->scratch_limit - u->sink->size ? NULL : tml_expands_too_far(u->in.path);
 }
 
 static struct tml_error *write_block(const struct unpacker *u, uint64_t offset, const void *data,
@@ -73,7 +73,7 @@ static struct tml_error *write_block(const struct unpacker *u, uint64_t offset, 
 	struct tml_error *err = lseek(u->sink->fd, (off_t)(u->sink->size + offset), SEEK_SET) < 0
 					? tml_error_os(errno, "cannot write " TML_SCRATCH_NAME)
 					: tml_write_all(u->sink->fd, TML_SCRATCH_NAME, data, size);
-	return err ? tml_error_suffix(err, "; set TMPDIR to a folder with room for %s", u->path)
+	return err ? tml_error_suffix(err, "; set TMPDIR to a folder with room for %s", u->in.path)
 		   : NULL;
 }
 
@@ -87,11 +87,11 @@ static struct tml_error *copy_data(struct unpacker *u, struct archive_entry *ent
 		const void *data;
 		size_t block_size;
 		la_int64_t offset;
-		int status = archive_read_data_block(u->in.archive, &data, &block_size, &offset);
+		int status = archive_read_data_block(u->reader, &data, &block_size, &offset);
 		if (status == ARCHIVE_EOF)
 			break;
 		if (status != ARCHIVE_OK || offset < 0)
-			return damaged(u, archive_error_string(u->in.archive));
+			return reader_failed(u);
 		TML_TRY(check_size(u, (uint64_t)offset + block_size));
 		TML_TRY(write_block(u, (uint64_t)offset, data, block_size));
 		if (block_size)
@@ -115,7 +115,7 @@ static struct tml_error *check_name(struct unpacker *u, const char *name)
 	if (u->names_size <= (size_t)MAX_NAMES_MIB << 20)
 		return NULL;
 	return tml_error_new(TML_ERROR_FORMAT,
-			     "%s: the archive has over %d MiB of names; " UNPACK_IT, u->path,
+			     "%s: the archive has over %d MiB of names; " UNPACK_IT, u->in.path,
 			     MAX_NAMES_MIB);
 }
 
@@ -124,8 +124,9 @@ static struct tml_error *follow_link(struct unpacker *u, const char *name, const
 {
 	TML_TRY(tml_members_resolve(&u->members, target, ret));
 	if (ret->kind == TML_MEMBER_MISSING)
-		tml_warn(u->monitor, "%s/%s: it links to no member of the archive; it is left out",
-			 u->path, name);
+		tml_warn(u->in.monitor,
+			 "%s/%s: it links to no member of the archive; it is left out", u->in.path,
+			 name);
 	return NULL;
 }
 
@@ -140,7 +141,7 @@ static struct tml_error *unpack_member(struct unpacker *u, struct archive_entry 
 	TML_TRY(check_name(u, original ? original : target));
 	if (archive_entry_is_encrypted(entry))
 		return tml_error_new(TML_ERROR_FORMAT, "%s: the archive is encrypted; " UNPACK_IT,
-				     u->path);
+				     u->in.path);
 	struct tml_archive_member member = { .kind = TML_MEMBER_OTHER };
 	if (original)
 		TML_TRY(follow_link(u, name, original, &member));
@@ -163,17 +164,16 @@ static struct tml_error *unpack_members(struct unpacker *u, size_t *ret_count)
 {
 	for (*ret_count = 0; *ret_count <= MAX_MEMBERS; ++*ret_count) {
 		struct archive_entry *entry;
-		int status = archive_read_next_header(u->in.archive, &entry);
-		if (status == ARCHIVE_EOF)
-			return lacks_end_mark(u->in.archive) ? damaged(u, "it has no end mark")
-							     : NULL;
+		int status = archive_read_next_header(u->reader, &entry);
+		if (status == ARCHIVE_EOF && !u->in.error)
+			return lacks_end_mark(u->reader) ? damaged(u, "it has no end mark") : NULL;
 		if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
-			return damaged(u, archive_error_string(u->in.archive));
+			return reader_failed(u);
 		TML_TRY(report_position(u));
 		TML_TRY(unpack_member(u, entry));
 	}
 	return tml_error_new(TML_ERROR_FORMAT, "%s: the archive has over %s members; " UNPACK_IT,
-			     u->path, tml_count_label(MAX_MEMBERS).text);
+			     u->in.path, tml_count_label(MAX_MEMBERS).text);
 }
 
 static bool is_hidden(const char *name)
@@ -184,6 +184,7 @@ static bool is_hidden(const char *name)
 
 static struct tml_error *list_members(struct unpacker *u)
 {
+	uint64_t total = 0; // in which each link counts, as it will be read like a copy
 	for (uint32_t id = 1; id <= u->members.list.count; id++) {
 		const char *name = tml_intern_text(&u->members.names, id).data;
 		struct tml_archive_member member = u->members.list.data[id - 1];
@@ -192,30 +193,44 @@ static struct tml_error *list_members(struct unpacker *u)
 		TML_TRY(report_position(u));
 		if (member.kind == TML_MEMBER_SYMLINK)
 			TML_TRY(follow_link(u, name, name, &member));
-		if (member.kind == TML_MEMBER_FILE)
-			TML_TRY(u->sink->add(u->sink->context, name, member.offset, member.size));
+		if (member.kind != TML_MEMBER_FILE)
+			continue;
+		total += member.size;
+		if (total > u->in.limit)
+			return tml_expands_too_far(u->in.path);
+		TML_TRY(u->sink->add(u->sink->context, name, member.offset, member.size));
 	}
 	return NULL;
 }
 
 static struct tml_error *read_to_checksum(struct unpacker *u)
 {
-	int status;
-	while ((status = tml_decompressor_drain(&u->in)) == ARCHIVE_OK)
+	for (bool goes_on = u->in.layer_count; goes_on;) {
+		struct tml_text rest;
+		TML_TRY(tml_decompressor_read(&u->in, &rest));
 		TML_TRY(report_position(u));
-	return status == ARCHIVE_EOF ? NULL : damaged(u, archive_error_string(u->in.archive));
+		goes_on = rest.size;
+	}
+	return NULL;
 }
 
 static struct tml_error *open_reader(struct unpacker *u, bool *ret_is_known)
 {
+	TML_TRY(tml_decompressor_open(&u->in));
+	u->reader = archive_read_new();
+	if (!u->reader)
+		return tml_error_nomem();
 	// Not "all": that takes some text files for archives.
-	archive_read_support_format_7zip(u->in.archive);
-	archive_read_support_format_tar(u->in.archive);
-	archive_read_support_format_zip(u->in.archive);
-	*ret_is_known = tml_decompressor_open(&u->in) == ARCHIVE_OK;
-	if (*ret_is_known || archive_errno(u->in.archive) == EILSEQ) // of no format that it knows
+	archive_read_support_format_7zip(u->reader);
+	archive_read_support_format_tar(u->reader);
+	archive_read_support_format_zip(u->reader);
+	*ret_is_known = tml_decompressor_feed(&u->in, u->reader) == ARCHIVE_OK;
+	// Damage this early is left for the reader of a compressed file to tell.
+	if (u->in.error && tml_error_code(u->in.error) != TML_ERROR_DAMAGED)
+		return TML_TAKE(u->in.error);
+	if (*ret_is_known || archive_errno(u->reader) == EILSEQ) // of no format that it knows
 		return NULL;
-	return damaged(u, archive_error_string(u->in.archive));
+	return reader_failed(u);
 }
 
 struct tml_error *tml_archive_unpack(int fd, const char *path, uint64_t size,
@@ -224,15 +239,11 @@ struct tml_error *tml_archive_unpack(int fd, const char *path, uint64_t size,
 {
 	TML_AUTO(unpacker_deinit)
 	struct unpacker u = {
-		.in = { archive_read_new(), fd, .size = size },
-		.path = path,
+		.in = { path, fd, 0, size, tml_expansion_limit(size), .monitor = monitor },
 		.scratch_limit = sink->size + tml_expansion_limit(size),
-		.monitor = monitor,
 		.sink = sink,
 	};
 	*ret_is_archive = false;
-	if (!u.in.archive)
-		return tml_error_nomem();
 	bool is_known;
 	TML_TRY(open_reader(&u, &is_known));
 	if (!is_known)

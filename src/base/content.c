@@ -9,24 +9,18 @@
 #include "base/window.h"
 
 enum {
-	CHUNK_SIZE = 1 << 16,
-	MAX_LAYERS = 4,
+	CHUNK_SIZE = 1 << 16
 };
 
 /** A content that is being replaced by its converted form. */
 struct conversion {
 	struct tml_content *content, result;
-	uint64_t enough, limit; // on the size of the result
+	uint64_t enough; // of the result
 	const struct tml_monitor *monitor;
 };
 
 static struct tml_error *put(struct conversion *c, const void *data, size_t size)
 {
-	if (size > c->limit - c->result.size)
-		return tml_error_new(TML_ERROR_FORMAT,
-				     "%s: it expands to over %d GiB and %d times its size; "
-				     "decompress it yourself",
-				     c->result.path, TML_MAX_EXPANDED_GIB, TML_MAX_EXPANSION);
 	if (c->result.fd < 0)
 		TML_TRY(tml_scratch_open(&c->result.fd));
 	TML_TRY(tml_write_all(c->result.fd, TML_SCRATCH_NAME, data, size));
@@ -41,40 +35,27 @@ static struct tml_error *finish(struct conversion *c, struct tml_error *err)
 	return err;
 }
 
-static struct tml_error *pump(struct conversion *c, struct tml_decompressor *in, int status)
+static struct tml_error *pump(struct conversion *c, struct tml_decompressor *in)
 {
-	struct archive_entry *entry;
-	if (status == ARCHIVE_OK)
-		status = archive_read_next_header(in->archive, &entry);
-	while (status == ARCHIVE_OK && c->result.size < c->enough) {
-		const void *data;
-		size_t size;
-		la_int64_t offset;
-		status = archive_read_data_block(in->archive, &data, &size, &offset);
-		if (status == ARCHIVE_OK)
-			TML_TRY(put(c, data, size));
+	while (c->result.size < c->enough) {
+		struct tml_text bytes;
+		TML_TRY(tml_decompressor_read(in, &bytes));
 		TML_TRY(tml_progress(c->monitor, "decompressing", in->position, in->size));
+		if (!bytes.size)
+			break;
+		TML_TRY(put(c, bytes.data, bytes.size));
 	}
-	if (status >= ARCHIVE_OK)
-		return NULL;
-	const char *cause = archive_error_string(in->archive);
-	return tml_error_at(TML_ERROR_DAMAGED, c->result.path, in->position,
-			    "the compressed data is truncated or corrupt (%s); copy it again",
-			    cause ? cause : "it cannot be decoded");
+	return NULL;
 }
 
-static struct tml_error *decompress(struct conversion c, bool *ret_was_compressed)
+static struct tml_error *decompress(struct conversion c, uint64_t limit)
 {
+	const struct tml_content *packed = c.content;
 	TML_AUTO(tml_decompressor_deinit)
-	struct tml_decompressor in = { archive_read_new(), c.content->fd, c.content->offset,
-				       .size = c.content->size };
-	if (!in.archive)
-		return tml_error_nomem();
-	archive_read_support_format_empty(in.archive);
-	archive_read_support_format_raw(in.archive);
-	int status = tml_decompressor_open(&in);
-	*ret_was_compressed = status != ARCHIVE_OK || tml_decompressor_is_needed(&in);
-	return *ret_was_compressed ? finish(&c, pump(&c, &in, status)) : NULL;
+	struct tml_decompressor in = { packed->path, packed->fd, packed->offset,
+				       packed->size, limit,	 .monitor = c.monitor };
+	struct tml_error *err = tml_decompressor_open(&in);
+	return err || in.layer_count ? finish(&c, err ? err : pump(&c, &in)) : NULL;
 }
 
 static struct tml_error *recode(struct conversion *c, iconv_t coder)
@@ -114,35 +95,14 @@ static struct tml_error *obey_byte_order_mark(struct conversion c)
 	return finish(&c, err);
 }
 
-static struct tml_error *convert(struct tml_content *content, uint64_t enough,
+static struct tml_error *convert(struct tml_content *content, uint64_t enough, uint64_t limit,
 				 const struct tml_monitor *monitor)
 {
-	const struct conversion fresh = { content,
-					  { .path = content->path, .fd = -1 },
-					  enough,
-					  tml_expansion_limit(content->size),
-					  monitor };
-	// A format may be compressed by nature, as pprof is, and then once more on its way here.
-	TML_AUTO(tml_error_drop) struct tml_error *first_damage = NULL;
-	bool goes_on = true;
-	for (size_t layer = 0; goes_on; layer++) {
-		if (layer > MAX_LAYERS)
-			return tml_error_new(
-				TML_ERROR_FORMAT,
-				"%s: it exceeds the limit of %d layers of compression; "
-				"decompress it yourself",
-				content->path, MAX_LAYERS);
-		struct tml_error *err = decompress(fresh, &goes_on);
-		if (err && tml_error_code(err) != TML_ERROR_DAMAGED)
-			return err;
-		if (first_damage)
-			tml_error_destroy(err);
-		else
-			first_damage = err;
-		goes_on &= content->size > 0;
-	}
-	TML_TRY(obey_byte_order_mark(fresh));
-	return TML_TAKE(first_damage);
+	const struct conversion fresh = { content, { content->path, .fd = -1 }, enough, monitor };
+	TML_AUTO(tml_error_drop) struct tml_error *err = decompress(fresh, limit);
+	if (!err || tml_error_code(err) == TML_ERROR_DAMAGED)
+		TML_TRY(obey_byte_order_mark(fresh));
+	return TML_TAKE(err);
 }
 
 struct tml_error *tml_content_open(const struct tml_file *file, uint64_t enough,
@@ -150,7 +110,7 @@ struct tml_error *tml_content_open(const struct tml_file *file, uint64_t enough,
 {
 	*ret = (struct tml_content){ .path = file->path, .size = file->size, .fd = -1 };
 	TML_TRY(tml_file_open(file, &ret->fd, &ret->offset));
-	return convert(ret, enough, monitor);
+	return convert(ret, enough, tml_expansion_limit(tml_file_origin_size(file)), monitor);
 }
 
 struct tml_error *tml_content_read(const struct tml_content *content, uint64_t offset, void *data,
@@ -183,7 +143,8 @@ struct tml_error *tml_content_load(const char *path, size_t most_mib, struct tml
 	TML_AUTO(tml_content_close) struct tml_content content = { .path = path, .fd = -1 };
 	TML_TRY(tml_open_regular(path, &content.fd, &content.size));
 	uint64_t most = (uint64_t)most_mib << 20;
-	TML_TRY(convert(&content, most + 1, &(struct tml_monitor){ 0 }));
+	TML_TRY(convert(&content, most + 1, tml_expansion_limit(content.size),
+			&(struct tml_monitor){ 0 }));
 	if (content.size > most)
 		return tml_error_new(TML_ERROR_FORMAT, "%s: it exceeds the limit of %zu MiB", path,
 				     most_mib);

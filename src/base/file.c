@@ -78,6 +78,10 @@ struct tml_error *tml_scratch_open(int *ret)
 	const char *folder = getenv("TMPDIR");
 	if (!folder || !*folder)
 		folder = "/tmp";
+	// With no name, not even a kill leaves it behind; but some file systems lack such files.
+	*ret = open(folder, O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
+	if (*ret >= 0)
+		return NULL;
 	char path[PATH_MAX];
 	snprintf(path, sizeof(path), "%s/tracemill-XXXXXX", folder);
 	int fd = mkostemp(path, O_CLOEXEC);

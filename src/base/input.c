@@ -35,6 +35,7 @@ struct input {
 struct tml_file_storage {
 	atomic_int fd;	 // negative until it is first read
 	uint64_t offset; // of the file's bytes in fd
+	uint64_t origin_size;
 	struct input *input;
 };
 
@@ -96,6 +97,7 @@ static struct tml_error *add_file(const struct lister *lister, struct tml_file f
 	file.name = last_part(file.path);
 	atomic_init(&file.storage->fd, fd);
 	file.storage->offset = offset;
+	file.storage->origin_size = fd < 0 ? file.size : (uint64_t)lister->operand->status.st_size;
 	file.storage->input = input;
 	return tml_vec_push(&input->files, file) ? NULL : tml_error_nomem();
 }
@@ -462,6 +464,11 @@ struct tml_error *tml_file_open(const struct tml_file *file, int *ret_fd, uint64
 	*ret_fd = fd < 0 ? open(file->path, OPEN_FLAGS) : fcntl(fd, F_DUPFD_CLOEXEC, 0);
 	*ret_offset = file->storage->offset;
 	return *ret_fd < 0 ? tml_cannot_open(errno, file->path) : NULL;
+}
+
+uint64_t tml_file_origin_size(const struct tml_file *file)
+{
+	return file->storage->origin_size;
 }
 
 const struct tml_file *tml_input_find(const struct tml_input *input, const char *path)

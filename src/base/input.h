@@ -59,6 +59,9 @@ struct tml_error *tml_file_read(const struct tml_file *file, uint64_t offset, vo
 /** Returns a descriptor, which the caller closes, and where in it the file's bytes start. */
 struct tml_error *tml_file_open(const struct tml_file *file, int *ret_fd, uint64_t *ret_offset);
 
+/** The size of the archive that holds @p file, or else its own. It bounds what that expands to. */
+uint64_t tml_file_origin_size(const struct tml_file *file);
+
 /** Returns the file whose `path` is @p path, or NULL. */
 const struct tml_file *tml_input_find(const struct tml_input *input, const char *path);
 

@@ -4,6 +4,8 @@
 #include <locale.h>
 #include <sys/stat.h>
 
+#include "base/decompressor.h"
+#include "base/file.h"
 #include "base/listing.h"
 
 struct member {
@@ -79,6 +81,7 @@ static const struct {
 	{ "pax", ARCHIVE_FILTER_NONE },	  { "gnutar", ARCHIVE_FILTER_GZIP },
 	{ "ustar", ARCHIVE_FILTER_XZ },	  { "ustar", ARCHIVE_FILTER_BZIP2 },
 	{ "ustar", ARCHIVE_FILTER_ZSTD }, { "ustar", ARCHIVE_FILTER_LZ4 },
+	{ "ustar", ARCHIVE_FILTER_LZIP }, { "ustar", ARCHIVE_FILTER_LZMA },
 	{ "zip", ARCHIVE_FILTER_NONE },	  { "7zip", ARCHIVE_FILTER_NONE },
 };
 
@@ -162,7 +165,7 @@ static void a_truncated_archive_says_so(void **state)
 		make_noisy_archive(i, 8000);
 		for (off_t size = 7000; size > 0; size -= 3000) {
 			assert_int_equal(truncate("a", size), 0);
-			assert_refused("a", TML_ERROR_DAMAGED, "a: the archive is truncated");
+			assert_refused("a", TML_ERROR_DAMAGED, "is truncated or corrupt");
 		}
 	}
 	make_tar(MEMBERS({ "b", REGULAR, "1" }, { "c", REGULAR, "2" }));
@@ -193,6 +196,47 @@ static void a_huge_expansion_is_refused(void **state)
 	put_entry(archive, entry, "x", 1);
 	archive_write_free(archive);
 	assert_refused("a", TML_ERROR_FORMAT, "expands to over 4 GiB");
+}
+
+static void links_count_as_copies(void **state)
+{
+	(void)state;
+	struct archive *archive = begin_archive("pax", ARCHIVE_FILTER_NONE);
+	struct archive_entry *entry = new_entry("link", AE_IFLNK, 0);
+	archive_entry_set_symlink(entry, "b");
+	put_entry(archive, entry, NULL, 0);
+	entry = new_entry("b", AE_IFREG, INT64_C(3) << 30);
+	archive_entry_sparse_add_entry(entry, 0, 512);
+	put_entry(archive, entry, "x", 1);
+	archive_write_free(archive);
+	assert_refused("a", TML_ERROR_FORMAT, "expands to over 4 GiB");
+}
+
+static void a_member_expands_by_the_size_of_its_archive(void **state)
+{
+	(void)state;
+	make_tar(MEMBERS({ "b", REGULAR, "one" }));
+	struct stat status;
+	assert_int_equal(stat("a", &status), 0);
+	struct tml_input *input;
+	assert_ok(open_paths(PATHS("a"), &quiet, &input));
+	assert_int_equal(tml_file_origin_size(input->files), status.st_size);
+	tml_input_close(input);
+}
+
+static void a_layer_is_bounded_though_the_next_gives_nothing(void **state)
+{
+	(void)state;
+	static const char skippable[8 + (1 << 20)] = "\x50\x2a\x4d\x18\0\0\x10"; // a frame of zstd
+	struct archive *archive = begin_archive("raw", ARCHIVE_FILTER_ZSTD);
+	put_entry(archive, new_entry("b", AE_IFREG, 0), skippable, sizeof(skippable));
+	archive_write_free(archive);
+	TML_AUTO(tml_close) int fd = open("a", O_RDONLY);
+	TML_AUTO(tml_decompressor_deinit)
+	struct tml_decompressor in = { "a",	fd,
+				       0,	(uint64_t)lseek(fd, 0, SEEK_END),
+				       1 << 20, .monitor = &quiet };
+	assert_error(tml_decompressor_open(&in), TML_ERROR_FORMAT, "a: it expands to over");
 }
 
 static void other_files_are_listed_as_they_are(void **state)
@@ -253,6 +297,9 @@ int main(void)
 		test_in_folder(a_truncated_archive_says_so),
 		test_in_folder(a_bad_checksum_is_damage),
 		test_in_folder(a_huge_expansion_is_refused),
+		test_in_folder(links_count_as_copies),
+		test_in_folder(a_member_expands_by_the_size_of_its_archive),
+		test_in_folder(a_layer_is_bounded_though_the_next_gives_nothing),
 		test_in_folder(other_files_are_listed_as_they_are),
 		test_in_folder(archives_keep_apart_and_stamp_their_members),
 		test_in_folder(unpacking_reports_progress_and_can_be_cancelled),

@@ -1,4 +1,5 @@
 cli_tests += [
+  'archives',
   'collect',
   'collect_config',
   'collect_execd',
