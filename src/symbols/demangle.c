@@ -1,11 +1,12 @@
 #include "symbols/demangle.h"
 
-#include <ctype.h>
 #include <setjmp.h>
 
 // Or else libiberty declares it, and differently from glibc.
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
+// Using it here makes the linker take char_classes.c before it searches libiberty.
+#include <libiberty/safe-ctype.h>
 
 typedef int demangler(const char *mangled, int options, demangle_callbackref put, void *context);
 
@@ -38,8 +39,8 @@ static bool attempt(demangler *demangle, const char *symbol, struct tml_buf *buf
 /** Whether @p at would be a count of thousands of lifetimes, were it not within an identifier. */
 static bool may_bind_many(const char *at)
 {
-	return strchr("DF", at[-1]) && at[0] == 'G' && isalnum((unsigned char)at[1]) &&
-	       isalnum((unsigned char)at[2]) && isalnum((unsigned char)at[3]);
+	return strchr("DF", at[-1]) && at[0] == 'G' && ISALNUM(at[1]) && ISALNUM(at[2]) &&
+	       ISALNUM(at[3]);
 }
 
 /**

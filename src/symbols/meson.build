@@ -2,6 +2,7 @@ sources = files(
   'areas.c',
   'binary.c',
   'cfi.c',
+  'char_classes.c',
   'debuginfo.c',
   'demangle.c',
   'die.c',

@@ -2,6 +2,9 @@
 #include "support/unit.h"
 #include "symbols/jit.h"
 
+// Last, since it forbids the macros of <ctype.h>.
+#include <libiberty/safe-ctype.h>
+
 static void symbols_are_demangled(void **state)
 {
 	(void)state;
@@ -30,6 +33,26 @@ static void symbols_are_demangled(void **state)
 		assert_string_equal(tml_buf_string(&apart), cases[i].name);
 		assert_string_equal(tml_buf_string(&joined),
 				    cases[i].joined ? cases[i].joined : cases[i].name);
+	}
+}
+
+static void character_classes_are_those_of_the_c_locale(void **state)
+{
+	(void)state;
+	static const struct {
+		unsigned bit;
+		int (*has)(int);
+	} classes[] = {
+		{ _sch_isblank, isblank }, { _sch_iscntrl, iscntrl }, { _sch_isdigit, isdigit },
+		{ _sch_islower, islower }, { _sch_isprint, isprint }, { _sch_ispunct, ispunct },
+		{ _sch_isspace, isspace }, { _sch_isupper, isupper }, { _sch_isxdigit, isxdigit },
+	};
+	for (int c = 0; c < 256; c++) {
+		for (size_t i = 0; i < TML_COUNT(classes); i++)
+			assert_int_equal(!(_sch_istable[c] & classes[i].bit), !classes[i].has(c));
+		assert_int_equal(!ISIDST(c), !(isalpha)(c) && c != '_');
+		assert_int_equal(!IS_VSPACE(c), c != '\n' && c != '\r');
+		assert_int_equal(!IS_NVSPACE(c), !strchr(" \t\f\v", c));
 	}
 }
 
@@ -117,6 +140,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(symbols_are_demangled),
+		cmocka_unit_test(character_classes_are_those_of_the_c_locale),
 		cmocka_unit_test(a_name_that_doubles_at_each_step_stays_mangled),
 		cmocka_unit_test(a_jit_name_gives_its_script_and_place),
 		cmocka_unit_test(in_a_jit_map_the_last_line_holds),
