@@ -47,11 +47,13 @@ top_layers = [
   view,
 ]
 version_script = meson.project_source_root() / 'include/tracemill/libtracemill.map'
-libraries = both_libraries(
+# The libraries hold src/api and what that calls. This is the one public function that it does not.
+keep_version = '-Wl,--undefined=tml_version'
+shared = shared_library(
   'tracemill',
-  link_whole: archives,
-  dependencies: top_layers,
-  link_args: '-Wl,--version-script=' + version_script,
+  link_whole: archives['api'],
+  dependencies: api,
+  link_args: [keep_version, '-Wl,--version-script=' + version_script],
   link_depends: version_script,
   version: meson.project_version(),
   install: true,
@@ -59,7 +61,7 @@ libraries = both_libraries(
 cli_uses = top_layers + dependency('libedit')
 tracemill = executable('tracemill', cli_main, cli_sources, dependencies: cli_uses, install: true)
 subdir('packaging')
-alias_target('product', tracemill, libraries.get_shared_lib(), libraries.get_static_lib(), manuals)
+alias_target('product', tracemill, shared, static, manuals)
 
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from email.utils import formatdate
+from email.utils import formatdate, parseaddr
 from pathlib import Path
 
 from install import copy, introspect, staged
@@ -26,12 +26,18 @@ DESCRIPTION = """analyser of traces and profiles: {0}
  what it cost. It reads CTF, ftrace, perf.data, pprof and more.
  .
  This package has {0}."""
-NAME = os.environ.get("DEBFULLNAME", "The tracemill authors")
-MAINTAINER = f"{NAME} <{os.environ.get('DEBEMAIL', 'tracemill@example.org')}>"
+LINKED_IN = ["libiberty-dev", "libnanopb-dev"]
 
 
 def output(*words: str | Path, cwd: Path | None = None) -> str:
     return subprocess.check_output(words, cwd=cwd, text=True).strip()
+
+
+def maintainer() -> str:
+    """As in Debian's tools, DEBEMAIL may hold a name too. The default claims to reach nobody."""
+    name, address = parseaddr(os.environ.get("DEBEMAIL", ""))
+    name = os.environ.get("DEBFULLNAME") or name or "Local build"
+    return f"{name} <{address or 'nobody@tracemill.invalid'}>"
 
 
 def package_of(place: Path) -> str:
@@ -68,7 +74,7 @@ def add_documents(root: Path, licences: str, version: str) -> None:
     date = formatdate(float(os.environ.get("SOURCE_DATE_EPOCH", time.time())), localtime=True)
     entry = f"tracemill ({version}) unstable; urgency=medium\n\n  * Version {version}.\n\n"
     folder = root / "usr/share/doc" / root.name
-    write(folder / "changelog.gz", f"{entry} -- {MAINTAINER}  {date}\n")
+    write(folder / "changelog.gz", f"{entry} -- {maintainer()}  {date}\n")
     write(folder / "copyright", licences)
 
 
@@ -87,6 +93,11 @@ def static_dependencies(root: Path) -> str:
     return ", ".join(sorted({line.partition(":")[0] for line in owners.splitlines()}))
 
 
+def sources_linked_in() -> str:
+    form = "--showformat=${source:Package} (= ${source:Version})\n"
+    return ", ".join(sorted(set(output("dpkg-query", "--show", form, *LINKED_IN).splitlines())))
+
+
 def add_control(root: Path, version: str) -> None:
     files = [file for file in sorted(root.rglob("*")) if file.is_file() and not file.is_symlink()]
     (root / "DEBIAN").mkdir()
@@ -95,10 +106,12 @@ def add_control(root: Path, version: str) -> None:
         "Source": PROGRAM,
         "Version": version,
         "Architecture": output("dpkg", "--print-architecture"),
-        "Maintainer": MAINTAINER,
+        "Maintainer": maintainer(),
         "Installed-Size": sum(file.stat().st_size // 1024 + 1 for file in files),
         "Section": SECTIONS[root.name],
         "Priority": "optional",
+        "Multi-Arch": "foreign" if root.name == PROGRAM else "same",
+        "Static-Built-Using": sources_linked_in(),
     }
     if root.name == HEADERS:
         fields["Depends"] = f"{LIBRARY} (= {version}), {static_dependencies(root)}"

@@ -35,6 +35,8 @@ def staged(build: Path, prefix: Path, libdir: Path) -> Iterator[dict[Path, Path]
     with tempfile.TemporaryDirectory() as stage:
         install = ["meson", "install", "--no-rebuild", "--quiet", "--destdir", stage]
         subprocess.run([*install, "-C", str(build)], check=True)
+        # Left by sudo, it would stop the folder's owner from installing or packing again.
+        (build / "meson-logs/install-log.txt").unlink(missing_ok=True)
         root = Path(stage + options["prefix"])
         libraries = root / options["libdir"]
         retarget(libraries / "pkgconfig/tracemill.pc", prefix, libdir)

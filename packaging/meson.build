@@ -15,9 +15,31 @@ if has_parser
   )
 endif
 
+layer_archives = []
+foreach name, archive : archives
+  layer_archives += archive
+endforeach
+static = custom_target(
+  output: 'libtracemill.a',
+  command: [
+    files('archive.sh'),
+    '@OUTPUT@',
+    find_program('ar'),
+    find_program('objcopy'),
+    cc.cmd_array(),
+    # After link-time optimisation too, it must hold machine code.
+    get_option('b_lto') ? '-flto' : [],
+    cc.get_supported_link_arguments('-flinker-output=nolto-rel'),
+    [keep_version, '-Wl,--whole-archive', archives['api'], '-Wl,--no-whole-archive'],
+    ['-Wl,--start-group', layer_archives, '-Wl,--end-group', '-liberty'],
+  ],
+  install: true,
+  install_dir: get_option('libdir'),
+)
+
 # Not Requires.private, which would make every user install these libraries' headers, and ask for
-# all that they use in turn: on Debian, more than their packages bring. A test links the whole archive.
-private = '-larchive -ldw -lelf -lexpat -liberty -lmicrohttpd -lprotobuf-nanopb -lsqlite3 -lxxhash'
+# all that they use in turn: on Debian, more than their packages bring. A test links with this list.
+private = '-larchive -ldw -lelf -lexpat -lprotobuf-nanopb -lsqlite3 -lxxhash'
 private += ' -lyajl -lzstd -lz -lm -pthread' + (has_parser ? ' -lmd' : '')
 import('pkgconfig').generate(
   name: 'tracemill',

@@ -43,13 +43,13 @@ layers = {
   'view': 'view',
 }
 
-archives = []
+archives = {}
 foreach name, folder : layers
   subdir(folder)
   # Without the last argument, our archive.h and time.h would hide the system's.
   archive = static_library(name, sources, dependencies: uses, implicit_include_directories: false)
   set_variable(name, declare_dependency(link_with: archive, dependencies: uses))
-  archives += archive
+  archives += {name: archive}
 endforeach
 
 subdir('cli')

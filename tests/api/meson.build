@@ -1,4 +1,3 @@
-shared = libraries.get_shared_lib()
 program = executable(
   'test_api',
   'test_api.c',
@@ -20,7 +19,7 @@ if get_option('b_sanitize') == 'none'
       python,
       args: ['-B', files('run.py'), name],
       env: {'TRACEMILL': tracemill.full_path(), 'TRACEMILL_LIBRARY': shared.full_path()},
-      depends: [tracemill, shared],
+      depends: [tracemill, shared, static],
       timeout: 300,
     )
   endforeach

@@ -15,6 +15,7 @@ if name in ("fleet", "frames"):
         print("build-readers/ lacks pyarrow, pandas, Polars and Dask; .ci/run makes it")
         sys.exit(SKIPPED)
     python = READERS / "python"
+os.environ.setdefault("TRACEMILL", str(ROOT / "build" / "tracemill"))
 os.environ.setdefault("TRACEMILL_LIBRARY", str(ROOT / "build" / "libtracemill.so"))
 os.environ["PYTHONPATH"] = os.pathsep.join(map(str, [HERE, ROOT / "python", HERE.parent / "cli"]))
 os.execv(python, [python, "-B", "-m", "unittest", f"test_{name}", *sys.argv[2:]])

@@ -46,13 +46,8 @@ class Checks:
 
     def test_static_library(self):
         flags = self.flags("--static")
-        at = flags.index("-ltracemill")
-        flags[at : at + 1] = [
-            "-Wl,-S,--whole-archive",
-            "-l:libtracemill.a",
-            "-Wl,--no-whole-archive",
-        ]
-        self.assertNotIn("libtracemill", self.check_example(flags))
+        flags[flags.index("-ltracemill")] = "-l:libtracemill.a"
+        self.assertNotIn("libtracemill", self.check_example([*flags, "-Wl,-S"]))
 
 
 class Installed(Checks, Case):
@@ -60,6 +55,15 @@ class Installed(Checks, Case):
     def install(cls):
         cls.root = cls.folder / "my prefix"
         cls.make("install", f"PREFIX={cls.root}")
+
+    def test_headers_are_cxx_too(self):
+        (self.folder / "main.cc").write_text(
+            "#include <tracemill/tracemill.h>\nint main() { return !tml_version(); }\n"
+        )
+        self.output("c++", "-std=c++11", "-Wall", "-Wextra", "-pedantic", "main.cc", *self.flags())
+
+    def test_nothing_that_sudo_would_own_is_left_in_the_build(self):
+        self.assertFalse((BUILD / "meson-logs/install-log.txt").exists())
 
     def test_destdir_and_uninstall(self):
         stage, prefix = self.folder / "stage", self.folder / "final"
@@ -81,7 +85,7 @@ class Installed(Checks, Case):
 class Packaged(Checks, Case):
     @classmethod
     def install(cls):
-        cls.make("deb")
+        cls.make("deb", "DEBFULLNAME=", "DEBEMAIL=A. Packer <packer@example.org>")
         cls.packages = {file.name.split("_")[0]: file for file in (BUILD / "deb").iterdir()}
         for package in cls.packages.values():
             cls.output("dpkg-deb", "--extract", package, ".")
@@ -97,7 +101,12 @@ class Packaged(Checks, Case):
 
         self.assertLess({"libc6", "libedit2", "libsqlite3-0"}, depends("tracemill"))
         self.assertLess({"libc6", "libsqlite3-0"}, depends("libtracemill0"))
-        self.assertLess({"libtracemill0", "libiberty-dev"}, depends("libtracemill-dev"))
+        self.assertNotIn("libmicrohttpd12", depends("libtracemill0"))
+        self.assertLess({"libtracemill0", "libsqlite3-dev"}, depends("libtracemill-dev"))
+
+    def test_maintainer(self):
+        field = self.output("dpkg-deb", "--field", self.packages["tracemill"], "Maintainer")
+        self.assertEqual(field, "A. Packer <packer@example.org>\n")
 
     def test_licences(self):
         for name in self.packages:
