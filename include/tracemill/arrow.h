@@ -64,6 +64,7 @@ struct ArrowArrayStream {
  * The stream fails with ENOMEM, EIO (TML_ERROR_OS), ENOTSUP (_FORMAT), EBADMSG (_DAMAGED),
  * ENODATA (_MISSING), EDOM (_QUERY), EINVAL (_USAGE) or ECANCELED.
  * @param[out] ret Set only on success. Release it with its own `release`.
+ * @return TML_ERROR_USAGE if a row has been read.
  */
 TML_API struct tml_error *tml_result_to_arrow(struct tml_result *result,
 					      struct ArrowArrayStream *ret);

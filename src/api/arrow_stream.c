@@ -2,6 +2,7 @@
 
 #include "api/arrow.h"
 #include "api/result.h"
+#include "write/escape.h"
 
 enum {
 	BATCH_BYTES = 4 << 20
@@ -10,6 +11,7 @@ enum {
 struct stream {
 	struct tml_result *result;
 	struct tml_error *error; // once it is set, every call fails
+	struct tml_buf message;
 };
 
 static int errno_of(const struct tml_error *err)
@@ -60,8 +62,11 @@ static int get_next(struct ArrowArrayStream *stream, struct ArrowArray *out)
 
 static const char *get_last_error(struct ArrowArrayStream *stream)
 {
-	const struct stream *self = stream->private_data;
-	return self->error ? tml_error_message(self->error) : NULL;
+	struct stream *self = stream->private_data;
+	// Arrow demands UTF-8, and a message may quote any bytes.
+	if (self->error && !self->message.size)
+		tml_escape_utf8(&self->message, tml_text_of(tml_error_message(self->error)));
+	return self->error ? tml_buf_string(&self->message) : NULL;
 }
 
 static void release(struct ArrowArrayStream *stream)
@@ -69,6 +74,7 @@ static void release(struct ArrowArrayStream *stream)
 	struct stream *self = stream->private_data;
 	tml_result_close(self->result);
 	tml_error_destroy(self->error);
+	tml_buf_deinit(&self->message);
 	free(self);
 	stream->release = NULL;
 }

@@ -1,7 +1,5 @@
 #include "api/result.h"
 
-#include <assert.h>
-
 #include "kernel/tables.h"
 #include "model/cell.h"
 #include "profile/tables.h"
@@ -101,7 +99,9 @@ const struct tml_column_info *tml_result_column(const struct tml_result *result,
 
 struct tml_error *tml_result_settle(struct tml_result *result)
 {
-	assert(!result->is_started);
+	if (result->is_started)
+		return tml_error_new(TML_ERROR_USAGE,
+				     "some rows of the result have been read; ask for it again");
 	struct tml_trace *trace = result->question.trace;
 	TML_CALL(trace);
 	TML_TRY(tml_cursor_settle(&result->cursor, TML_NO_LIMIT, &trace->source->options.monitor));

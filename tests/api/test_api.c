@@ -151,6 +151,18 @@ static void a_child_may_be_moved_out_of_its_batch(void **state)
 	text.release(&text);
 }
 
+static void a_result_that_was_read_is_no_stream(void **state)
+{
+	(void)state;
+	struct tml_trace *trace = open_small(NULL);
+	struct tml_result *result;
+	const struct tml_datum *row;
+	succeed(tml_trace_sql(trace, "values (1), (2)", NULL, &result));
+	succeed(tml_result_next(result, &row));
+	fail_with(TML_ERROR_USAGE, tml_result_to_arrow(result, &(struct ArrowArrayStream){ 0 }));
+	tml_trace_close(trace);
+}
+
 static void progress_cancels_and_the_trace_stays_usable(void **state)
 {
 	(void)state;
@@ -212,6 +224,7 @@ int main(void)
 		cmocka_unit_test(events_and_rows_agree_after_the_trace_is_closed),
 		cmocka_unit_test(a_condition_reads_a_field),
 		cmocka_unit_test(a_child_may_be_moved_out_of_its_batch),
+		cmocka_unit_test(a_result_that_was_read_is_no_stream),
 		cmocka_unit_test(progress_cancels_and_the_trace_stays_usable),
 		cmocka_unit_test(another_thread_cancels_endless_sql),
 	};
