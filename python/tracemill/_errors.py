@@ -2,6 +2,7 @@
 
 import contextlib
 import enum
+import inspect
 import threading
 import warnings
 from collections.abc import Iterator
@@ -43,9 +44,17 @@ class _Listener(threading.local):
 _listener = _Listener()
 
 
+def _callers_level() -> int:
+    """Python shows a warning once for each line, so that must be the user's line and not ours."""
+    level, frame = 0, inspect.currentframe()
+    while frame and frame.f_globals.get("__package__") == __package__:
+        level, frame = level + 1, frame.f_back
+    return level
+
+
 def warn(message: str) -> None:
     if _listener.heard is None:
-        warnings.warn(message, TraceWarning, stacklevel=1)
+        warnings.warn(message, TraceWarning, stacklevel=_callers_level())
     elif message not in _listener.heard:
         _listener.heard.append(message)
 

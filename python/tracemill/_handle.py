@@ -2,15 +2,18 @@
 
 import concurrent.futures
 import ctypes
+import functools
+import itertools
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
-from ._errors import collect_warnings, warn
+from ._errors import Error, collect_warnings, warn
 from ._native import check, library
 
 T = TypeVar("T")
 CANCEL_PERIOD_S = 0.01
+MOST_READ_AHEAD = 1024
 
 
 class Handle:
@@ -31,7 +34,10 @@ class Handle:
 
 
 def interruptibly(work: Callable[[], T], trace: Handle | None) -> T:
-    """Does WORK on TRACE, and issues its warnings afterwards, when they may raise."""
+    """Does WORK, and issues its warnings afterwards, when they may raise.
+
+    Ctrl-C cancels it through TRACE. With none, it is left to end unheeded.
+    """
     heard: list[str] = []
 
     def listen_and_work() -> T:
@@ -39,7 +45,7 @@ def interruptibly(work: Callable[[], T], trace: Handle | None) -> T:
             return work()
 
     try:
-        if trace is None or threading.current_thread() is not threading.main_thread():
+        if threading.current_thread() is not threading.main_thread():
             return listen_and_work()
         return _wait_for(listen_and_work, trace)
     finally:
@@ -47,13 +53,36 @@ def interruptibly(work: Callable[[], T], trace: Handle | None) -> T:
             warn(message)
 
 
-def _wait_for(work: Callable[[], T], trace: Handle) -> T:
+def _wait_for(work: Callable[[], T], trace: Handle | None) -> T:
     # Python handles a signal only in the main thread, and not while that is in the library.
-    with concurrent.futures.ThreadPoolExecutor(1) as pool:
-        future = pool.submit(work)
+    future: concurrent.futures.Future[T] = concurrent.futures.Future()
+
+    def run() -> None:
         try:
-            return future.result()
-        finally:
-            while not future.done():
-                library().tml_trace_cancel(trace)
-                concurrent.futures.wait([future], CANCEL_PERIOD_S)
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    try:
+        return future.result()
+    finally:
+        while trace and not future.done():
+            library().tml_trace_cancel(trace)
+            concurrent.futures.wait([future], CANCEL_PERIOD_S)
+
+
+def read_interruptibly(items: Iterator[T], trace: Handle) -> Iterator[T]:
+    """Yields ITEMS, which are read in growing batches, since each costs a thread."""
+    size = 1
+    while True:
+        batch: list[T] = []
+        try:
+            interruptibly(functools.partial(batch.extend, itertools.islice(items, size)), trace)
+        except Error:
+            yield from batch
+            raise
+        yield from batch
+        if len(batch) < size:
+            return
+        size = min(2 * size, MOST_READ_AHEAD)

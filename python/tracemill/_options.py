@@ -4,7 +4,7 @@ import ctypes
 import operator
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any, TypedDict
+from typing import Any, TypedDict, TypeGuard, TypeVar, cast
 
 from ._native import Ids, OpenOpts, QueryOpts, Strings, on_warning
 
@@ -53,6 +53,8 @@ class QueryOptions(TypedDict, total=False):
     operations: int
 
 
+Options = TypeVar("Options", OpenOptions, QueryOptions)
+
 _OPEN_FLAGS = {"salvage": 1 << 0, "no_cache": 1 << 1, "no_inline": 1 << 2}
 
 
@@ -65,9 +67,25 @@ def encode(value: Any) -> bytes:
     return encoded
 
 
+def _is_many(value: object) -> TypeGuard[Iterable[Any]]:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
+
+
 def listed(value: Any) -> list[Any]:
-    is_many = isinstance(value, Iterable) and not isinstance(value, str | bytes)
-    return list(value) if is_many else [value]
+    return list(value) if _is_many(value) else [value]
+
+
+def some(name: str, value: Any) -> list[Any]:
+    """To the library an empty list means all, which a list that came out empty does not."""
+    if items := listed(value):
+        return items
+    raise ValueError(f"{name} is empty; to have all, leave it out")
+
+
+def lasting(options: Options) -> Options:
+    """A copy that can be used again, as an iterator among them could not."""
+    copy = {key: list(each) if _is_many(each) else each for key, each in options.items()}
+    return cast(Options, copy)
 
 
 def strings(value: Any) -> "ctypes.Array[ctypes.c_char_p]":
@@ -86,9 +104,7 @@ def _number(name: str, value: Any, least: int, bits: int) -> int:
 def _set(opts: ctypes.Structure, name: str, value: Any) -> None:
     kind: Any = {field[0]: field[1] for field in opts._fields_}[name]
     if name in ("cpus", "pids", "tids", "comms", "names", "functions", "columns"):
-        value = listed(value)
-        if not value:
-            raise ValueError(f"{name} is empty; to have all, leave it out")
+        value = some(name, value)
     if kind is Ids:
         setattr(opts, name[:-1] + "_count", len(value))
         value = (ctypes.c_int64 * len(value))(*(_number(name, each, 0, 63) for each in value))

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from ._arrow import Stream, capsule_of
-from ._handle import Handle, interruptibly
+from ._frames import pandas_frame, polars_frame
+from ._handle import Handle, interruptibly, read_interruptibly
 from ._native import ColumnInfo, Datum, Value, check, decode, library
 
 if TYPE_CHECKING:
@@ -52,15 +53,15 @@ class Result:
 
     def __iter__(self) -> Iterator[tuple[Value, ...]]:
         """Yields a tuple for each row. It needs no other package, and is slow."""
-        result, row = interruptibly(self._take, self._trace), ctypes.POINTER(Datum)()
+        return read_interruptibly(self._read_rows(), self._trace)
 
-        def advance() -> None:
+    def _read_rows(self) -> Iterator[tuple[Value, ...]]:
+        result, row = self._take(), ctypes.POINTER(Datum)()
+        while True:
             check(library().tml_result_next(result, ctypes.byref(row)))
-
-        interruptibly(advance, self._trace)  # most tables do their work before the first row
-        while row:
+            if not row:
+                return
             yield tuple(row[index].value() for index in range(len(self.columns)))
-            advance()
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         """Arrow's PyCapsule interface, which lets a producer keep to its own schema."""
@@ -73,13 +74,8 @@ class Result:
         return interruptibly(read, self._trace)
 
     def to_pandas(self) -> "pandas.DataFrame":
-        """Its columns stay Arrow's, since NumPy's would round integers beside a null."""
-        import pandas
-
-        return self.to_arrow().to_pandas(types_mapper=pandas.ArrowDtype)
+        return pandas_frame(self.to_arrow())
 
     def to_polars(self) -> "polars.DataFrame":
-        import polars
-
         # Through pyarrow an error keeps its code, and Ctrl-C is heard.
-        return polars.DataFrame(self.to_arrow() if importlib.util.find_spec("pyarrow") else self)
+        return polars_frame(self.to_arrow() if importlib.util.find_spec("pyarrow") else self)

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 import pyarrow
 
+from ._errors import Error, ErrorCode
+
 
 def _cast_exactly(parts: list[pyarrow.ChunkedArray]) -> list[pyarrow.ChunkedArray]:
     """Gives PARTS one type by the library's rule: that which holds every value, or else text."""
@@ -23,16 +25,24 @@ def _cast_exactly(parts: list[pyarrow.ChunkedArray]) -> list[pyarrow.ChunkedArra
     return [part.cast(pyarrow.large_string()) for part in parts]
 
 
+def _unit(name: str, metadata: dict[bytes, bytes]) -> str:
+    """Empty if it is unknown. SQL types what it computes by the values, which differ by trace."""
+    if b"unit" in metadata:
+        return metadata[b"unit"].decode()
+    return "" if "_ns" in name or metadata.get(b"type") in (b"id", b"mixed") else "no unit"
+
+
 def _metadata(name: str, tables: Sequence[pyarrow.Table]) -> dict[bytes, bytes]:
     """What holds for the column NAME in all of TABLES that have a value in it."""
     having = [table for table in tables if name in table.column_names]
     filled = [table for table in having if table[name].null_count < len(table)]
     first, *rest = (table.field(name).metadata or {} for table in filled or having)
-    units = {each.get(b"unit", b"no unit").decode() for each in (first, *rest)}
+    units = {_unit(name, each) for each in (first, *rest)} - {""}
     if len(units) > 1:
-        raise ValueError(
+        raise Error(
+            ErrorCode.QUERY,
             f"{name} is in {' and in '.join(sorted(units))}, depending on the trace; "
-            "name one measure, or take the traces one by one"
+            "name one measure, or take the traces one by one",
         )
     return {key: text for key, text in first.items() if all(m.get(key) == text for m in rest)}
 

@@ -5,9 +5,19 @@ import itertools
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Self, Unpack
 
-from ._handle import Handle, interruptibly
+from ._handle import Handle, interruptibly, read_interruptibly
 from ._native import EventInfo, Value, check, decode, library
-from ._options import OpenOptions, Path, QueryOptions, Time, encode, open_opts, query_opts, strings
+from ._options import (
+    OpenOptions,
+    Path,
+    QueryOptions,
+    Time,
+    encode,
+    open_opts,
+    query_opts,
+    some,
+    strings,
+)
 from ._result import Result
 
 _NO_TIME = -(1 << 63)
@@ -93,18 +103,18 @@ class Trace:
     def state(
         self,
         glob: str | None = None,
-        at: Time | Iterable[Time] = (),
+        at: Time | Iterable[Time] | None = None,
         **options: Unpack[QueryOptions],
     ) -> Result:
         """The values of the attributes that match GLOB: AT those times, or else as intervals."""
         pattern = None if glob is None else encode(glob)
-        return self._ask(library().tml_trace_state, pattern, strings(at), query_opts(options))
+        times = None if at is None else strings(some("at", at))
+        return self._ask(library().tml_trace_state, pattern, times, query_opts(options))
 
     def events(self, **options: Unpack[QueryOptions]) -> Iterator[Event]:
         """The events one by one, in time order. For many, the table "events" is far quicker."""
         lib, trace, opts = library(), self._open_handle(), query_opts(options)
-        return _read_events(
-            interruptibly(
-                lambda: Handle(lib.tml_event_iter_close, lib.tml_trace_events, trace, opts), trace
-            )
+        events = interruptibly(
+            lambda: Handle(lib.tml_event_iter_close, lib.tml_trace_events, trace, opts), trace
         )
+        return read_interruptibly(_read_events(events), trace)

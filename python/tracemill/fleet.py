@@ -2,15 +2,16 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Unpack
 
 import distributed
 import pyarrow
 
 from ._errors import Error, ErrorCode, collect_warnings, warn
+from ._frames import pandas_frame, polars_frame
 from ._native import decode
-from ._options import OpenOptions, Path, QueryOptions, listed, open_opts, query_opts
+from ._options import OpenOptions, Path, QueryOptions, lasting, listed, open_opts, query_opts
 from ._result import Result
 from ._stack import stack
 from ._trace import Trace
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     import polars
 
 __all__ = ["Gathered", "Part", "Run", "map_sql", "map_table"]
+
+_KILLS_WORKERS = "each worker that took it died; see their logs, or give them more memory"
 
 
 @dataclass(frozen=True)
@@ -44,14 +47,10 @@ class Gathered:
         return self.table.__arrow_c_stream__(requested_schema)
 
     def to_pandas(self) -> "pandas.DataFrame":
-        import pandas
-
-        return self.table.to_pandas(types_mapper=pandas.ArrowDtype)
+        return pandas_frame(self.table)
 
     def to_polars(self) -> "polars.DataFrame":
-        import polars
-
-        return polars.DataFrame(self.table)
+        return polars_frame(self.table)
 
 
 @dataclass(frozen=True)
@@ -83,6 +82,7 @@ class Run:
     """Nothing runs until it is iterated or gathered, and each of those runs it anew."""
 
     def __init__(self, client: distributed.Client, paths: Path | Iterable[Path], task: _Task):
+        task = replace(task, options=lasting(task.options), open_options=lasting(task.open_options))
         # A wrong option is raised here, and not once for each trace.
         open_opts(task.open_options)
         query_opts(task.options)
@@ -92,19 +92,33 @@ class Run:
 
     def __iter__(self) -> Iterator[Part]:
         """Yields each trace's part when it is done, and keeps none."""
-        # Otherwise the workers' memory would fill while the caller is slower than they are.
-        most_pending = 4 * max(1, sum(self._client.nthreads().values()))
+        suspects = []
+        for path, part in self._read(self._paths):
+            if part:
+                yield part
+            else:
+                suspects.append(path)
+        # Dask blames a worker's death on every task that it held, so each is tried alone.
+        for suspect in suspects:
+            ((path, part),) = self._read([suspect])
+            yield part or Part(path, None, Error(ErrorCode.OS, f"{path}: {_KILLS_WORKERS}"), [])
+
+    def _read(self, paths: list[str]) -> Iterator[tuple[str, Part | None]]:
+        """There is no part if Dask gave up, since workers died."""
         pending: dict[distributed.Future, str] = {}
         completed = distributed.as_completed(loop=self._client.loop)
-        waiting = self._paths[::-1]
+        waiting = paths[::-1]
         try:
             while waiting or pending:
+                # With no bound, the workers' memory would fill while the caller is slower than
+                # they are. It is taken afresh, since a cluster may grow.
+                most_pending = 4 * max(1, sum(self._client.nthreads().values()))
                 while waiting and len(pending) < most_pending:
                     future = self._client.submit(self._task.read, waiting[-1], pure=False)
                     pending[future] = waiting.pop()
                     completed.add(future)
                 future = next(completed)
-                yield _part_of(future, pending.pop(future))
+                yield pending.pop(future), _part_of(future)
         finally:
             if pending:
                 self._client.cancel(list(pending))
@@ -125,12 +139,11 @@ class Run:
         return Gathered(stack(tables or [no_rows]), failures, heard)
 
 
-def _part_of(future: distributed.Future, path: str) -> Part:
+def _part_of(future: distributed.Future) -> Part | None:
     try:
         part: Part = future.result()
     except distributed.KilledWorker:
-        cause = "each worker that took it died; see their logs, or give them more memory"
-        return Part(path, None, Error(ErrorCode.OS, f"{path}: {cause}"), [])
+        return None
     return part
 
 

@@ -8,11 +8,12 @@ import signal
 import tempfile
 import time
 from pathlib import Path
+from unittest import mock
 
 import distributed
 import pyarrow
 from api_case import ApiCase
-from tracemill import ErrorCode, TraceWarning, fleet
+from tracemill import Error, ErrorCode, TraceWarning, fleet
 from tracemill._stack import stack
 
 LOOPBACK = "127.0.0.1"
@@ -39,6 +40,7 @@ class Fleet(ApiCase):
             local_directory=cls.enterClassContext(tempfile.TemporaryDirectory()),
             silence_logs=logging.CRITICAL,
         )
+        cls.scheduler = cluster.scheduler
         cls.client = cls.enterClassContext(distributed.Client(cls.enterClassContext(cluster)))
 
     def test_a_damaged_trace_is_reported_and_stops_nothing(self):
@@ -58,7 +60,25 @@ class Fleet(ApiCase):
         with self.assertWarnsRegex(TraceWarning, "trace_column"):
             self.assertEqual(run.gather().table.to_pydict(), {"trace": []})
 
-    def test_when_a_worker_is_killed_each_trace_still_counts_once(self):
+    def test_an_iterator_among_the_options_serves_every_trace(self):
+        paths = [self.ticks("a", 5), self.ticks("b", 5)]
+        run = fleet.map_table(self.client, paths, "events", where=iter(["n<3"]))
+        self.assertEqual(len(run.gather().table), 4)
+
+    def test_units_that_sql_infers_may_differ(self):
+        paths = [self.ticks("below", 1), self.ticks("above", 9)]
+        gathered = fleet.map_sql(self.client, paths, "select max(n) - 5 as d_ns from tick").gather()
+        self.assertEqual(gathered.table["d_ns"].to_pylist(), [-3, 13])
+
+    def test_when_a_worker_is_killed_dask_runs_its_tasks_again(self):
+        self.check_that_each_trace_counts_once_despite_a_kill()
+
+    def test_when_dask_gives_up_on_a_worker_s_tasks_each_is_tried_alone(self):
+        self.enterContext(mock.patch.object(self.scheduler, "allowed_failures", 0))
+        self.check_that_each_trace_counts_once_despite_a_kill()
+
+    def check_that_each_trace_counts_once_despite_a_kill(self):
+        self.client.wait_for_workers(2)
         paths = [self.folder / f"{i}.folded" for i in range(24)]
         for i, path in enumerate(paths):
             path.write_text(f"main {i + 1}\n")
@@ -99,6 +119,9 @@ class Stack(ApiCase):
             self.assertEqual(stack([first, second])["x"].to_pylist(), expected)
 
     def test_units_are_not_mixed(self):
-        fields = [pyarrow.field("self", "double", metadata={"unit": unit}) for unit in ("J", "ns")]
-        tables = [pyarrow.table([[1.0]], schema=pyarrow.schema([field])) for field in fields]
-        self.assertRaisesRegex(ValueError, "in J and in ns", stack, tables)
+        def part(**metadata):
+            field = pyarrow.field("self", "double", metadata=metadata)
+            return pyarrow.table([[1.0]], schema=pyarrow.schema([field]))
+
+        for other, words in (part(unit="J"), "in J and in ns"), (part(type="count"), "in no unit"):
+            self.assertRaisesRegex(Error, words, stack, [part(unit="ns"), other])

@@ -58,6 +58,19 @@ class Frames(ApiCase):
         self.assertEqual(list(pandas.DataFrame.from_arrow(result)["small"]), [-5, 1])
         self.assertEqual(duckdb.from_arrow(result).sum("small").fetchall(), [(-4,)])
 
+    def test_arithmetic_on_frames_is_exact(self):
+        result = Trace(EXAMPLE).table("sched-slices", limit=100)
+        for frame in result.to_pandas(), result.to_polars():
+            start, end, duration = frame["start_ns"], frame["end_ns"], frame["duration_ns"]
+            self.assertEqual(list(start + duration), list(end))
+            self.assertEqual(list(duration - 2 * duration), list(start - end))
+        self.assertEqual(result.to_pandas().describe()["start_ns"]["count"], 100)
+
+    def test_frames_keep_what_only_unsigned_holds(self):
+        result = Trace(self.all_types()).sql('select large from "all" union all values (null)')
+        self.assertEqual(list(result.to_pandas()["large"]), [2**64 - 1, pandas.NA])
+        self.assertEqual(list(result.to_polars()["large"]), [2**64 - 1, None])
+
     def test_many_batches_outlive_all_else(self):
         table = Trace(EXAMPLE).table("events").to_arrow()
         self.assertGreater(table["name"].num_chunks, 1)
@@ -68,10 +81,11 @@ class Frames(ApiCase):
     def test_no_rows_still_have_columns(self):
         result = Trace(self.ticks("t", 1)).table("events", where="cpu=9", columns="cpu,name")
         self.assertEqual(result.to_arrow().to_pydict(), {"cpu": [], "name": []})
-        self.assertEqual(result.to_polars().columns, ["cpu", "name"])
+        for frame in result.to_pandas(), result.to_polars():
+            self.assertEqual(list(frame.columns), ["cpu", "name"])
 
     def test_damage_is_never_a_short_table(self):
-        path = self.ticks("cut", 10, cut=5)
+        path = self.ticks("cut\udcff", 10, cut=5)  # so that the message is not UTF-8
         result = Trace(path).table("events")
         with self.assertRaises(Error) as caught:
             result.to_arrow()

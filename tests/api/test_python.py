@@ -90,21 +90,39 @@ class Python(ApiCase):
         trace = Trace(self.ticks("t", 1))
         for options in {"limit": 0}, {"limit": -1}, {"tids": []}, {"tids": 2**64}, {"by": "a\0"}:
             self.assertRaises(ValueError, trace.table, "events", **options)
+        self.assertRaisesRegex(ValueError, "at is empty", trace.state, at=[])
         for options in {"begin": 1.7e18}, {"tid": 1}, {"size": 8}:
             self.assertRaises(TypeError, trace.table, "events", **options)
 
     def test_a_loss_is_a_warning_that_can_raise(self):
         trace = Trace(self.ticks("t", 10, discarded=4))
-        with self.assertWarnsRegex(TraceWarning, "4 events"):
+        with self.assertWarnsRegex(TraceWarning, "4 events") as caught:
             list(trace.events())
-        with warnings.catch_warnings(action="error"), self.assertRaises(TraceWarning):
-            list(trace.table("event-counts"))
+        self.assertEqual(caught.filename, __file__)
+        for rows in trace.table("event-counts"), trace.table("events"), trace.events():
+            with warnings.catch_warnings(action="error"), self.assertRaises(TraceWarning):
+                list(rows)
 
-    def test_ctrl_c_stops_a_query(self):
-        trace = Trace(self.ticks("t", 1))
+    def test_the_events_before_damage_are_all_given(self):
+        numbers = []
+        with self.assertRaises(Error):
+            for event in Trace(self.ticks("t", 10, cut=5)).events():
+                numbers.append(event.fields["n"])
+        self.assertEqual(numbers[:10], list(range(1, 11)))
+
+    def press_ctrl_c_during(self, action, *args):
         self.addCleanup(signal.signal, signal.SIGINT, signal.getsignal(signal.SIGINT))
         signal.signal(signal.SIGINT, signal.default_int_handler)
         with self.assertRaises(KeyboardInterrupt):
             threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
-            trace.sql(ENDLESS)
+            action(*args)
+
+    def test_ctrl_c_stops_a_query(self):
+        trace = Trace(self.ticks("t", 1))
+        self.press_ctrl_c_during(trace.sql, ENDLESS)
         self.assertEqual(list(trace.sql("select count(*) from tick")), [(2,)])
+
+    def test_ctrl_c_stops_waiting_for_a_trace_to_open(self):
+        os.mkfifo(pipe := self.folder / "pipe")
+        with open(pipe, "r+b", buffering=0):
+            self.press_ctrl_c_during(Trace, pipe)
