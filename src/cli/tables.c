@@ -29,11 +29,6 @@ static const struct tml_column columns[WIDTH] = {
 	{ "reason", TML_COLUMN_TEXT, 0, "why it cannot" },
 };
 
-static struct tml_cell cell_or_null(const char *string)
-{
-	return string ? tml_cell_string(string) : TML_NULL_CELL;
-}
-
 static struct tml_cell yes_or_no(bool is_so)
 {
 	return tml_cell_string(is_so ? "yes" : "no");
@@ -58,9 +53,9 @@ static struct tml_error *describe(const struct tml_table *table, const struct tm
 		const struct tml_column *column = &table->columns[i];
 		row[COLUMN] = tml_cell_string(column->name);
 		row[TYPE] = tml_cell_string(tml_column_kinds[column->kind].name);
-		row[UNIT] = cell_or_null(tml_column_kinds[column->kind].unit);
+		row[UNIT] = tml_cell_optional(tml_column_kinds[column->kind].unit);
 		row[KEY] = yes_or_no(column->flags & TML_COLUMN_KEY);
-		row[DESCRIPTION] = cell_or_null(column->doc);
+		row[DESCRIPTION] = tml_cell_optional(column->doc);
 		tml_rows_add(rows, row);
 	}
 	return NULL;

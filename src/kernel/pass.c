@@ -2,10 +2,6 @@
 
 #include "kernel/dump/filtered.h"
 
-enum {
-	BATCH_ROWS = 1024
-};
-
 static struct tml_error *start(struct tml_pass *pass)
 {
 	const struct tml_request *request = pass->request;
@@ -45,7 +41,7 @@ static struct tml_error *fill(struct tml_cursor *cursor, struct tml_rows *rows)
 	struct tml_pass *pass = (struct tml_pass *)cursor;
 	pass->rows = rows;
 	if (pass->has_finished) {
-		while (pass->next_row < pass->row_count && rows->count < BATCH_ROWS)
+		while (pass->next_row < pass->row_count && rows->count < TML_BATCH_ROWS)
 			pass->spec->add_row(pass, pass->next_row++);
 		cursor->done = pass->next_row == pass->row_count;
 		return NULL;

@@ -117,12 +117,23 @@ static inline struct tml_cell tml_cell_time(int64_t time_ns)
 	return tml_cell_if(time_ns != TML_NO_TIME, tml_cell_int(time_ns));
 }
 
+/** Null for TML_NO_CPU, which is negative. */
+static inline struct tml_cell tml_cell_cpu(int32_t cpu)
+{
+	return tml_cell_if(cpu >= 0, tml_cell_int(cpu));
+}
+
 /** @p cell, fit for a TML_COLUMN_MIXED or _NUMBER column. */
 static inline struct tml_cell tml_cell_as(enum tml_column_kind kind, struct tml_cell cell)
 {
 	cell.kind = (uint8_t)kind;
 	return cell;
 }
+
+/** How many rows to yield at a time, where the input does not decide that. */
+enum {
+	TML_BATCH_ROWS = 1024
+};
 
 /** A batch of rows. Start from `{ .width = columns }`. Like a tml_buf, it remembers failure. */
 struct tml_rows {

@@ -6,7 +6,6 @@
 
 enum {
 	ROWS_AHEAD = 4096, // a result that streams is typed only if it is no longer
-	BATCH_ROWS = 1024,
 };
 
 /** From 2001 on, as Unix time. No duration is so long. */
@@ -168,7 +167,7 @@ static void finish(struct result *self)
 static struct tml_error *fill(struct tml_cursor *cursor, struct tml_rows *rows)
 {
 	struct result *self = (struct result *)cursor;
-	while (rows->count < BATCH_ROWS && !rows->failed && !cursor->done) {
+	while (rows->count < TML_BATCH_ROWS && !rows->failed && !cursor->done) {
 		bool has_row;
 		TML_TRY(tml_sql_statement_step(self->sql, &has_row));
 		if (has_row)

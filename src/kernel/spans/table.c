@@ -21,14 +21,14 @@ struct tml_cell *tml_span_cells(const struct tml_span_pass *self, const struct t
 			      tml_cell_uint(tml_elapsed(span->begin.time_ns, span->end.time_ns)));
 	*cell++ = tml_cell_string(tml_span_name(self, span));
 	*cell++ = *span->key ? tml_rows_copy(rows, tml_text_of(span->key)) : TML_NULL_CELL;
-	*cell++ = tml_cell_if(span->cpu != TML_NO_CPU, tml_cell_int(span->cpu));
+	*cell++ = tml_cell_cpu(span->cpu);
 	*cell++ = tml_id_cell(tml_span_edge_tid(first));
 	*cell++ = tml_id_cell(tml_span_edge_tid(&span->end));
 	*cell++ = tml_id_cell(tml_span_edge_pid(first));
 	*cell++ = tml_span_comm_cell(self, span->comm);
 	*cell++ = tml_cell_if(is_nested, tml_cell_int(span->depth));
-	*cell++ = is_nested && span->parent ? tml_cell_string(span->parent) : TML_NULL_CELL;
-	*cell++ = is_whole ? TML_NULL_CELL : tml_cell_string(fates[span->fate]);
+	*cell++ = tml_cell_if(is_nested, tml_cell_optional(span->parent));
+	*cell++ = tml_cell_optional(fates[span->fate]);
 	tml_span_columns_fill(&self->columns, span, rows, self->row);
 	return tml_span_times_cells(&span->times, cell);
 }

@@ -21,10 +21,6 @@ static const struct tml_column columns[] = {
 	{ "span", TML_COLUMN_TEXT, 0, "the outermost span that the thread was in" },
 };
 
-enum {
-	BATCH_ROWS = 1024
-};
-
 struct path_cursor {
 	struct tml_cursor cursor;
 	struct tml_source *source;
@@ -45,7 +41,7 @@ void tml_segment_add_row(struct tml_rows *rows, const struct tml_segment *segmen
 		tml_cell_if(segment->waiter_tid, tml_cell_int(segment->waiter_tid)),
 		tml_cell_optional(segment->link.call),
 		tml_cell_optional(segment->link.object),
-		tml_cell_if(segment->cpu != TML_NO_CPU, tml_cell_int(segment->cpu)),
+		tml_cell_cpu(segment->cpu),
 		tml_cell_if(segment->holder_tid, tml_cell_int(segment->holder_tid)),
 		tml_cell_optional(segment->cause),
 		tml_cell_optional(segment->span),
@@ -59,7 +55,7 @@ static struct tml_error *fill(struct tml_cursor *cursor, struct tml_rows *rows)
 	// Spans cut segments, so the rows would differ if they were read only for their column.
 	if (!self->path.chain.count)
 		TML_TRY(tml_path_open(&self->path, self->source, self->request, true));
-	for (size_t i = 0; i < BATCH_ROWS && !tml_path_is_done(&self->path); i++) {
+	for (size_t i = 0; i < TML_BATCH_ROWS && !tml_path_is_done(&self->path); i++) {
 		struct tml_segment segment;
 		TML_TRY(tml_path_next(&self->path, &segment));
 		tml_segment_add_row(rows, &segment);

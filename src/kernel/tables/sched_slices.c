@@ -19,11 +19,10 @@ static void on_slice(void *context, const struct tml_slice *slice)
 		tml_occurrence_cells(pass, slice->start_ns, slice->end_ns, thread, slice->cpu, row);
 	if (!cell)
 		return;
-	const char *letters = tml_departure_letters(slice->departure);
 	*cell++ = tml_cell_if(
 		thread->prio != TML_UNKNOWN_ID,
 		tml_cell_int((int64_t)thread->prio + pass->machine->dialect.prio_offset));
-	*cell = letters ? tml_cell_string(letters) : TML_NULL_CELL;
+	*cell = tml_cell_optional(tml_departure_letters(slice->departure));
 	tml_rows_add(pass->rows, row);
 }
 

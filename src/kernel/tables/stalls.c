@@ -23,10 +23,6 @@ static const char *const kinds[8] = {
 	[TML_PHASE_LOCKED_OUT] = "lock",
 };
 
-enum {
-	BATCH_ROWS = 1024
-};
-
 struct tally {
 	uint64_t count, total_ns, longest_ns;
 	struct tml_interval longest;
@@ -131,7 +127,7 @@ static struct tml_error *fill(struct tml_cursor *cursor, struct tml_rows *rows)
 		TML_TRY(tml_timelines_open(&self->timelines, self->source, self->request->range));
 		TML_TRY(tml_timelines_query(&self->timelines, TML_TIMELINE_PHASE, &self->phases));
 	}
-	while (rows->count < BATCH_ROWS && !cursor->done) {
+	while (rows->count < TML_BATCH_ROWS && !cursor->done) {
 		struct tml_interval phase;
 		TML_TRY(tml_history_next(self->phases, &phase));
 		cursor->done = !phase.value;

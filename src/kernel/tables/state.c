@@ -18,7 +18,6 @@ static const struct tml_column instant_columns[] = {
 };
 
 enum {
-	BATCH_ROWS = 1024,
 	MAX_VIEWS = 2, // a thread's activity shows as its status and its call
 };
 
@@ -146,7 +145,7 @@ static struct tml_error *fill(struct tml_cursor *cursor, struct tml_rows *rows)
 	struct state_cursor *self = (struct state_cursor *)cursor;
 	if (!self->index->history)
 		TML_TRY(tml_state_index_open(self->index, self->source, &tml_state_part));
-	while (rows->count < BATCH_ROWS && !rows->failed && !cursor->done) {
+	while (rows->count < TML_BATCH_ROWS && !rows->failed && !cursor->done) {
 		if (!self->query &&
 		    self->queries_begun == TML_MAX(self->request->instant_count, 1)) {
 			finish(self);

@@ -32,7 +32,7 @@ static void add_row(const struct tml_weigher *weigher, const struct tml_sample *
 	uint32_t function = tml_stacks_leaf(stacks, sample->stack);
 	const struct tml_cell row[TML_COUNT(columns)] = {
 		tml_cell_time(sample->time_ns),
-		tml_cell_if(sample->cpu != TML_NO_CPU, tml_cell_int(sample->cpu)),
+		tml_cell_cpu(sample->cpu),
 		tml_cell_if(thread.pid != TML_NO_ID, tml_cell_int(thread.pid)),
 		tml_cell_if(thread.tid != TML_NO_ID, tml_cell_int(thread.tid)),
 		tml_cell_name(&stacks->names, (uint32_t)thread.name),

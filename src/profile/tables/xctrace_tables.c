@@ -10,11 +10,6 @@ static const struct tml_column columns[] = {
 	{ "start_ns", TML_COLUMN_TIME, 0, "when the run started, as Unix time" },
 };
 
-static struct tml_cell text_cell(const char *text)
-{
-	return text ? tml_cell_string(text) : TML_NULL_CELL;
-}
-
 static struct tml_error *make(struct tml_source *source, const struct tml_request *request,
 			      struct tml_rows *rows)
 {
@@ -22,12 +17,12 @@ static struct tml_error *make(struct tml_source *source, const struct tml_reques
 	tml_vec_each(sampler, &source->profile->samplers) {
 		const struct tml_cell row[TML_COUNT(columns)] = {
 			tml_cell_int(sampler->run),
-			text_cell(sampler->schema),
-			text_cell(sampler->trigger),
-			text_cell(sampler->trigger_event),
+			tml_cell_optional(sampler->schema),
+			tml_cell_optional(sampler->trigger),
+			tml_cell_optional(sampler->trigger_event),
 			tml_cell_if(sampler->threshold >= 0,
 				    tml_cell_uint((uint64_t)sampler->threshold)),
-			text_cell(sampler->counters),
+			tml_cell_optional(sampler->counters),
 			tml_cell_time(sampler->start_ns),
 		};
 		tml_rows_add(rows, row);

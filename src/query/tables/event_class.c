@@ -52,8 +52,7 @@ static struct tml_error *fill(struct tml_cursor *cursor, struct tml_rows *rows)
 		if (!i || event->class_id != seen[i - 1].event->class_id)
 			memset(self->row, 0, cursor->column_count * sizeof(*self->row));
 		self->row[TML_EVENT_TIME_COLUMN] = tml_cell_time(event->time_ns);
-		self->row[TML_EVENT_CPU_COLUMN] =
-			tml_cell_if(event->cpu != TML_NO_CPU, tml_cell_int(event->cpu));
+		self->row[TML_EVENT_CPU_COLUMN] = tml_cell_cpu(event->cpu);
 		self->row[TML_EVENT_TID_COLUMN] = tml_id_cell(seen[i].tid);
 		put_fields(self, &seen[i], rows);
 		tml_rows_add(rows, self->row);

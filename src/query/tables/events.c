@@ -54,7 +54,7 @@ static struct tml_error *fill(struct tml_cursor *cursor, struct tml_rows *rows)
 	for (; count; count--, seen++) {
 		const struct tml_cell row[TML_COUNT(columns)] = {
 			tml_cell_time(seen->event->time_ns),
-			tml_cell_if(seen->event->cpu != TML_NO_CPU, tml_cell_int(seen->event->cpu)),
+			tml_cell_cpu(seen->event->cpu),
 			tml_id_cell(seen->tid),
 			tml_cell_string(seen->class->name),
 			fields_cell(self, seen, rows),

@@ -25,7 +25,7 @@ static struct tml_error *make(struct tml_source *source, const struct tml_reques
 		if (!tml_id_list_allows(&request->cpus, loss->cpu))
 			continue;
 		const struct tml_cell row[TML_COUNT(columns)] = {
-			tml_cell_if(loss->cpu != TML_NO_CPU, tml_cell_int(loss->cpu)),
+			tml_cell_cpu(loss->cpu),
 			tml_cell_string(kinds[loss->kind]),
 			tml_cell_uint(loss->count),
 			tml_cell_time(loss->start_ns),
