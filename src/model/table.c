@@ -1,4 +1,5 @@
 #include "model/table.h"
+#include "model/whole.h"
 
 const struct tml_kind_label tml_column_kinds[] = {
 	[TML_COLUMN_ID] = { "id", NULL },	   [TML_COLUMN_TIME] = { "time", "ns" },
@@ -97,6 +98,16 @@ struct tml_error *tml_cursor_of_rows(const struct tml_column *columns, struct tm
 	*rows = (struct tml_rows){ 0 };
 	*ret = &self->cursor;
 	return NULL;
+}
+
+struct tml_error *tml_table_open(const struct tml_table *table, struct tml_source *source,
+				 const struct tml_request *request, struct tml_cursor **ret)
+{
+	if (table->open)
+		return table->open(source, request, ret);
+	const struct tml_whole_table whole = { table->columns, table->column_count,
+					       .make = table->make };
+	return tml_whole_table_open(whole, source, request, ret);
 }
 
 int tml_column_find(const struct tml_column *columns, size_t count, const char *name)

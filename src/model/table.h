@@ -229,10 +229,18 @@ struct tml_table {
 	 * it needs. NULL: any source will do.
 	 */
 	struct tml_error *(*check)(const struct tml_source *source);
-	/** @p source has passed the check. It and @p request outlive the cursor. */
+	/** Call it through tml_table_open(). NULL for a small table that has `make` instead. */
 	struct tml_error *(*open)(struct tml_source *source, const struct tml_request *request,
 				  struct tml_cursor **ret);
+	/** Makes all rows at once, when they are first asked for. Cells may borrow from the source.
+	 */
+	struct tml_error *(*make)(struct tml_source *source, const struct tml_request *request,
+				  struct tml_rows *rows);
 };
+
+/** @p source has passed the check. It and @p request outlive the cursor. */
+struct tml_error *tml_table_open(const struct tml_table *table, struct tml_source *source,
+				 const struct tml_request *request, struct tml_cursor **ret);
 
 static inline bool tml_table_is_of_events(const struct tml_table *table)
 {

@@ -145,7 +145,7 @@ static struct tml_error *open_input(struct query_cursor *self, const struct tml_
 				    struct tml_source *source)
 {
 	struct tml_request *request = &self->query.request;
-	TML_TRY(table->open(source, request, &self->input));
+	TML_TRY(tml_table_open(table, source, request, &self->input));
 	TML_TRY(tml_plan_init(&self->plan, &self->query, table, self->input, source));
 	uint64_t unused = tml_plan_unused_columns(&self->plan, self->input->column_count);
 	if (!unused && !self->plan.field_conditions.count)
@@ -154,7 +154,7 @@ static struct tml_error *open_input(struct query_cursor *self, const struct tml_
 	request->unused_columns = unused;
 	request->field_conditions = self->plan.field_conditions.data;
 	request->field_condition_count = self->plan.field_conditions.count;
-	return table->open(source, request, &self->input);
+	return tml_table_open(table, source, request, &self->input);
 }
 
 static struct tml_error *shape_result(struct query_cursor *self)

@@ -106,7 +106,7 @@ static struct tml_error *open_table(const struct tml_sql_relation *relation,
 	struct tml_source *source = relation->sql->source;
 	if (is_of_events(table)) { // there is nothing to load or sort, and each copy would count
 		TML_TRY(tml_table_check(table, source));
-		return table->open(source, request, ret);
+		return tml_table_open(table, source, request, ret);
 	}
 	struct tml_query query = TML_WHOLE_TABLE;
 	query.request = *request;

@@ -18,7 +18,7 @@ static struct tml_error *put_rows(struct tml_pf_export *export, const struct tml
 				  void (*put)(struct tml_pf_writer *writer, struct row row))
 {
 	TML_AUTO(tml_cursor_drop) struct tml_cursor *cursor = NULL;
-	TML_TRY(table->open(export->source, export->request, &cursor));
+	TML_TRY(tml_table_open(table, export->source, export->request, &cursor));
 	TML_AUTO(tml_rows_deinit) struct tml_rows rows = { 0 };
 	do {
 		TML_TRY(tml_cursor_next(cursor, &rows));

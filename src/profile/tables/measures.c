@@ -29,19 +29,11 @@ static struct tml_error *make(struct tml_source *source, const struct tml_reques
 	return NULL;
 }
 
-static struct tml_error *open_measures(struct tml_source *source, const struct tml_request *request,
-				       struct tml_cursor **ret)
-{
-	return tml_whole_table_open(
-		(struct tml_whole_table){ columns, TML_COUNT(columns), .make = make }, source,
-		request, ret);
-}
-
 const struct tml_table tml_measures_table = {
 	.name = "measures",
 	.doc = "what a profile's samples can be weighed by, and the total of each",
 	.columns = columns,
 	.column_count = TML_COUNT(columns),
 	.flags = TML_TABLE_OF_SAMPLES | TML_TABLE_LISTING,
-	.open = open_measures,
+	.make = make,
 };

@@ -40,14 +40,6 @@ static struct tml_error *check(const struct tml_source *source)
 			     source->path);
 }
 
-static struct tml_error *open_tables(struct tml_source *source, const struct tml_request *request,
-				     struct tml_cursor **ret)
-{
-	return tml_whole_table_open(
-		(struct tml_whole_table){ columns, TML_COUNT(columns), .make = make }, source,
-		request, ret);
-}
-
 const struct tml_table tml_xctrace_tables_table = {
 	.name = "xctrace-tables",
 	.doc = "the tables of samples in an Instruments recording, and how each was taken",
@@ -55,5 +47,5 @@ const struct tml_table tml_xctrace_tables_table = {
 	.column_count = TML_COUNT(columns),
 	.flags = TML_TABLE_OF_SAMPLES | TML_TABLE_LISTING,
 	.check = check,
-	.open = open_tables,
+	.make = make,
 };

@@ -1,5 +1,4 @@
 #include "model/finding.h"
-#include "model/whole.h"
 #include "profile/tables.h"
 #include "query/events/census.h"
 #include "query/profiles.h"
@@ -47,19 +46,11 @@ static struct tml_error *make(struct tml_source *source, const struct tml_reques
 	return source->profile ? tml_profile_info(source, request, rows) : NULL;
 }
 
-static struct tml_error *open_info(struct tml_source *source, const struct tml_request *request,
-				   struct tml_cursor **ret)
-{
-	return tml_whole_table_open(
-		(struct tml_whole_table){ columns, TML_COUNT(columns), .make = make }, source,
-		request, ret);
-}
-
 const struct tml_table tml_info_table = {
 	.name = "info",
 	.doc = "the input's size, extent in time and losses, from a check of every record",
 	.columns = columns,
 	.column_count = TML_COUNT(columns),
 	.flags = TML_TABLE_LISTING | TML_TABLE_OF_ANYTHING,
-	.open = open_info,
+	.make = make,
 };

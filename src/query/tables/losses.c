@@ -1,6 +1,5 @@
 #include "model/request.h"
 #include "model/source.h"
-#include "model/whole.h"
 #include "query/tables.h"
 
 static const struct tml_column columns[] = {
@@ -39,19 +38,11 @@ static struct tml_error *make(struct tml_source *source, const struct tml_reques
 	return NULL;
 }
 
-static struct tml_error *open_losses(struct tml_source *source, const struct tml_request *request,
-				     struct tml_cursor **ret)
-{
-	return tml_whole_table_open(
-		(struct tml_whole_table){ columns, TML_COUNT(columns), .make = make }, source,
-		request, ret);
-}
-
 const struct tml_table tml_losses_table = {
 	.name = "losses",
 	.doc = "what is missing from the trace; any thread may have lost events, so thread filters keep all",
 	.columns = columns,
 	.column_count = TML_COUNT(columns),
 	.order = "start_ns,cpu",
-	.open = open_losses,
+	.make = make,
 };

@@ -1,7 +1,6 @@
 #include "base/units.h"
 #include "kernel/tables.h"
 #include "model/finding.h"
-#include "model/whole.h"
 #include "profile/tables.h"
 #include "query/events/census.h"
 #include "query/profiles.h"
@@ -75,7 +74,7 @@ static struct tml_error *add_findings(const struct tml_table *table, struct tml_
 				      const struct tml_request *request, struct tml_rows *rows)
 {
 	TML_AUTO(tml_cursor_drop) struct tml_cursor *cursor = NULL;
-	TML_TRY(table->open(source, request, &cursor));
+	TML_TRY(tml_table_open(table, source, request, &cursor));
 	while (!cursor->done)
 		TML_TRY(cursor->fill(cursor, rows)); // findings own their text
 	return NULL;
@@ -145,19 +144,11 @@ static struct tml_error *make(struct tml_source *source, const struct tml_reques
 	return source->profile ? tml_profile_findings(source, request, rows) : NULL;
 }
 
-static struct tml_error *open_overview(struct tml_source *source, const struct tml_request *request,
-				       struct tml_cursor **ret)
-{
-	const struct tml_whole_table table = { tml_finding_columns, TML_FINDING_COLUMN_COUNT,
-					       .make = make };
-	return tml_whole_table_open(table, source, request, ret);
-}
-
 const struct tml_table tml_overview_table = {
 	.name = "overview",
 	.doc = "what matters in the input, and which command to run next",
 	.columns = tml_finding_columns,
 	.column_count = TML_FINDING_COLUMN_COUNT,
 	.flags = TML_TABLE_LISTING | TML_TABLE_OF_ANYTHING,
-	.open = open_overview,
+	.make = make,
 };
