@@ -36,6 +36,15 @@ static inline const char *tml_after_prefix(const char *string, const char *prefi
 	return strncmp(string, prefix, size) == 0 ? string + size : NULL;
 }
 
+/** Cuts the spaces off the end of @p string, and returns what follows those at its start. */
+static inline char *tml_trim_spaces(char *string)
+{
+	string += strspn(string, " ");
+	for (size_t size = strlen(string); size && string[size - 1] == ' '; size--)
+		string[size - 1] = '\0';
+	return string;
+}
+
 static inline bool tml_has_suffix(const char *string, const char *suffix)
 {
 	size_t size = strlen(string), suffix_size = strlen(suffix);

@@ -114,13 +114,8 @@ static struct tml_error *add_each(const struct planner *planner, const char *lis
 	TML_AUTO_FREE char *copy = strdup(list);
 	if (!copy)
 		return tml_error_nomem();
-	for (char *rest = copy; rest;) {
-		char *item = strsep(&rest, ",");
-		item += strspn(item, " ");
-		for (size_t size = strlen(item); size && item[size - 1] == ' '; size--)
-			item[size - 1] = '\0';
-		TML_TRY(add(planner, item));
-	}
+	for (char *rest = copy; rest;)
+		TML_TRY(add(planner, tml_trim_spaces(strsep(&rest, ","))));
 	return NULL;
 }
 

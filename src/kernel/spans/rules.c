@@ -131,12 +131,7 @@ static struct tml_error *add_roles(const struct binder *binder, const char *even
 static const char *take_word(char **rest, const char *separator)
 {
 	char *word = strsep(rest, separator);
-	if (!word)
-		return NULL;
-	word += strspn(word, " ");
-	for (size_t size = strlen(word); size && word[size - 1] == ' '; size--)
-		word[size - 1] = '\0';
-	return word;
+	return word ? tml_trim_spaces(word) : NULL;
 }
 
 static struct tml_error *add_typed_rule(const struct binder *binder, const char *typed)

@@ -32,11 +32,8 @@ static struct tml_error *find_figure(const struct tml_join *join, const char *na
 static bool read_percent(char *limit, double *ret)
 {
 	struct tml_number number;
-	size_t size = strlen(limit) - 1;
-	while (size && limit[size - 1] == ' ')
-		size--;
-	limit[size] = '\0';
-	if (!tml_number_parse(limit, &number) || number.has_unit)
+	limit[strlen(limit) - 1] = '\0';
+	if (!tml_number_parse(tml_trim_spaces(limit), &number) || number.has_unit)
 		return false;
 	*ret = tml_number_to_real(number);
 	return true;
@@ -61,27 +58,19 @@ static struct tml_error *read_amount(const struct tml_figure *figure, const char
 	return NULL;
 }
 
-static char *trim(char *text)
-{
-	text += strspn(text, " ");
-	for (size_t size = strlen(text); size && text[size - 1] == ' '; size--)
-		text[size - 1] = '\0';
-	return text;
-}
-
 struct tml_error *tml_threshold_parse(const char *text, const struct tml_join *join,
 				      struct tml_threshold *ret)
 {
 	TML_AUTO_FREE char *copy = strdup(text);
 	if (!copy)
 		return tml_error_nomem();
-	char *rest = copy, *name = trim(strsep(&rest, "<>"));
+	char *rest = copy, *name = tml_trim_spaces(strsep(&rest, "<>"));
 	if (!rest || !*name || *rest == '=')
 		return malformed(text);
 	*ret = (struct tml_threshold){ text, .is_of_falls = text[rest - copy - 1] == '<' };
 	TML_TRY(find_figure(join, name, &ret->figure));
 	for (bool has_percent = false, has_amount = false; rest;) {
-		char *limit = trim(strsep(&rest, ","));
+		char *limit = tml_trim_spaces(strsep(&rest, ","));
 		limit += *limit == (ret->is_of_falls ? '-' : '+');
 		bool is_percent = tml_has_suffix(limit, "%");
 		bool *is_given = is_percent ? &has_percent : &has_amount;
