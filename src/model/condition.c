@@ -1,5 +1,6 @@
 #include "model/condition.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -122,6 +123,13 @@ bool tml_condition_holds_integer(const struct tml_condition *condition, __int128
 	if (condition->is_integer)
 		return order_holds(condition->op, TML_COMPARE(value, condition->integer));
 	return tml_condition_holds_real(condition, (double)value);
+}
+
+bool tml_condition_holds_shown(const struct tml_condition *condition, __int128 value,
+			       const char *shown)
+{
+	return condition->op == TML_OP_GLOB ? fnmatch(condition->text, shown, FNM_CASEFOLD) == 0
+					    : tml_condition_holds_integer(condition, value);
 }
 
 bool tml_condition_holds_real(const struct tml_condition *condition, double value)

@@ -38,5 +38,9 @@ struct tml_error *tml_condition_parse(const char *typed, struct tml_arena *arena
 bool tml_condition_holds_integer(const struct tml_condition *condition, __int128 value);
 bool tml_condition_holds_real(const struct tml_condition *condition, double value);
 
+/** For an integer that is @p shown in another base. A glob is on that, in any letter case. */
+bool tml_condition_holds_shown(const struct tml_condition *condition, __int128 value,
+			       const char *shown);
+
 /** Compares by bytes, or matches the glob. */
 bool tml_condition_holds_text(const struct tml_condition *condition, struct tml_text value);

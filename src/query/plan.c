@@ -1,5 +1,8 @@
 #include "query/plan.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "base/suggest.h"
 #include "model/cell.h"
 #include "model/number.h"
@@ -207,6 +210,30 @@ uint64_t tml_plan_unused_columns(const struct tml_plan *plan, size_t column_coun
 	return unused;
 }
 
+enum {
+	ADDRESS_ROOM = sizeof("0xFFFFFFFFFFFFFFFF")
+};
+
+static bool holds_for_address(const struct tml_condition *condition, uint64_t address)
+{
+	char shown[ADDRESS_ROOM];
+	snprintf(shown, sizeof(shown), "0x%" PRIX64, address);
+	return tml_condition_holds_shown(condition, address, shown);
+}
+
+/** Some tables hold addresses as text, so that nothing rounds them. They are numbers even so. */
+static bool holds_for_text(const struct tml_condition *condition, struct tml_text text)
+{
+	if ((condition->is_integer || condition->op == TML_OP_GLOB) && text.size > 2 &&
+	    text.size < ADDRESS_ROOM && memcmp(text.data, "0x", 2) == 0) {
+		char shown[ADDRESS_ROOM] = "";
+		struct tml_number number;
+		if (tml_number_parse(memcpy(shown, text.data, text.size), &number))
+			return tml_condition_holds_shown(condition, number.digits, shown);
+	}
+	return tml_condition_holds_text(condition, text);
+}
+
 static bool holds(const struct tml_condition *condition, const struct tml_column *column,
 		  const struct tml_cell *cell)
 {
@@ -215,9 +242,11 @@ static bool holds(const struct tml_condition *condition, const struct tml_column
 	enum tml_column_kind kind = tml_cell_kind(column, cell);
 	if (tml_kind_is_real(kind))
 		return tml_condition_holds_real(condition, cell->real);
+	if (kind == TML_COLUMN_COUNT && column->flags & TML_COLUMN_ADDRESS)
+		return holds_for_address(condition, cell->u);
 	if (tml_kind_is_number(kind))
 		return tml_condition_holds_integer(condition, tml_cell_as_integer(kind, cell));
-	return tml_condition_holds_text(condition, tml_cell_as_text(cell));
+	return holds_for_text(condition, tml_cell_as_text(cell));
 }
 
 bool tml_plan_allows(const struct tml_plan *plan, const struct tml_column *columns,

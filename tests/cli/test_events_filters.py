@@ -128,6 +128,31 @@ class Filters(TraceCase):
         self.assertEqual((info["events"], info["cpus"], info["duration_ns"]), (3, 1, 6 - 2))
 
 
+class Addresses(TraceCase):
+    def test_an_address_is_a_number_and_a_glob_reads_it_as_it_is_shown(self):
+        fields = "fields := struct { integer { size = 64; align = 8; base = 16; } at; };"
+        events = "".join(
+            f'event {{ name = "app:job_{edge}"; id = {i}; {fields} }};'
+            for i, edge in enumerate(["begin", "end"])
+        )
+        records = [
+            record(time, struct.pack("<Q", at), edge)
+            for time, at, edge in [(1, 0x7FAB, 0), (2, 0x7FAB, 1), (3, 0x900, 0), (4, 0x900, 1)]
+        ]
+        trace = self.trace(metadata(events), a=packet(records))
+        askers = [
+            ("time_ns", ["events", trace, "--name=*begin"]),
+            ("start_ns", ["report", "spans", trace]),
+            ("time_ns", ["sql", trace, "select * from app_job_begin"]),
+        ]
+        cases = {"~0x7f*": [1], "~*AB": [1], "~326*": [], "=0x7fab": [1], "=2304": [3]}
+        for condition, times in {**cases, ">0x1000": [1]}.items():
+            for column, words in askers:
+                with self.subTest(condition=condition, command=words[0]):
+                    rows = self.rows(*words, f"--where=at{condition}")
+                    self.assertEqual([int(row[column]) - ORIGIN for row in rows], times)
+
+
 class Times(TraceCase):
     ALL = [SECOND, 2 * SECOND, 3 * SECOND, 4 * SECOND]
 

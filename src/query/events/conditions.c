@@ -6,6 +6,7 @@
 #include "base/suggest.h"
 #include "kernel/machine.h"
 #include "write/fields.h"
+#include "write/value.h"
 
 enum column {
 	TIME,
@@ -179,6 +180,17 @@ static bool holds_for_real(struct tml_condition condition, const struct tml_type
 	return tml_condition_holds_real(&condition, value);
 }
 
+static bool holds_for_integer(const struct tml_condition *condition, const struct tml_type *type,
+			      const union tml_value *value)
+{
+	__int128 number = type->kind == TML_TYPE_SINT ? (__int128)value->i : value->u;
+	if (condition->op != TML_OP_GLOB || !tml_type_is_integer(type) || type->base == 10)
+		return tml_condition_holds_integer(condition, number);
+	TML_AUTO(tml_buf_deinit) struct tml_buf shown = { 0 };
+	tml_put_integer(&shown, type, value->u);
+	return tml_condition_holds_shown(condition, number, tml_buf_string(&shown));
+}
+
 static bool holds_for_field(const struct tml_condition *condition, const struct tml_type *type,
 			    const union tml_value *value)
 {
@@ -191,8 +203,7 @@ static bool holds_for_field(const struct tml_condition *condition, const struct 
 						tml_text_of(value->u ? "true" : "false"));
 	if (type->label_count && !condition->is_number)
 		return holds_for_labels(condition, type, value->u);
-	return tml_condition_holds_integer(
-		condition, type->kind == TML_TYPE_SINT ? (__int128)value->i : value->u);
+	return holds_for_integer(condition, type, value);
 }
 
 static bool holds_for_column(const struct tml_condition *condition, enum column column,
