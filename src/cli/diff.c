@@ -125,8 +125,7 @@ static struct tml_error *run(struct tml_session *session, const char *const *ope
 	if (!query->sort && (query->request.callers_of || query->request.callees_of))
 		query->sort = "total";
 
-	const struct tml_strings thresholds = { session->args->values[TML_FLAG_FAIL_OVER].data,
-						session->args->values[TML_FLAG_FAIL_OVER].count };
+	const struct tml_strings thresholds = tml_args_all(session->args, TML_FLAG_FAIL_OVER);
 	TML_AUTO(tml_diff_drop) struct tml_diff *diff = NULL;
 	TML_TRY(tml_diff_create(list.runs, table, query, thresholds, &diff));
 	// A reader that has left, as `head` does, must not open the gate.

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/vec.h"
+#include "model/options.h"
 
 /** A command takes the flags of some groups. */
 enum tml_flag_group {
@@ -129,6 +130,12 @@ struct tml_error *tml_args_parse(struct tml_args *args, char *const *words);
 static inline const char *tml_args_get(const struct tml_args *args, enum tml_flag_id flag)
 {
 	return args->values[flag].count ? args->values[flag].data[0] : NULL;
+}
+
+/** Every value of a flag that repeats. */
+static inline struct tml_strings tml_args_all(const struct tml_args *args, enum tml_flag_id flag)
+{
+	return (struct tml_strings){ args->values[flag].data, args->values[flag].count };
 }
 
 /** Refuses @p flag if it was given, as one that does not apply to @p what. */

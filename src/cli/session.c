@@ -1,7 +1,5 @@
 #include "cli/session.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <inttypes.h>
 
 #include "base/suggest.h"
@@ -14,62 +12,14 @@
 #include "write/text.h"
 
 enum {
-	DEFAULT_TEXT_ROWS = 20,
-	MAX_LISTED_IDS = TML_MAX_CPUS,
+	DEFAULT_TEXT_ROWS = 20
 };
 
-/** Reads a decimal of at most @p most, and advances @p pos. */
-static bool read_number(const char **pos, uint64_t most, uint64_t *ret)
+static struct tml_error *read_ids(struct tml_session *session, enum tml_flag_id flag,
+				  struct tml_id_list *ret)
 {
-	if (!isdigit((unsigned char)**pos))
-		return false;
-	char *end;
-	errno = 0;
-	*ret = strtoull(*pos, &end, 10);
-	*pos = end;
-	return !errno && *ret <= most;
-}
-
-/** Reads N or N-M, and advances @p pos. */
-static bool read_span(const char **pos, uint64_t *first, uint64_t *last)
-{
-	if (!read_number(pos, INT64_MAX, first))
-		return false;
-	*last = *first;
-	if (**pos != '-')
-		return true;
-	(*pos)++;
-	return read_number(pos, INT64_MAX, last) && *first <= *last;
-}
-
-static struct tml_error *add_ids(const char *flag, const char *text, struct tml_ids *ids)
-{
-	const char *pos = text;
-	do {
-		uint64_t first, last;
-		if (!read_span(&pos, &first, &last) || (*pos && *pos != ','))
-			return tml_error_new(TML_ERROR_USAGE,
-					     "%s takes numbers, such as 3 or 0,2-5, not '%s'", flag,
-					     text);
-		if (last - first >= MAX_LISTED_IDS - ids->list.count)
-			return tml_error_new(TML_ERROR_USAGE,
-					     "%s lists more than %d numbers; use --where", flag,
-					     MAX_LISTED_IDS);
-		for (uint64_t id = first; id <= last; id++) {
-			if (!tml_vec_push(&ids->list, (int64_t)id))
-				return tml_error_nomem();
-		}
-	} while (*pos++);
-	return NULL;
-}
-
-static struct tml_error *read_ids(const struct tml_args *args, enum tml_flag_id flag,
-				  struct tml_ids *ids, struct tml_id_list *ret)
-{
-	tml_vec_each(text, &args->values[flag])
-		TML_TRY(add_ids(tml_flags[flag].name, *text, ids));
-	*ret = (struct tml_id_list){ ids->list.data, ids->list.count };
-	return NULL;
+	return tml_read_ids(tml_flags[flag].name, tml_args_all(session->args, flag),
+			    &session->arena, ret);
 }
 
 static struct tml_glob_list globs_of(const struct tml_args *args, enum tml_flag_id flag)
@@ -77,16 +27,11 @@ static struct tml_glob_list globs_of(const struct tml_args *args, enum tml_flag_
 	return (struct tml_glob_list){ args->values[flag].data, args->values[flag].count };
 }
 
-static struct tml_strings strings_of(const struct tml_args *args, enum tml_flag_id flag)
-{
-	return (struct tml_strings){ args->values[flag].data, args->values[flag].count };
-}
-
 struct tml_error *tml_read_count(const struct tml_args *args, enum tml_flag_id flag, uint64_t most,
 				 uint64_t *ret)
 {
 	const char *text = tml_args_get(args, flag), *rest = text;
-	if (!text || (read_number(&rest, most, ret) && !*rest && *ret))
+	if (!text || (tml_take_decimal(&rest, most, ret) && !*rest && *ret))
 		return NULL;
 	return tml_error_new(TML_ERROR_USAGE, "%s takes a number from 1 to %" PRIu64 ", not '%s'",
 			     tml_flags[flag].name, most, text);
@@ -105,9 +50,9 @@ static struct tml_error *read_request(struct tml_session *session)
 	request->callees_of = tml_args_get(args, TML_FLAG_CALLEES);
 	request->oak_version = tml_args_get(args, TML_FLAG_OAK_VERSION);
 	TML_TRY(tml_read_count(args, TML_FLAG_OPERATIONS, INT64_MAX, &request->operations));
-	TML_TRY(read_ids(args, TML_FLAG_CPU, &session->cpus, &request->cpus));
-	TML_TRY(read_ids(args, TML_FLAG_PID, &session->pids, &request->pids));
-	return read_ids(args, TML_FLAG_TID, &session->tids, &request->tids);
+	TML_TRY(read_ids(session, TML_FLAG_CPU, &request->cpus));
+	TML_TRY(read_ids(session, TML_FLAG_PID, &request->pids));
+	return read_ids(session, TML_FLAG_TID, &request->tids);
 }
 
 static struct tml_error *read_query(struct tml_session *session)
@@ -117,18 +62,14 @@ static struct tml_error *read_query(struct tml_session *session)
 	*query = TML_WHOLE_TABLE;
 	query->columns = tml_args_get(args, TML_FLAG_COLUMNS);
 	query->sort = tml_args_get(args, TML_FLAG_SORT);
-	tml_vec_each(text, &args->values[TML_FLAG_WHERE]) {
-		struct tml_condition condition;
-		TML_TRY(tml_condition_parse(*text, &session->arena, &condition));
-		if (!tml_vec_push(&session->conditions, condition))
-			return tml_error_nomem();
-	}
-	query->conditions = session->conditions.data;
-	query->condition_count = session->conditions.count;
+	struct tml_strings wheres = tml_args_all(args, TML_FLAG_WHERE);
+	TML_TRY(tml_read_conditions(wheres, &session->arena, &session->conditions));
+	query->conditions = session->conditions;
+	query->condition_count = wheres.count;
 
 	const char *limit = tml_args_get(args, TML_FLAG_LIMIT), *rest = limit;
 	if (limit && strcmp(limit, "all") != 0 &&
-	    (!read_number(&rest, UINT64_MAX, &query->limit) || *rest))
+	    (!tml_take_decimal(&rest, UINT64_MAX, &query->limit) || *rest))
 		return tml_error_new(TML_ERROR_USAGE,
 				     "--limit takes a number of rows or 'all', not '%s'", limit);
 	query->request.nests_as_json = session->format == TML_FORMAT_JSON;
@@ -140,7 +81,7 @@ static struct tml_error *read_options(struct tml_session *session)
 	const struct tml_args *args = session->args;
 	uint64_t jobs = 0;
 	TML_TRY(tml_read_count(args, TML_FLAG_JOBS, TML_MAX_JOBS, &jobs));
-	TML_TRY(tml_check_path_maps(strings_of(args, TML_FLAG_PATH_MAP)));
+	TML_TRY(tml_check_path_maps(tml_args_all(args, TML_FLAG_PATH_MAP)));
 	session->options = (struct tml_options){
 		.jobs = (uint32_t)jobs,
 		.salvage = tml_args_get(args, TML_FLAG_SALVAGE) != NULL,
@@ -149,11 +90,11 @@ static struct tml_error *read_options(struct tml_session *session)
 		.monitor = tml_console_monitor(session->console),
 		.metadata = tml_args_get(args, TML_FLAG_METADATA),
 		.arch = tml_args_get(args, TML_FLAG_ARCH),
-		.span_rules = strings_of(args, TML_FLAG_SPAN_RULE),
+		.span_rules = tml_args_all(args, TML_FLAG_SPAN_RULE),
 		.project = tml_args_get(args, TML_FLAG_PROJECT),
-		.energy_logs = strings_of(args, TML_FLAG_ENERGY),
+		.energy_logs = tml_args_all(args, TML_FLAG_ENERGY),
 		.toc = tml_args_get(args, TML_FLAG_TOC),
-		.path_maps = strings_of(args, TML_FLAG_PATH_MAP),
+		.path_maps = tml_args_all(args, TML_FLAG_PATH_MAP),
 		.symfs = tml_args_get(args, TML_FLAG_SYMFS),
 		.kallsyms = tml_args_get(args, TML_FLAG_KALLSYMS),
 		.no_inline = tml_args_get(args, TML_FLAG_NO_INLINE) != NULL,
@@ -243,8 +184,8 @@ struct tml_error *tml_session_follow(struct tml_session *session, const char *ur
 struct tml_error *tml_session_event_request(struct tml_session *session, struct tml_request *ret)
 {
 	*ret = session->query.request;
-	return tml_request_filter_events(ret, session->source, session->conditions.data,
-					 session->conditions.count);
+	return tml_request_filter_events(ret, session->source, session->conditions,
+					 session->query.condition_count);
 }
 
 static struct tml_error *print_text(struct tml_session *session, const struct tml_table *table)
@@ -315,9 +256,5 @@ void tml_session_deinit(struct tml_session *session)
 	if (session->target)
 		close_target(session);
 	tml_source_close(session->source);
-	tml_vec_deinit(&session->conditions);
-	tml_vec_deinit(&session->cpus.list);
-	tml_vec_deinit(&session->pids.list);
-	tml_vec_deinit(&session->tids.list);
 	tml_arena_deinit(&session->arena);
 }

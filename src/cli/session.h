@@ -16,10 +16,6 @@ enum tml_format {
 /** With NULL after the last. */
 extern const char *const tml_format_names[];
 
-struct tml_ids {
-	TML_VEC(int64_t) list;
-};
-
 /** Start from `{ .args = args, .console = console }`. */
 struct tml_session {
 	const struct tml_args *args;
@@ -30,10 +26,8 @@ struct tml_session {
 	struct tml_source *source;
 	struct tml_target *target; /**< See target.h. */
 
-	// Whatever the query points into.
-	TML_VEC(struct tml_condition) conditions;
-	struct tml_ids cpus, pids, tids;
-	struct tml_arena arena;
+	struct tml_condition *conditions; /**< The query's. */
+	struct tml_arena arena;		  /**< Whatever the query points into. */
 };
 
 /** Reads the shared flags, but for the times, which need an input. */

@@ -17,7 +17,7 @@ static struct tml_error *read_opts(struct tml_session *session, struct tml_stat_
 					"rows by socket or by PMU"));
 	if (opts->interval_ns)
 		TML_TRY(tml_args_forbid(session->args, TML_FLAG_REPEAT, "counting at an interval"));
-	if (session->pids.list.count)
+	if (session->query.request.pids.count)
 		TML_TRY(tml_args_forbid(session->args, TML_FLAG_REPEAT,
 					"a process that already runs"));
 	TML_TRY(tml_session_open_target(session));

@@ -8,8 +8,7 @@ static struct tml_error *run(struct tml_session *session, const char *const *ope
 	TML_TRY(tml_table_find("state", &table));
 	TML_TRY(tml_session_open(session, operands[0]));
 	session->query.request.path_glob = count > 1 ? operands[1] : NULL;
-	struct tml_strings at = { session->args->values[TML_FLAG_AT].data,
-				  session->args->values[TML_FLAG_AT].count };
+	struct tml_strings at = tml_args_all(session->args, TML_FLAG_AT);
 	TML_TRY(tml_request_read_instants(&session->query.request, session->source, at,
 					  &session->arena));
 	return tml_session_print(session, table);

@@ -43,8 +43,8 @@ struct tml_error *tml_session_open_target(struct tml_session *session)
 	char *const *command = session->args->command;
 	struct tml_target_spec spec = {
 		.command = command && *command ? command : NULL,
-		.pids = session->pids.list.data,
-		.pid_count = session->pids.list.count,
+		.pids = session->query.request.pids.ids,
+		.pid_count = session->query.request.pids.count,
 	};
 	TML_TRY(tml_session_length(session, TML_FLAG_DURATION, &spec.duration_ns));
 	if (!spec.command && !spec.pid_count)

@@ -1,7 +1,84 @@
 #include "query/asking.h"
 
+#include <ctype.h>
+#include <errno.h>
+
 #include "query/plan.h"
 #include "query/tables.h"
+
+enum {
+	MAX_LISTED_IDS = TML_MAX_CPUS
+};
+
+bool tml_take_decimal(const char **pos, uint64_t most, uint64_t *ret)
+{
+	if (!isdigit((unsigned char)**pos))
+		return false;
+	char *end;
+	errno = 0;
+	*ret = strtoull(*pos, &end, 10);
+	*pos = end;
+	return !errno && *ret <= most;
+}
+
+/** Reads N or N-M, and advances @p pos. */
+static bool take_span(const char **pos, uint64_t *first, uint64_t *last)
+{
+	if (!tml_take_decimal(pos, INT64_MAX, first))
+		return false;
+	*last = *first;
+	if (**pos != '-')
+		return true;
+	(*pos)++;
+	return tml_take_decimal(pos, INT64_MAX, last) && *first <= *last;
+}
+
+struct ids {
+	TML_VEC(int64_t) list;
+};
+
+static struct tml_error *add_ids(const char *taker, const char *text, struct ids *ids)
+{
+	const char *pos = text;
+	do {
+		uint64_t first, last;
+		if (!take_span(&pos, &first, &last) || (*pos && *pos != ','))
+			return tml_error_new(TML_ERROR_USAGE,
+					     "%s takes numbers, such as 3 or 0,2-5, not '%s'",
+					     taker, text);
+		if (last - first >= MAX_LISTED_IDS - ids->list.count)
+			return tml_error_new(TML_ERROR_USAGE,
+					     "%s lists more than %d numbers; use --where", taker,
+					     MAX_LISTED_IDS);
+		for (uint64_t id = first; id <= last; id++) {
+			if (!tml_vec_push(&ids->list, (int64_t)id))
+				return tml_error_nomem();
+		}
+	} while (*pos++);
+	return NULL;
+}
+
+struct tml_error *tml_read_ids(const char *taker, struct tml_strings lists, struct tml_arena *arena,
+			       struct tml_id_list *ret)
+{
+	TML_AUTO(tml_vec_deinit) struct ids ids = { 0 };
+	for (size_t i = 0; i < lists.count; i++)
+		TML_TRY(add_ids(taker, lists.items[i], &ids));
+	ret->count = ids.list.count;
+	ret->ids = tml_arena_copy(arena, ids.list.data, ret->count * sizeof(*ret->ids));
+	return ret->ids ? NULL : tml_error_nomem();
+}
+
+struct tml_error *tml_read_conditions(struct tml_strings texts, struct tml_arena *arena,
+				      struct tml_condition **ret)
+{
+	*ret = tml_arena_array(arena, texts.count, sizeof(**ret));
+	if (!*ret)
+		return tml_error_nomem();
+	for (size_t i = 0; i < texts.count; i++)
+		TML_TRY(tml_condition_parse(texts.items[i], arena, &(*ret)[i]));
+	return NULL;
+}
 
 struct tml_error *tml_check_path_maps(struct tml_strings maps)
 {

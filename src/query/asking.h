@@ -1,4 +1,4 @@
-/** The parts of a question that the command line and the public API both take as text. */
+/** The parts of a question that the command line, the viewer and the public API take as text. */
 #pragma once
 
 #include "model/request.h"
@@ -7,6 +7,17 @@
 
 /** Refuses a path map that is not "FROM=TO". */
 struct tml_error *tml_check_path_maps(struct tml_strings maps);
+
+/** Reads a decimal of at most @p most, and advances @p pos. */
+bool tml_take_decimal(const char **pos, uint64_t most, uint64_t *ret);
+
+/** Joins lists such as "0,2-5" in @p arena. @p taker is the flag or argument, for messages. */
+struct tml_error *tml_read_ids(const char *taker, struct tml_strings lists, struct tml_arena *arena,
+			       struct tml_id_list *ret);
+
+/** Parses each of @p texts into the array @p ret, which lives in @p arena. */
+struct tml_error *tml_read_conditions(struct tml_strings texts, struct tml_arena *arena,
+				      struct tml_condition **ret);
 
 /** Narrows @p request to the range in @p text, if there is one. It sets `is_live` itself. */
 struct tml_error *tml_request_read_range(struct tml_request *request, struct tml_source *source,

@@ -4,10 +4,6 @@
 #include <errno.h>
 #include <inttypes.h>
 
-enum {
-	MAX_IDS = 4096
-};
-
 static bool has_nul(struct tml_text text)
 {
 	return text.size && memchr(text.data, '\0', text.size);
@@ -34,7 +30,6 @@ struct tml_error *tml_params_add(struct tml_params *params, struct tml_text name
 void tml_params_deinit(struct tml_params *params)
 {
 	tml_vec_deinit(&params->list);
-	tml_vec_deinit(&params->conditions);
 	tml_arena_deinit(&params->arena);
 }
 
@@ -113,20 +108,6 @@ struct tml_error *tml_params_int(const struct tml_params *params, const char *na
 {
 	const char *text = tml_params_get(params, name);
 	return text ? parse_int(name, text, least, most, ret) : NULL;
-}
-
-struct tml_error *tml_params_ids(struct tml_params *params, const char *name,
-				 struct tml_id_list *ret)
-{
-	struct tml_strings texts;
-	TML_TRY(tml_params_list(params, name, MAX_IDS, &texts));
-	int64_t *ids = tml_arena_array(&params->arena, texts.count + 1, sizeof(*ids));
-	if (!ids)
-		return tml_error_nomem();
-	for (size_t i = 0; i < texts.count; i++)
-		TML_TRY(parse_int(name, texts.items[i], 0, INT64_MAX, &ids[i]));
-	*ret = (struct tml_id_list){ ids, texts.count };
-	return NULL;
 }
 
 struct tml_error *tml_params_time(const struct tml_params *params, const char *name,

@@ -18,8 +18,7 @@ struct tml_param {
 /** A zeroed one is empty. All that it yields lives as long as it does. */
 struct tml_params {
 	TML_VEC(struct tml_param) list;
-	struct tml_arena arena;			  /**< A route may use it too. */
-	TML_VEC(struct tml_condition) conditions; /**< Which need more alignment than it has. */
+	struct tml_arena arena; /**< A route may use it too. */
 };
 
 /** Copies both texts, which are already decoded. An empty @p value counts as not given. */
@@ -46,10 +45,6 @@ struct tml_error *tml_params_list(struct tml_params *params, const char *name, s
 /** A decimal from @p least to @p most. Leaves @p ret alone if it is not given. */
 struct tml_error *tml_params_int(const struct tml_params *params, const char *name, int64_t least,
 				 int64_t most, int64_t *ret);
-
-/** Decimals between commas. */
-struct tml_error *tml_params_ids(struct tml_params *params, const char *name,
-				 struct tml_id_list *ret);
 
 /**
  * Whole nanoseconds from @p origin_ns, as a time on the input's clock. Leaves @p ret alone if it is

@@ -105,7 +105,7 @@ class Tables(ViewCase):
             ("syscalls", {"begin": 10**9, "end": 2 * 10**9}, "--begin +1s --end +2s"),
             (
                 "wakeups",
-                {"tid": "179,180", "sort": "duration_ns"},
+                {"tid": "179-180", "sort": "duration_ns"},
                 "--tid 179,180 --sort duration_ns",
             ),
             ("threads", {"where": ["tid>170", "name~ch*"]}, "--where tid>170 --where name~ch*"),

@@ -120,7 +120,7 @@ class BadRequests(ServerCase):
             ({"begin": "1.5"}, "whole number"),
             ({"end": 2**63 - 9}, "'end' takes"),
             ({"begin": 5, "end": 5}, "range is empty"),
-            ({"tid": "1,,2"}, "'tid' takes"),
+            ({"tid": "1,,2"}, "tid takes numbers"),
             ({"where": "tid"}, "tid"),
             ({"sort": b"\xff<b>"}, "\ufffd<b>"),
         ]

@@ -1,4 +1,5 @@
 #include "model/cell.h"
+#include "query/asking.h"
 #include "query/registry.h"
 #include "view/routes.h"
 
@@ -18,6 +19,14 @@ static struct tml_error *read_globs(struct tml_params *params, const char *name,
 	return NULL;
 }
 
+static struct tml_error *read_ids(struct tml_params *params, const char *name,
+				  struct tml_id_list *ret)
+{
+	struct tml_strings lists;
+	TML_TRY(tml_params_all(params, name, &lists));
+	return tml_read_ids(name, lists, &params->arena, ret);
+}
+
 static struct tml_error *read_request(struct tml_call *call, struct tml_request *request)
 {
 	struct tml_params *params = call->params;
@@ -26,9 +35,9 @@ static struct tml_error *read_request(struct tml_call *call, struct tml_request 
 	request->callers_of = tml_params_get(params, "callers");
 	request->callees_of = tml_params_get(params, "callees");
 	request->path_glob = tml_params_get(params, "path");
-	TML_TRY(tml_params_ids(params, "cpu", &request->cpus));
-	TML_TRY(tml_params_ids(params, "pid", &request->pids));
-	TML_TRY(tml_params_ids(params, "tid", &request->tids));
+	TML_TRY(read_ids(params, "cpu", &request->cpus));
+	TML_TRY(read_ids(params, "pid", &request->pids));
+	TML_TRY(read_ids(params, "tid", &request->tids));
 	TML_TRY(read_globs(params, "comm", &request->comms));
 	TML_TRY(read_globs(params, "event", &request->names));
 	TML_TRY(read_globs(params, "function", &request->functions));
@@ -39,11 +48,8 @@ static struct tml_error *read_conditions(struct tml_params *params, struct tml_q
 {
 	struct tml_strings texts;
 	TML_TRY(tml_params_all(params, "where", &texts));
-	if (!tml_vec_reserve(&params->conditions, texts.count))
-		return tml_error_nomem();
-	struct tml_condition *conditions = params->conditions.data;
-	for (size_t i = 0; i < texts.count; i++)
-		TML_TRY(tml_condition_parse(texts.items[i], &params->arena, &conditions[i]));
+	struct tml_condition *conditions;
+	TML_TRY(tml_read_conditions(texts, &params->arena, &conditions));
 	query->conditions = conditions;
 	query->condition_count = texts.count;
 	return NULL;
