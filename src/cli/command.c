@@ -33,6 +33,17 @@ bool tml_is_table_name(const char *name)
 	return !err;
 }
 
+struct tml_error *tml_read_table_operand(const char *command, const char *const *operands,
+					 const struct tml_table **ret)
+{
+	const char *name = operands[0], *path = operands[1];
+	if (!tml_is_table_name(name) && tml_is_table_name(path))
+		return tml_error_new(TML_ERROR_USAGE,
+				     "the table comes first; write 'tracemill %s %s %s'", command,
+				     path, name);
+	return tml_table_find(name, ret);
+}
+
 struct tml_error *tml_command_find(const char *name, const struct tml_command **ret)
 {
 	struct tml_suggestion suggestion = { .typed = name };

@@ -41,3 +41,7 @@ const char *tml_pmu_action_name(size_t index);
 
 /** Whether a table is called @p name. */
 bool tml_is_table_name(const char *name);
+
+/** Finds the table of the @p operands "TABLE PATH", and tells if they are the wrong way round. */
+struct tml_error *tml_read_table_operand(const char *command, const char *const *operands,
+					 const struct tml_table **ret);

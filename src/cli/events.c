@@ -1,12 +1,11 @@
 #include "cli/command.h"
 #include "query/live.h"
 #include "query/print_events.h"
-#include "query/registry.h"
+#include "query/tables.h"
 
-static struct tml_error *print_babeltrace(struct tml_session *session,
-					  const struct tml_table *table)
+static struct tml_error *print_babeltrace(struct tml_session *session)
 {
-	TML_TRY(tml_table_check(table, session->source));
+	TML_TRY(tml_table_check(&tml_events_table, session->source));
 	TML_TRY(tml_args_forbid(session->args, TML_FLAG_SORT, "--format babeltrace"));
 	TML_TRY(tml_args_forbid(session->args, TML_FLAG_COLUMNS, "--format babeltrace"));
 	struct tml_request request;
@@ -33,16 +32,14 @@ static struct tml_error *list_sessions(struct tml_session *session, const char *
 static struct tml_error *run(struct tml_session *session, const char *const *operands, size_t count)
 {
 	(void)count;
-	const struct tml_table *table;
-	TML_TRY(tml_table_find("events", &table));
 	const char *path = operands[0];
 	TML_TRY(tml_path_is_live(path) ? tml_session_follow(session, path)
 				       : tml_session_open(session, path));
 	if (!session->source)
 		return list_sessions(session, path);
 	if (session->format == TML_FORMAT_BABELTRACE)
-		return print_babeltrace(session, table);
-	return tml_session_print(session, table);
+		return print_babeltrace(session);
+	return tml_session_print(session, &tml_events_table);
 }
 
 static const struct tml_example examples[] = {

@@ -5,7 +5,6 @@
 #include "cli/paths.h"
 #include "export/export.h"
 #include "query/profiles.h"
-#include "query/registry.h"
 #include "query/tables.h"
 #include "sql/sql.h"
 
@@ -133,18 +132,14 @@ static struct tml_error *write_folder(const struct job *job)
 	return err;
 }
 
-static struct tml_error *choose_table(struct job *job, const char *name, const char *path)
+static struct tml_error *choose_table(struct job *job, const char *const *operands)
 {
 	if (!job->exporter->write_table)
 		return tml_error_new(TML_ERROR_USAGE,
 				     "%s is made from one PATH and no table; add more inputs with "
 				     "--with, and name the output with -o",
 				     job->exporter->name);
-	if (!tml_is_table_name(name) && tml_is_table_name(path))
-		return tml_error_new(TML_ERROR_USAGE,
-				     "the table comes first; write 'tracemill export %s %s'", path,
-				     name);
-	return tml_table_find(name, &job->table);
+	return tml_read_table_operand("export", operands, &job->table);
 }
 
 static struct tml_error *run(struct tml_session *session, const char *const *operands, size_t count)
@@ -158,7 +153,7 @@ static struct tml_error *run(struct tml_session *session, const char *const *ope
 	TML_TRY(tml_exporter_find(format, &job.exporter));
 	TML_TRY(check_flags(session->args, job.exporter));
 	if (count > 1)
-		TML_TRY(choose_table(&job, operands[0], path));
+		TML_TRY(choose_table(&job, operands));
 	bool is_to_file = !tml_is_standard_output(job.output);
 	if (!is_to_file && job.exporter->write_folder)
 		return tml_error_new(TML_ERROR_USAGE, "%s is written as a folder; add -o FOLDER",

@@ -1,13 +1,11 @@
 #include "cli/command.h"
-#include "query/registry.h"
+#include "query/tables.h"
 
 static struct tml_error *run(struct tml_session *session, const char *const *operands, size_t count)
 {
 	(void)count;
-	const struct tml_table *table;
-	TML_TRY(tml_table_find("info", &table));
 	TML_TRY(tml_session_open(session, operands[0]));
-	return tml_session_print(session, table);
+	return tml_session_print(session, &tml_info_table);
 }
 
 static const struct tml_example examples[] = {

@@ -3,6 +3,7 @@
 #include "base/shell.h"
 #include "model/cell.h"
 #include "query/registry.h"
+#include "query/tables.h"
 #include "write/escape.h"
 #include "write/layout.h"
 #include "write/text.h"
@@ -50,13 +51,12 @@ static bool add_row(struct overview *overview, const struct tml_cell *row)
 	       tml_intern_add(&overview->commands, tml_cell_as_text(&row[COMMAND]));
 }
 
-static struct tml_error *read_overview(struct tml_session *session, const struct tml_table *table,
-				       struct overview *overview)
+static struct tml_error *read_overview(struct tml_session *session, struct overview *overview)
 {
 	struct tml_query query = session->query;
 	query.columns = "topic,finding,command";
 	TML_AUTO(tml_cursor_drop) struct tml_cursor *cursor = NULL;
-	TML_TRY(tml_query_run(&query, table, session->source, &cursor));
+	TML_TRY(tml_query_run(&query, &tml_overview_table, session->source, &cursor));
 	TML_AUTO(tml_rows_deinit) struct tml_rows rows = { 0 };
 	do {
 		TML_TRY(tml_cursor_next(cursor, &rows));
@@ -150,11 +150,10 @@ static struct tml_error *put_commands(struct tml_session *session, const struct 
 	return NULL;
 }
 
-struct tml_error *tml_print_overview(struct tml_session *session, const struct tml_table *table,
-				     const char *path)
+struct tml_error *tml_print_overview(struct tml_session *session, const char *path)
 {
 	TML_AUTO(overview_deinit) struct overview overview = { 0 };
-	TML_TRY(read_overview(session, table, &overview));
+	TML_TRY(read_overview(session, &overview));
 	if (!overview.findings.count)
 		tml_buf_puts(&session->console->out.buf, TML_NO_ROWS_LINE);
 	size_t margin = 0;

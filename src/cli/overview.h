@@ -4,8 +4,7 @@
 #include "cli/session.h"
 
 /** Prints the findings under their topics, then the commands to run next on @p path. */
-struct tml_error *tml_print_overview(struct tml_session *session, const struct tml_table *table,
-				     const char *path);
+struct tml_error *tml_print_overview(struct tml_session *session, const char *path);
 
 /**
  * Prints a line to paste into a shell: @p command with @p path for its PATH, and the session's

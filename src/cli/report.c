@@ -2,33 +2,26 @@
 
 #include "cli/command.h"
 #include "cli/overview.h"
-#include "query/registry.h"
+#include "query/tables.h"
 
 static struct tml_error *report_overview(struct tml_session *session, const char *path)
 {
 	if (access(path, F_OK) != 0 && tml_is_table_name(path))
 		return tml_error_new(TML_ERROR_USAGE,
 				     "PATH is missing; write 'tracemill report %s PATH'", path);
-	const struct tml_table *table;
-	TML_TRY(tml_table_find("overview", &table));
 	TML_TRY(tml_session_open(session, path));
 	if (tml_session_is_free_form(session))
-		return tml_print_overview(session, table, path);
-	return tml_session_print(session, table);
+		return tml_print_overview(session, path);
+	return tml_session_print(session, &tml_overview_table);
 }
 
 static struct tml_error *run(struct tml_session *session, const char *const *operands, size_t count)
 {
 	if (count == 1)
 		return report_overview(session, operands[0]);
-	const char *name = operands[0], *path = operands[1];
-	if (!tml_is_table_name(name) && tml_is_table_name(path))
-		return tml_error_new(TML_ERROR_USAGE,
-				     "the table comes first; write 'tracemill report %s %s'", path,
-				     name);
 	const struct tml_table *table;
-	TML_TRY(tml_table_find(name, &table));
-	TML_TRY(tml_session_open(session, path));
+	TML_TRY(tml_read_table_operand("report", operands, &table));
+	TML_TRY(tml_session_open(session, operands[1]));
 	return tml_session_print(session, table);
 }
 

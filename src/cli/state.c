@@ -1,17 +1,15 @@
 #include "cli/command.h"
+#include "kernel/tables.h"
 #include "query/asking.h"
-#include "query/registry.h"
 
 static struct tml_error *run(struct tml_session *session, const char *const *operands, size_t count)
 {
-	const struct tml_table *table;
-	TML_TRY(tml_table_find("state", &table));
 	TML_TRY(tml_session_open(session, operands[0]));
 	session->query.request.path_glob = count > 1 ? operands[1] : NULL;
 	struct tml_strings at = tml_args_all(session->args, TML_FLAG_AT);
 	TML_TRY(tml_request_read_instants(&session->query.request, session->source, at,
 					  &session->arena));
-	return tml_session_print(session, table);
+	return tml_session_print(session, &tml_state_table);
 }
 
 static const struct tml_example examples[] = {

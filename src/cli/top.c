@@ -1,17 +1,15 @@
 #include "cli/command.h"
+#include "profile/tables.h"
 #include "query/asking.h"
-#include "query/registry.h"
 
 static struct tml_error *run(struct tml_session *session, const char *const *operands, size_t count)
 {
 	(void)count;
-	const struct tml_table *table;
-	TML_TRY(tml_table_find("top", &table));
 	struct tml_query *query = &session->query;
 	if (!query->sort)
 		query->sort = tml_request_order(&query->request);
 	TML_TRY(tml_session_open(session, operands[0]));
-	return tml_session_print(session, table);
+	return tml_session_print(session, &tml_top_table);
 }
 
 static const struct tml_example examples[] = {
