@@ -94,7 +94,7 @@ static void put_choice(struct tml_session *session, const struct tml_span_choice
 	if (span->allowed_count > 1)
 		put_line(session, "It is the slowest of %s.",
 			 tml_count_label(span->allowed_count).text);
-	const struct tml_chosen_span *typical = &span->typical;
+	const struct tml_kept_span *typical = &span->typical;
 	if (has_typical)
 		put_line(session, "The median of all %s is %s, which took %s.",
 			 tml_count_label(span->count).text, typical->label,

@@ -3,7 +3,6 @@
 #include <endian.h>
 
 #include "base/suggest.h"
-#include "kernel/spans/store.h"
 #include "kernel/tables.h"
 #include "model/cell.h"
 #include "query/sorter.h"
@@ -48,14 +47,6 @@ static struct tml_error *match_name(const struct tml_source *source, const char 
 	return tml_suggestion_add(&suggestion, err, "'report span-latency' lists their names");
 }
 
-static struct tml_error *keep(const struct tml_stored_span *span, struct tml_arena *arena,
-			      struct tml_chosen_span *ret)
-{
-	*ret = (struct tml_chosen_span){ span->tid, span->start_ns, span->end_ns,
-					 tml_span_label(span, arena) };
-	return ret->label ? NULL : tml_error_nomem();
-}
-
 static struct tml_condition against_zero(const char *column, enum tml_operator op)
 {
 	return (struct tml_condition){ column, op, "0", .is_number = true, .is_integer = true };
@@ -67,7 +58,8 @@ static struct tml_error *keep_slowest(const struct tml_cell *row, struct tml_spa
 	choice->name = tml_arena_copy(&choice->arena, name.data, name.size);
 	const struct tml_stored_span span = { (int32_t)row[TID].i, row[START].i, row[END].i,
 					      choice->name, tml_cell_as_text(&row[KEY]) };
-	return span.name ? keep(&span, &choice->arena, &choice->slowest) : tml_error_nomem();
+	return span.name ? tml_span_keep(&span, &choice->arena, &choice->slowest)
+			 : tml_error_nomem();
 }
 
 /** Filters may ask for any field, which only the trace has. So this takes a pass over it. */
@@ -143,7 +135,7 @@ static struct tml_error *rank(void *context, const struct tml_stored_span *span)
 }
 
 static struct tml_error *keep_ranked(struct tml_text record, struct tml_span_choice *choice,
-				     struct tml_chosen_span *ret)
+				     struct tml_kept_span *ret)
 {
 	struct sort_key key;
 	memcpy(&key, record.data, sizeof(key));
@@ -154,7 +146,7 @@ static struct tml_error *keep_ranked(struct tml_text record, struct tml_span_cho
 					      choice->name,
 					      { record.data + sizeof(key),
 						record.size - sizeof(key) } };
-	return keep(&span, &choice->arena, ret);
+	return tml_span_keep(&span, &choice->arena, ret);
 }
 
 /** Picks the median of the spans with the choice's name, and the slowest if it has none yet. */
@@ -224,7 +216,8 @@ static struct tml_error *keep_if_sought(void *context, const struct tml_stored_s
 		return NULL;
 	choice->name = tml_arena_printf(&choice->arena, "%s", span->name);
 	choice->allowed_count = 1;
-	return choice->name ? keep(span, &choice->arena, &choice->slowest) : tml_error_nomem();
+	return choice->name ? tml_span_keep(span, &choice->arena, &choice->slowest)
+			    : tml_error_nomem();
 }
 
 struct tml_error *tml_span_choose_at(struct tml_source *source, int64_t tid, struct tml_range range,

@@ -1,20 +1,15 @@
 /** Picks the slowest span of a name, and a typical one to set beside it. */
 #pragma once
 
+#include "kernel/spans/store.h"
 #include "query/query.h"
-
-struct tml_chosen_span {
-	int32_t tid;
-	int64_t start_ns, end_ns;
-	const char *label; /**< Its name and its key, if it has one: "app:request id=57". */
-};
 
 struct tml_span_choice {
 	const char *name; /**< In full. */
 	/** Among those that the query allows. */
-	struct tml_chosen_span slowest;
+	struct tml_kept_span slowest;
 	/** The median of all that have its name, whatever the query. It may be the slowest. */
-	struct tml_chosen_span typical;
+	struct tml_kept_span typical;
 	uint64_t allowed_count, count; /**< Of the spans among which each was chosen. */
 	struct tml_arena arena;
 };

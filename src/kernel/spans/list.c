@@ -1,18 +1,16 @@
 #include "kernel/spans/list.h"
 
-#include "kernel/spans/store.h"
-
 static struct tml_error *add(void *context, const struct tml_stored_span *span)
 {
 	struct tml_span_list *list = context;
-	const struct tml_listed_span listed = { span->tid, span->start_ns, span->end_ns,
-						tml_span_label(span, &list->arena) };
-	return listed.label && tml_vec_push(&list->spans, listed) ? NULL : tml_error_nomem();
+	struct tml_kept_span kept;
+	TML_TRY(tml_span_keep(span, &list->arena, &kept));
+	return tml_vec_push(&list->spans, kept) ? NULL : tml_error_nomem();
 }
 
 static int compare_spans(const void *left, const void *right)
 {
-	const struct tml_listed_span *a = left, *b = right;
+	const struct tml_kept_span *a = left, *b = right;
 	if (a->tid != b->tid)
 		return TML_COMPARE(a->tid, b->tid);
 	if (a->start_ns != b->start_ns)
@@ -27,7 +25,7 @@ static void keep_outermost(struct tml_span_list *list)
 	tml_vec_sort(&list->spans, compare_spans);
 	size_t count = 0;
 	tml_vec_each(span, &list->spans) {
-		const struct tml_listed_span *last = count ? &list->spans.data[count - 1] : NULL;
+		const struct tml_kept_span *last = count ? &list->spans.data[count - 1] : NULL;
 		if (last && last->tid == span->tid)
 			span->start_ns = TML_MAX(span->start_ns, last->end_ns);
 		if (span->start_ns < span->end_ns)
@@ -47,13 +45,13 @@ struct tml_error *tml_span_list_read(struct tml_source *source, struct tml_range
 	return NULL;
 }
 
-const struct tml_listed_span *tml_span_list_find(const struct tml_span_list *list, int32_t tid,
-						 int64_t time_ns)
+const struct tml_kept_span *tml_span_list_find(const struct tml_span_list *list, int32_t tid,
+					       int64_t time_ns)
 {
 	size_t low = 0, high = list->spans.count;
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
-		const struct tml_listed_span *span = &list->spans.data[middle];
+		const struct tml_kept_span *span = &list->spans.data[middle];
 		if (span->tid < tid || (span->tid == tid && span->end_ns <= time_ns))
 			low = middle + 1;
 		else

@@ -1,18 +1,13 @@
 /** The spans of a stretch of time, kept in memory to say what a thread was working on. */
 #pragma once
 
+#include "kernel/spans/store.h"
 #include "model/request.h"
 #include "model/source.h"
 
-struct tml_listed_span {
-	int32_t tid;
-	int64_t start_ns, end_ns;
-	const char *label; /**< Its name and its key, if it has one: "app:request id=57". */
-};
-
 /** A zeroed one is empty. */
 struct tml_span_list {
-	TML_VEC(struct tml_listed_span) spans; /**< By TID, then start. No two overlap. */
+	TML_VEC(struct tml_kept_span) spans; /**< By TID, then start. No two overlap. */
 	struct tml_arena arena;
 };
 
@@ -21,7 +16,7 @@ struct tml_error *tml_span_list_read(struct tml_source *source, struct tml_range
 				     struct tml_span_list *ret);
 
 /** The span that holds the thread at @p time_ns, or else its next one, or else NULL. */
-const struct tml_listed_span *tml_span_list_find(const struct tml_span_list *list, int32_t tid,
-						 int64_t time_ns);
+const struct tml_kept_span *tml_span_list_find(const struct tml_span_list *list, int32_t tid,
+					       int64_t time_ns);
 
 void tml_span_list_deinit(struct tml_span_list *list);

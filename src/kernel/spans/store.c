@@ -139,8 +139,12 @@ struct tml_error *tml_span_store_query(struct tml_span_store *store, struct tml_
 				     (struct tml_occurrence_visitor){ visit, &query });
 }
 
-const char *tml_span_label(const struct tml_stored_span *span, struct tml_arena *arena)
+struct tml_error *tml_span_keep(const struct tml_stored_span *span, struct tml_arena *arena,
+				struct tml_kept_span *ret)
 {
-	return tml_arena_printf(arena, "%s%s%.*s", span->name, span->key.size ? " " : "",
-				(int)span->key.size, span->key.data);
+	const char *label =
+		tml_arena_printf(arena, "%s%s%.*s", span->name, span->key.size ? " " : "",
+				 (int)span->key.size, span->key.data);
+	*ret = (struct tml_kept_span){ span->tid, span->start_ns, span->end_ns, label };
+	return label ? NULL : tml_error_nomem();
 }

@@ -38,5 +38,12 @@ struct tml_span_visitor {
 struct tml_error *tml_span_store_query(struct tml_span_store *store, struct tml_range range,
 				       struct tml_span_visitor visitor);
 
-/** Its name and its key, if it has one: "app:request id=57". NULL if memory is short. */
-const char *tml_span_label(const struct tml_stored_span *span, struct tml_arena *arena);
+/** A span that outlasts its visit. */
+struct tml_kept_span {
+	int32_t tid;
+	int64_t start_ns, end_ns;
+	const char *label; /**< Its name and its key, if it has one: "app:request id=57". */
+};
+
+struct tml_error *tml_span_keep(const struct tml_stored_span *span, struct tml_arena *arena,
+				struct tml_kept_span *ret);

@@ -231,7 +231,7 @@ static struct tml_error *explain(struct tml_path *path, struct tml_segment *segm
 
 static void cut_by_span(const struct tml_path *path, struct tml_segment *segment)
 {
-	const struct tml_listed_span *span =
+	const struct tml_kept_span *span =
 		tml_span_list_find(&path->spans, segment->link.tid, segment->start_ns);
 	if (!span)
 		return;

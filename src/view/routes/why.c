@@ -66,7 +66,7 @@ struct tml_error *tml_answer_why(struct tml_call *call)
 	tml_json_open_object(call->json, NULL);
 	TML_TRY(put_path(call, "subject", tid, range, span.slowest.label));
 	tml_json_put_uint(call->json, "span_count", span.count);
-	const struct tml_chosen_span *typical = &span.typical;
+	const struct tml_kept_span *typical = &span.typical;
 	if (tml_span_choice_has_typical(&span))
 		TML_TRY(put_path(call, "typical", typical->tid,
 				 (struct tml_range){ typical->start_ns, typical->end_ns },
