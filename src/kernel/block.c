@@ -9,7 +9,6 @@
 enum {
 	SECTOR_SIZE = 512,
 	MINOR_BITS = 20,
-	IN_INTERRUPT = 0x08 | 0x10, // of `common_flags`
 };
 
 // The fields of the taps.
@@ -168,7 +167,8 @@ static struct tml_submitter submitter_of(struct tml_block_pass *self,
 	int32_t tid = fields[TID]    ? (int32_t)fields[TID]->i
 		      : cpu->current ? cpu->current->handle
 				     : 0;
-	if (tid <= 0 || cpu->open_count || (fields[FLAGS] && fields[FLAGS]->u & IN_INTERRUPT))
+	if (tid <= 0 || cpu->open_count ||
+	    (fields[FLAGS] && fields[FLAGS]->u & (TML_IN_HARD_IRQ | TML_IN_SOFTIRQ)))
 		return nobody_on(cpu);
 	const struct tml_thread *thread = tml_machine_thread(m, tid);
 	int32_t pid = thread ? thread->pid : TML_UNKNOWN_ID;

@@ -91,8 +91,7 @@ enum field_flag {
 	WOKEN_NAME = 1 << 7, // only if those are wanted
 };
 
-#define WAKE_OPS (TML_OPS(WAKING) | TML_OPS(WAKEUP) | TML_OPS(WAKEUP_NEW))
-#define TASK_OPS (WAKE_OPS | TML_OPS(MIGRATE) | TML_OPS(SET_PRIO) | TML_OPS(FREE))
+#define TASK_OPS (TML_WAKE_OPS | TML_OPS(MIGRATE) | TML_OPS(SET_PRIO) | TML_OPS(FREE))
 #define VECTOR_OPS (TML_OPS(VECTOR_ENTRY) | TML_OPS(VECTOR_EXIT))
 #define SOFTIRQ_OPS (TML_OPS(SOFTIRQ_RAISE) | TML_OPS(SOFTIRQ_ENTRY) | TML_OPS(SOFTIRQ_EXIT))
 
@@ -127,11 +126,11 @@ static const struct wanted_field linux_fields[] = {
 	{ TML_OPS(SWITCH), TML_SWITCH_NEXT_COMM, { "next_comm" }, OPTIONAL | TEXT },
 	{ TML_OPS(SWITCH), TML_SWITCH_PREV_PID, { "pid" }, OPTIONAL | CONTEXT | TRACEPOINT },
 	{ TASK_OPS, TML_TASK_TID, { "tid", "pid" }, 0 },
-	{ WAKE_OPS, TML_TASK_PRIO, { "prio" }, OPTIONAL },
-	{ WAKE_OPS, TML_TASK_CPU, { "target_cpu" }, OPTIONAL },
-	{ WAKE_OPS, TML_TASK_EMITTER, { "tid" }, OPTIONAL | CONTEXT | TRACEPOINT },
-	{ WAKE_OPS, TML_TASK_FLAGS, { "common_flags" }, OPTIONAL | CONTEXT | TRACEPOINT },
-	{ WAKE_OPS, TML_TASK_COMM, { "comm" }, OPTIONAL | TEXT | WOKEN_NAME },
+	{ TML_WAKE_OPS, TML_TASK_PRIO, { "prio" }, OPTIONAL },
+	{ TML_WAKE_OPS, TML_TASK_CPU, { "target_cpu" }, OPTIONAL },
+	{ TML_WAKE_OPS, TML_TASK_EMITTER, { "tid" }, OPTIONAL | CONTEXT | TRACEPOINT },
+	{ TML_WAKE_OPS, TML_TASK_FLAGS, { "common_flags" }, OPTIONAL | CONTEXT | TRACEPOINT },
+	{ TML_WAKE_OPS, TML_TASK_COMM, { "comm" }, OPTIONAL | TEXT | WOKEN_NAME },
 	{ TML_OPS(MIGRATE), TML_TASK_CPU, { "dest_cpu" }, 0 },
 	{ TML_OPS(SET_PRIO), TML_TASK_PRIO, { "newprio" }, 0 },
 	{ TML_OPS(FORK), TML_FORK_PARENT_TID, { "parent_tid", "parent_pid" }, 0 },
@@ -343,7 +342,7 @@ static struct tml_error *bind_class(struct binder *binder, const struct tml_even
 	dialect->calls_name_thread |=
 		TML_CALL_OPS >> binding.op & 1 && tml_binding_has(&binding, TML_CALL_TID);
 	dialect->wakes_have_flags |=
-		WAKE_OPS >> binding.op & 1 && tml_binding_has(&binding, TML_TASK_FLAGS);
+		TML_WAKE_OPS >> binding.op & 1 && tml_binding_has(&binding, TML_TASK_FLAGS);
 	if (binding.op == TML_KOP_SWITCH)
 		dialect->prev_state = tml_class_field(class, TML_SCOPE_PAYLOAD, "prev_state").type;
 	dialect->bindings[class_id] = binding;

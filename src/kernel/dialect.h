@@ -45,6 +45,7 @@ enum tml_kernel_op {
 #define TML_OPS(name) (UINT32_C(1) << TML_KOP_##name)
 #define TML_ALL_OPS (TML_OPS(COUNT) - 2)
 #define TML_CALL_OPS (TML_OPS(CALL_ENTRY) | TML_OPS(CALL_EXIT))
+#define TML_WAKE_OPS (TML_OPS(WAKING) | TML_OPS(WAKEUP) | TML_OPS(WAKEUP_NEW))
 #define TML_FOLLOWED_OPS                                                             \
 	(TML_OPS(ARRIVE) | TML_OPS(FOUND_RUNNING) | TML_OPS(LEAVE) | TML_OPS(EXIT) | \
 	 TML_OPS(RENAME) | TML_OPS(PEND) | TML_OPS(ABORT))
@@ -67,6 +68,12 @@ enum { TML_INTERRUPT_NUMBER, TML_INTERRUPT_NAME };
 enum { TML_FREQUENCY_KHZ, TML_FREQUENCY_CPU };
 enum { TML_FOLLOWED_TID, TML_FOLLOWED_PID, TML_FOLLOWED_PREEMPTED, TML_FOLLOWED_COMM };
 // clang-format on
+
+/** Bits of `common_flags`, which perf's and ftrace's events have. */
+enum {
+	TML_IN_HARD_IRQ = 0x08,
+	TML_IN_SOFTIRQ = 0x10,
+};
 
 /** What one class means. */
 struct tml_binding {

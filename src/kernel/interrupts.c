@@ -160,7 +160,7 @@ static void set_status(struct tml_machine *m, struct tml_cpu *cpu, struct tml_ha
 	line->cpus_in[handler->status]--;
 	line->cpus_in[status]++;
 	handler->status = status;
-	if (!m->spec.history)
+	if (!handler->track)
 		return;
 	bool shows_cpu = line->kind != TML_LINE_SOFTIRQ && status == TML_SOFTIRQ_RUNNING;
 	tml_record(m, handler->track, shows_cpu ? tml_number_value(cpu->id) : status);

@@ -448,15 +448,11 @@ void tml_follow_context(struct tml_machine *m, struct tml_kernel_event event)
 /** The interrupt in which @p event came, or NULL. Its flags tell of one that was not traced. */
 static const struct tml_line *line_around(struct tml_kernel_event event)
 {
-	enum {
-		IN_HARD_IRQ = 0x08,
-		IN_SOFTIRQ = 0x10
-	};
 	const struct tml_line *line = tml_open_line(event.cpu);
 	uint64_t flags = tml_event_has(event, TML_TASK_FLAGS) ? event.values[TML_TASK_FLAGS].u : 0;
-	if (flags & IN_HARD_IRQ && (!line || line->kind == TML_LINE_SOFTIRQ))
+	if (flags & TML_IN_HARD_IRQ && (!line || line->kind == TML_LINE_SOFTIRQ))
 		return &tml_untraced_lines[TML_LINE_IRQ];
-	return flags & IN_SOFTIRQ && !line ? &tml_untraced_lines[TML_LINE_SOFTIRQ] : line;
+	return flags & TML_IN_SOFTIRQ && !line ? &tml_untraced_lines[TML_LINE_SOFTIRQ] : line;
 }
 
 /** Never the thread that an interrupt happened to land on. */

@@ -7,7 +7,6 @@
 #define IDENTITY_OPS                                                                       \
 	(TML_OPS(FORK) | TML_OPS(EXEC) | TML_OPS(FREE) | TML_OPS(DUMP) | TML_OPS(RENAME) | \
 	 TML_OPS(RECORD))
-#define WAKE_OPS (TML_OPS(WAKING) | TML_OPS(WAKEUP) | TML_OPS(WAKEUP_NEW))
 #define SWITCH_OPS (TML_OPS(SWITCH) | TML_OPS(ARRIVE) | TML_OPS(LEAVE))
 
 /** What the last events of each kind said. */
@@ -84,7 +83,7 @@ static struct tml_error *tap_wakes(struct tml_dumper *self, const struct tml_sou
 {
 	const struct tml_tap tap = { on_wake, self, .fields = { { "comm", TML_TAP_TEXT } } };
 	for (size_t i = 0; i < source->class_count; i++) {
-		if (WAKE_OPS >> tml_machine_binding(self->machine, i)->op & 1)
+		if (TML_WAKE_OPS >> tml_machine_binding(self->machine, i)->op & 1)
 			TML_TRY(tml_machine_tap(self->machine, source, i, &tap));
 	}
 	return NULL;

@@ -272,21 +272,6 @@ static void on_thread(void *context, const struct tml_thread *thread)
 	free(life);
 }
 
-static struct tml_error *run(struct recorder *self, struct tml_source *source)
-{
-	struct tml_machine *m = self->machine;
-	TML_AUTO(tml_scan_drop) struct tml_scan *scan = NULL;
-	const struct tml_lanes_spec lanes = { m->dialect.selections, .range = TML_ALL_TIME };
-	TML_TRY(tml_scan_open(source, &lanes, "indexing", &scan));
-	for (struct tml_event_run run = { .count = 1 }; run.count;) {
-		TML_TRY(tml_scan_next(scan, &run));
-		if (run.count && run.events[0]->time_ns > m->now_ns)
-			TML_TRY(tml_history_writer_advance(self->writer, run.events[0]->time_ns));
-		TML_TRY(tml_machine_apply(m, run));
-	}
-	return NULL;
-}
-
 static struct tml_error *record(struct tml_source *source, struct tml_history_writer *writer,
 				struct tml_intern *ret_names)
 {
@@ -297,13 +282,15 @@ static struct tml_error *record(struct tml_source *source, struct tml_history_wr
 		.range = TML_ALL_TIME,
 		.observer = { &self, on_slice, .on_thread = on_thread, .on_change = on_change,
 			      .on_doubt = on_doubt, .on_wake = on_wake },
+		.history = writer,
+		.unrecorded = UINT32_MAX, // it only moves the writer's time on
 	};
 	TML_TRY(tml_machine_create(source, &spec, &self.machine));
 	TML_TRY(tml_dialect_require(&self.machine->dialect, source, TML_NEED_WAKEUPS));
 	TML_TRY(tml_clues_attach(&self.clues, self.machine, source));
 	tml_clues_warn(&self.clues, source);
 	TML_TRY(tml_objects_create(self.machine, source, &self.objects));
-	TML_TRY(run(&self, source));
+	TML_TRY(tml_machine_run(self.machine, source, TML_ALL_TIME, "indexing"));
 	tml_machine_warn(self.machine, &source->options.monitor);
 	*ret_names = self.machine->names;
 	self.machine->names = (struct tml_intern){ 0 };
