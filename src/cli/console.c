@@ -197,7 +197,6 @@ void tml_console_redirect(struct tml_console *console, int fd, const char *name)
 void tml_console_restart(struct tml_console *console)
 {
 	tml_intern_deinit(&console->warnings);
-	console->warnings = (struct tml_intern){ 0 };
 	console->allows_bar = obeys_escapes(STDERR_FILENO);
 	console->next_bar_ns = now_ns() + BAR_DELAY_NS;
 	if (console->is_terminal) // which may have been resized

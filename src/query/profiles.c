@@ -11,7 +11,8 @@
 #include "read/v8/reader.h"
 #include "read/xctrace/reader.h"
 
-const struct tml_profile_format *const tml_profile_formats[] = {
+// The only lists of these formats. The first that is sure wins.
+static const struct tml_profile_format *const profile_formats[] = {
 	&tml_perf_format,
 	&tml_trace_dat_format,
 	&tml_oak_format,
@@ -25,7 +26,7 @@ const struct tml_profile_format *const tml_profile_formats[] = {
 	NULL,
 };
 
-const struct tml_profile_format *const tml_energy_formats[] = { &tml_energy_log_format, NULL };
+static const struct tml_profile_format *const energy_formats[] = { &tml_energy_log_format, NULL };
 
 enum {
 	MAX_LISTED_FILES = 10
@@ -70,7 +71,7 @@ static const struct tml_profile_format *sure_format(const struct tml_file *file)
 		tml_content_open(file, 2 * TML_SNIFF_SIZE, &(struct tml_monitor){ 0 }, &content));
 	struct choice choice = { 0 };
 	if (content.fd >= 0)
-		tml_error_destroy(sniff(&content, tml_profile_formats, &choice));
+		tml_error_destroy(sniff(&content, profile_formats, &choice));
 	return choice.match == TML_MATCH_SURE ? choice.format : NULL;
 }
 
@@ -152,7 +153,7 @@ static struct tml_error *add_run(struct loader *self, const struct tml_file *fil
 	struct tml_source *source = self->source;
 	TML_AUTO(tml_content_close) struct tml_content content = TML_NO_CONTENT;
 	const struct tml_profile_format *format;
-	TML_TRY(open_file(self, file, tml_profile_formats, &content, &format));
+	TML_TRY(open_file(self, file, profile_formats, &content, &format));
 	*ret_is_profile = format;
 	if (!format)
 		return NULL;
@@ -192,7 +193,7 @@ static struct tml_error *add_energy_log(const struct loader *self, const char *p
 	TML_AUTO(tml_content_close) struct tml_content content = TML_NO_CONTENT;
 	const struct tml_profile_format *format = NULL;
 	if (input->file_count == 1)
-		TML_TRY(open_file(self, input->files, tml_energy_formats, &content, &format));
+		TML_TRY(open_file(self, input->files, energy_formats, &content, &format));
 	if (!format)
 		return tml_error_new(TML_ERROR_FORMAT,
 				     "%s: this is no energy log; give one .mcollection, or the "

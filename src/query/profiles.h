@@ -4,10 +4,6 @@
 #include "model/format.h"
 #include "model/source.h"
 
-/** The only lists of these formats, with NULL after the last. The first that is sure wins. */
-extern const struct tml_profile_format *const tml_profile_formats[];
-extern const struct tml_profile_format *const tml_energy_formats[];
-
 /**
  * Each of @p paths, from which @p input was listed, is a run; or the only one is a file of events.
  * @param[out] ret NULL if one of them holds no profile. Its index is then in @p ret_barren.

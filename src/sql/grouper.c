@@ -112,7 +112,6 @@ static struct tml_error *empty_buckets(struct tml_sql_grouper *self)
 		TML_TRY(empty_bucket(self, id));
 	self->buckets.count = self->bucketed_bytes = 0;
 	tml_intern_deinit(&self->keys);
-	self->keys = (struct tml_intern){ 0 };
 	return NULL;
 }
 

@@ -1,4 +1,5 @@
 #include "model/cell.h"
+#include "model/rows.h"
 #include "query/diff/join_input.h"
 #include "query/diff/matcher.h"
 #include "query/pack.h"
@@ -179,14 +180,8 @@ static void keep_row(struct tml_join_input *input, const struct tml_cell *row)
 		input->is_filled[i] |= row[i].present;
 	}
 	input->has_rows = true;
-	if (!has_figure || !tml_plan_allows(&input->plan, columns, row))
-		return;
-	tml_rows_add(rows, row);
-	for (size_t i = 0; i < rows->width && !rows->failed; i++) {
-		if (row[i].present && columns[i].kind == TML_COLUMN_TEXT)
-			tml_rows_at(rows, rows->count - 1)[i] =
-				tml_rows_copy(rows, tml_cell_as_text(&row[i]));
-	}
+	if (has_figure && tml_plan_allows(&input->plan, columns, row))
+		tml_rows_keep(rows, columns, row);
 }
 
 static struct tml_error *read_input(struct tml_join_input *input)

@@ -4,7 +4,7 @@
 
 #include "write/fields.h"
 
-enum tml_column_kind tml_field_kind(const struct tml_type *type)
+static enum tml_column_kind kind_of(const struct tml_type *type)
 {
 	switch (type->kind) {
 	case TML_TYPE_UINT:
@@ -18,7 +18,7 @@ enum tml_column_kind tml_field_kind(const struct tml_type *type)
 	case TML_TYPE_VARIANT:
 		return TML_COLUMN_MIXED;
 	case TML_TYPE_OPTIONAL:
-		return tml_field_kind(type->element);
+		return kind_of(type->element);
 	default:
 		return TML_COLUMN_TEXT;
 	}
@@ -64,7 +64,7 @@ struct tml_cell tml_field_cell(const struct tml_type *type, const union tml_valu
 
 static struct tml_column column_of(const struct tml_type *type, const char *name)
 {
-	enum tml_column_kind kind = tml_field_kind(type);
+	enum tml_column_kind kind = kind_of(type);
 	bool is_address = kind == TML_COLUMN_COUNT && type->base == 16;
 	return (struct tml_column){ name, kind, is_address ? TML_COLUMN_ADDRESS : 0, NULL };
 }

@@ -41,9 +41,6 @@ struct tml_error *tml_event_columns_init(struct tml_event_columns *ret,
 
 void tml_event_columns_deinit(struct tml_event_columns *columns);
 
-/** The kind of column that holds a field of @p type. */
-enum tml_column_kind tml_field_kind(const struct tml_type *type);
-
 /**
  * The cell of a field, with its kind stated. Arrays and structures are JSON, and blobs hexadecimal.
  * @param scratch Room in which to write those.
