@@ -197,8 +197,8 @@ static const char everywhere[] =
 
 static const struct tml_call_names lists[] = {
 	{ "x86_64", { x86_64, x86_32 } },	 { "i386", { x86_32, x86_64 } },
-	{ "i686", { x86_32, x86_64 } },		 { "aarch64", .lists = { generic } },
-	{ "arm64", .lists = { generic } },	 { "riscv64", .lists = { generic } },
+	{ "i686", { x86_32, x86_64 } },		 { "aarch64", { generic, arm } },
+	{ "arm64", { generic, arm } },		 { "riscv64", .lists = { generic } },
 	{ "loongarch64", .lists = { generic } }, { "arm", .lists = { arm } },
 };
 

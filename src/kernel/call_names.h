@@ -9,7 +9,7 @@
 
 struct tml_call_names {
 	const char *arch; /**< How what `uname -m` prints starts. */
-	/** Its own; then that of programs of the other width, if their exec shows it, or NULL. */
+	/** Its own; then that of programs of the other width, or NULL. */
 	const char *lists[2];
 };
 

@@ -20,11 +20,15 @@ uint32_t tml_machine_intern(struct tml_machine *m, struct tml_text text)
 	return 0;
 }
 
-static uint32_t name_call(struct tml_machine *m, bool is_other_width, int64_t number)
+static uint32_t name_call(struct tml_machine *m, const struct tml_thread *thread, int64_t number)
 {
+	bool is_other_width = thread && thread->is_other_width;
 	const struct tml_call_names *names = tml_call_names_of(&m->dialect);
 	m->lacks_call_names = !names;
 	struct tml_text name = tml_call_name(names ? names->lists[is_other_width] : NULL, number);
+	if (names && !name.size && thread && !m->misread_tid &&
+	    tml_call_name(names->lists[!is_other_width], number).size)
+		m->misread_tid = thread->tid;
 	char text[32];
 	snprintf(text, sizeof(text), "syscall_%" PRId64, number);
 	uint32_t id = tml_machine_intern(m, name.size ? name : tml_text_of(text));
@@ -38,7 +42,7 @@ uint32_t tml_machine_call_name(struct tml_machine *m, const struct tml_thread *t
 {
 	bool is_other_width = thread && thread->is_other_width;
 	uint32_t id = (uint32_t)tml_map_get(&m->call_names[is_other_width], (uint64_t)number);
-	return tml_likely(id) ? id : name_call(m, is_other_width, number);
+	return tml_likely(id) ? id : name_call(m, thread, number);
 }
 
 // On x86, an exec returns as the new program's execve: see set_personality_ia32().
@@ -367,6 +371,12 @@ void tml_machine_warn(const struct tml_machine *machine, const struct tml_monito
 			 "they started may have the wrong names; record sched:sched_process_fork "
 			 "too, of the whole system",
 			 machine->dialect.recording->path);
+	if (machine->misread_tid)
+		tml_warn(monitor,
+			 "%s: thread %" PRId32 " made a call that only programs of "
+			 "another width have, so the calls of its program, and perhaps of others, "
+			 "have the wrong names; ask about those apart, with --tid and --arch",
+			 machine->dialect.recording->path, machine->misread_tid);
 	const struct tml_recording *recording = machine->dialect.recording;
 	const char *filters = recording ? tml_recording_cut_filters(recording) : NULL;
 	if (filters)

@@ -217,6 +217,8 @@ struct tml_machine {
 	/** By a thread's `is_other_width` and by number, for a tracer that gives no more. */
 	struct tml_map call_names[2];
 	bool lacks_call_names, has_both_widths;
+	/** The first thread that made a call which only programs of the other width have, or 0. */
+	int32_t misread_tid;
 
 	struct tml_map threads; /**< By handle. */
 	uint32_t last_serial;

@@ -249,8 +249,8 @@ class KernelCase(Case):
         rows = self.rows("state", self.trace, path, *flags)
         return [(int(row["start_ns"]), int(row["end_ns"]), row["value"]) for row in rows]
 
-    def warnings(self, table="threads"):
-        return self.run_program("report", table, self.trace).stderr
+    def warnings(self, table="threads", *flags):
+        return self.run_program("report", table, self.trace, *flags).stderr
 
     def refusal(self, table):
         done = self.run_program("report", table, self.trace, status=1)

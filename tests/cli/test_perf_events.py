@@ -313,6 +313,17 @@ class Dialect(EventsCase):
         self.given(tracing)
         self.assertIn("both 32 and 64 bits", self.warnings("syscalls"))
 
+    def test_a_call_that_only_32_bits_have_gives_an_earlier_program_away(self):
+        clock_gettime64, unassigned = 403, 999
+        for arch in "x86_64", "aarch64":
+            for number in clock_gettime64, unassigned:
+                tracing = Tracing(CALLS)
+                tracing.hit(10, 0, 7, "sys_enter", id=number)
+                tracing.hit(11, 0, 7, "sys_exit", id=number)
+                self.given(tracing)
+                warnings = self.warnings("syscalls", "--arch", arch)
+                self.assertEqual("thread 7 made a call" in warnings, number == clock_gettime64)
+
     def test_a_return_from_a_signal_ends_with_no_number(self):
         tracing = Tracing(CALLS)
         tracing.hit(10, 0, 7, "sys_enter", id=15)
