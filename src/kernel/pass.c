@@ -102,6 +102,14 @@ bool tml_pass_allows_thread(const struct tml_pass *pass, const struct tml_thread
 					 tml_machine_name(pass->machine, thread->name).data);
 }
 
+void tml_pass_warn_of_lost_entries(const struct tml_pass *pass)
+{
+	if (pass->machine->hole_edges && tml_pass_knows(pass, TML_NEED_CALLS))
+		tml_warn(&pass->source->options.monitor,
+			 "after a loss, a call that is under way counts as user_ns, and not as "
+			 "syscall_ns, until it returns");
+}
+
 struct tml_cell tml_percent_cell(const struct tml_pass *pass, uint64_t ns)
 {
 	struct tml_range counted = pass->machine->counted;

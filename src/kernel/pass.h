@@ -87,5 +87,8 @@ static inline struct tml_cell tml_name_cell(const struct tml_pass *pass, uint32_
 	return tml_cell_if(name, tml_cell_text(tml_machine_name(pass->machine, name)));
 }
 
+/** For a table that tells time in user space from time in calls, once the machine has finished. */
+void tml_pass_warn_of_lost_entries(const struct tml_pass *pass);
+
 /** @p ns as a share of the time that the pass covers. */
 struct tml_cell tml_percent_cell(const struct tml_pass *pass, uint64_t ns);

@@ -61,6 +61,17 @@ class Holes(KernelCase):
         self.assertEqual(self.table("interrupts", "count,incomplete"), [(0, 1)])
         self.assertEqual(self.table("sched-slices", "end_ns,end_state", "--tid", 7), [(20, None)])
 
+    def test_the_figures_that_it_puts_in_doubt_are_warned_of(self):
+        self.given_hole()
+        for table in "threads", "processes", "cpus":
+            self.assertIn("counts as user_ns", self.warnings(table))
+        self.assertNotIn("counts twice", self.warnings("syscalls"))
+        self.given(
+            "0 cpu0 switch 0 7;  10 cpu0 enter read;  20 cpu0 discard 5;  60 cpu0 leave read"
+        )
+        self.assertEqual(self.table("syscalls", "name,incomplete"), [("read", 2)])
+        self.assertIn("1 call in 'incomplete'", self.warnings("syscalls"))
+
     def test_it_is_listed_and_warned_of_and_is_no_contradiction(self):
         self.given_hole()
         self.assertEqual(self.table("losses", "cpu,kind,count"), [(0, "events", 5)])

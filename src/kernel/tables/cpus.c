@@ -70,6 +70,7 @@ static void add_row(struct tml_pass *pass, size_t id)
 
 static struct tml_error *conclude(struct tml_pass *pass, size_t *ret_count)
 {
+	tml_pass_warn_of_lost_entries(pass);
 	*ret_count = ((struct cpus *)pass)->by_id.count;
 	return NULL;
 }

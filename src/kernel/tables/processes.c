@@ -76,6 +76,7 @@ static void add_row(struct tml_pass *pass, size_t index)
 
 static struct tml_error *conclude(struct tml_pass *pass, size_t *ret_count)
 {
+	tml_pass_warn_of_lost_entries(pass);
 	*ret_count = ((struct processes *)pass)->list.count;
 	return NULL;
 }

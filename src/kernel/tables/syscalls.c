@@ -1,3 +1,4 @@
+#include "base/units.h"
 #include "kernel/latency.h"
 #include "kernel/pass.h"
 #include "kernel/tables.h"
@@ -21,6 +22,7 @@ struct syscalls {
 	struct tml_pass pass;
 	struct tml_latencies latencies; // by name
 	TML_VEC(struct results) results;
+	uint64_t ownerless_count; // of exits after a hole, by no known thread
 };
 
 static void on_call(void *context, const struct tml_syscall *call)
@@ -28,6 +30,7 @@ static void on_call(void *context, const struct tml_syscall *call)
 	struct syscalls *self = context;
 	if (!tml_pass_allows(&self->pass, call->start_ns, call->end_ns, call->thread, call->cpu))
 		return;
+	self->ownerless_count += !call->thread && self->pass.machine->hole_edges;
 	tml_latencies_add(&self->latencies, call->name, call->start_ns, call->end_ns);
 	if (!tml_vec_cover(&self->results, call->name)) {
 		self->pass.rows->failed = true;
@@ -56,6 +59,13 @@ static void add_row(struct tml_pass *pass, size_t name)
 static struct tml_error *conclude(struct tml_pass *pass, size_t *ret_count)
 {
 	struct syscalls *self = (struct syscalls *)pass;
+	if (self->ownerless_count)
+		tml_warn(
+			&pass->source->options.monitor,
+			"%s call%s in 'incomplete' ended after a loss, on no known thread; one that "
+			"began before the loss counts twice",
+			tml_count_label(self->ownerless_count).text,
+			tml_plural(self->ownerless_count));
 	*ret_count = self->latencies.groups.count;
 	return tml_latencies_resolve(&self->latencies);
 }

@@ -25,6 +25,13 @@ static void on_thread(void *context, const struct tml_thread *thread)
 	tml_rows_add(pass->rows, row);
 }
 
+static struct tml_error *conclude(struct tml_pass *pass, size_t *ret_count)
+{
+	tml_pass_warn_of_lost_entries(pass);
+	*ret_count = 0;
+	return NULL;
+}
+
 static struct tml_error *open_threads(struct tml_source *source, const struct tml_request *request,
 				      struct tml_cursor **ret)
 {
@@ -33,6 +40,7 @@ static struct tml_error *open_threads(struct tml_source *source, const struct tm
 		.need = TML_NEED_SWITCHES,
 		.size = sizeof(struct tml_pass),
 		.observer.on_thread = on_thread,
+		.conclude = conclude,
 	};
 	return tml_pass_open(&spec, source, request, ret);
 }
