@@ -6,10 +6,9 @@
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "base/units.h"
+#include "base/clock.h"
 #include "write/escape.h"
 
 #define ERASE_LINE "\r\033[K"
@@ -24,9 +23,7 @@ enum {
 
 static int64_t now_ns(void)
 {
-	struct timespec now;
-	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-	return now.tv_sec * TML_NS_PER_S + now.tv_nsec;
+	return tml_clock_ns(CLOCK_MONOTONIC_COARSE);
 }
 
 static size_t screen_width(int fd)

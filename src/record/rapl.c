@@ -1,7 +1,6 @@
 #include "record/rapl.h"
 
-#include <time.h>
-
+#include "base/clock.h"
 #include "base/file.h"
 #include "record/meter.h"
 #include "record/target.h"
@@ -23,10 +22,8 @@ struct rapl {
 
 static struct tml_uptime uptime(void)
 {
-	struct timespec all;
-	clock_gettime(CLOCK_BOOTTIME, &all);
-	int64_t awake_ns = tml_monotonic_ns();
-	return (struct tml_uptime){ awake_ns, all.tv_sec * TML_NS_PER_S + all.tv_nsec - awake_ns };
+	int64_t all_ns = tml_clock_ns(CLOCK_BOOTTIME), awake_ns = tml_monotonic_ns();
+	return (struct tml_uptime){ awake_ns, all_ns - awake_ns };
 }
 
 static void close_meters(struct tml_meters *meters)

@@ -9,6 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/units.h"
@@ -31,9 +32,7 @@ struct target {
 
 int64_t tml_monotonic_ns(void)
 {
-	struct timespec now;
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * TML_NS_PER_S + now.tv_nsec;
+	return tml_clock_ns(CLOCK_MONOTONIC);
 }
 
 static struct tml_error *take_signals(struct target *self)

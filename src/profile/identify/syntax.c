@@ -1,7 +1,6 @@
 #include "profile/identify/syntax.h"
 
-#include <time.h>
-
+#include "base/clock.h"
 #include "profile/identify/grammar.h"
 #include "profile/identify/paths.h"
 #include "profile/identify/walk.h"
@@ -30,9 +29,7 @@ static const char *read_text(void *context, uint32_t offset, TSPoint point, uint
 
 static int64_t cpu_time_ms(void)
 {
-	struct timespec now;
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+	return tml_clock_ns(CLOCK_THREAD_CPUTIME_ID) / 1000000;
 }
 
 static bool is_overdue(TSParseState *state)

@@ -4,9 +4,9 @@
 #include <signal.h>
 #include <sys/random.h>
 #include <sys/signalfd.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "record/collect/gather.h"
 #include "record/descriptors.h"
@@ -39,13 +39,6 @@ static void collector_deinit(struct collector *collector)
 	tml_collect_config_deinit(&collector->config);
 	tml_target_close(collector->target);
 	tml_close(&collector->signal_fd);
-}
-
-static int64_t wall_clock_ns(void)
-{
-	struct timespec now;
-	clock_gettime(CLOCK_REALTIME, &now);
-	return now.tv_sec * TML_NS_PER_S + now.tv_nsec;
 }
 
 static struct tml_error *take_signal(struct collector *collector, int number)
@@ -114,7 +107,7 @@ static void schedule(const struct collector *collector, struct job *job)
 	if (job->timing.jitter_ns && getrandom(&luck, sizeof(luck), GRND_NONBLOCK) < 0)
 		luck = 0;
 	// In this order, the wait errs on the long side, and so no tick comes twice.
-	int64_t wall_ns = wall_clock_ns(), now_ns = tml_monotonic_ns();
+	int64_t wall_ns = tml_clock_ns(CLOCK_REALTIME), now_ns = tml_monotonic_ns();
 	int64_t clock_ns = job->timing.is_round ? wall_ns : now_ns - collector->target->start_ns;
 	job->due_ns = now_ns + tml_timing_wait_ns(job->timing, clock_ns, luck);
 }
@@ -135,7 +128,7 @@ static struct tml_error *start_jobs(struct collector *collector)
 
 static struct tml_error *gather(const struct collector *collector, struct job *job)
 {
-	int64_t time_ns = tml_timing_round(job->timing, wall_clock_ns());
+	int64_t time_ns = tml_timing_round(job->timing, tml_clock_ns(CLOCK_REALTIME));
 	tml_gatherer_read(&job->gatherer);
 	return tml_gatherer_write(&job->gatherer, time_ns, collector->out);
 }

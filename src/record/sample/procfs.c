@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -65,16 +66,9 @@ static const char *field(const char *text, int index)
 	return text;
 }
 
-static int64_t clock_ns(clockid_t clock)
-{
-	struct timespec now;
-	clock_gettime(clock, &now);
-	return now.tv_sec * TML_NS_PER_S + now.tv_nsec;
-}
-
 int64_t tml_unix_offset_ns(clockid_t clock)
 {
-	return clock_ns(CLOCK_REALTIME) - clock_ns(clock);
+	return tml_clock_ns(CLOCK_REALTIME) - tml_clock_ns(clock);
 }
 
 int64_t tml_procfs_clock_lead_ns(void)

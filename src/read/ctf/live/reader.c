@@ -1,17 +1,8 @@
 #include "read/ctf/live/reader.h"
 
-#include <time.h>
-
-#include "base/units.h"
+#include "base/clock.h"
 #include "read/ctf/live/source.h"
 #include "read/ctf/reader.h"
-
-static int64_t now_ns(void)
-{
-	struct timespec now;
-	clock_gettime(CLOCK_REALTIME, &now);
-	return now.tv_sec * TML_NS_PER_S + now.tv_nsec;
-}
 
 /** Numbers the classes of the traces that there are now. */
 static struct tml_error *describe(struct tml_live_source *live)
@@ -52,7 +43,7 @@ static struct tml_error *renew(struct tml_source *source, struct tml_range range
 		TML_TRY(tml_live_session_join(session, looks_back(source, range)));
 	TML_TRY(tml_live_session_settle(session));
 	while (!session->streams.count && !tml_live_session_is_closed(session) &&
-	       now_ns() < range.end_ns) {
+	       tml_clock_ns(CLOCK_REALTIME) < range.end_ns) {
 		TML_TRY(tml_live_nap(&session->relay.socket));
 		TML_TRY(tml_live_session_poll(session));
 		TML_TRY(tml_live_session_settle(session));
@@ -82,7 +73,7 @@ struct tml_error *tml_live_source_open(struct tml_relay *relay, const struct tml
 		return tml_error_nomem();
 	}
 	struct tml_source *source = &live->ctf.source;
-	int64_t opened_ns = now_ns();
+	int64_t opened_ns = tml_clock_ns(CLOCK_REALTIME);
 	*source = (struct tml_source){ &ops,
 				       tml_ctf_reader.name,
 				       .path = url->text,
