@@ -33,6 +33,12 @@ static inline uint64_t tml_low_bits(unsigned bits)
 	return UINT64_MAX >> (64 - bits);
 }
 
+/** How many bits @p value needs: 0 for 0, and 64 at most. */
+static inline unsigned tml_bit_width(uint64_t value)
+{
+	return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
+}
+
 enum {
 	TML_VARINT_MAX = 10
 };

@@ -3,6 +3,7 @@
 // range to look for their ends. Those that end together take a row of attributes each.
 #include "history/occurrences.h"
 
+#include "base/bytes.h"
 #include "base/vec.h"
 #include "history/reader.h"
 
@@ -53,7 +54,7 @@ struct tml_error *tml_occurrence_add(struct tml_occurrence_writer *self,
 	}
 	struct tml_text record = occurrence.record;
 	uint64_t ns = tml_elapsed(occurrence.start_ns, occurrence.end_ns);
-	uint64_t scale = ns ? 64 - (uint64_t)__builtin_clzll(ns) : 0;
+	uint64_t scale = tml_bit_width(ns);
 	uint64_t tie = self->tie_counts[scale]++, key = head_key(scale, tie);
 	// Either limit stands for tens of gigabytes of tracks.
 	const struct tml_track *head =

@@ -78,15 +78,10 @@ struct resolver {
 	bool has_looked;
 };
 
-static unsigned bit_width(uint64_t value)
-{
-	return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
-}
-
 static uint64_t *bucket_of(const struct tml_latencies *set, size_t group, unsigned bucket)
 {
 	const struct tml_latency *latency = &set->groups.data[group];
-	return &set->buckets[latency->first_bucket + bucket - bit_width(latency->min_ns)];
+	return &set->buckets[latency->first_bucket + bucket - tml_bit_width(latency->min_ns)];
 }
 
 /** Gives each group the buckets from that of its least duration to that of its greatest. */
@@ -95,7 +90,7 @@ static bool make_buckets(struct tml_latencies *set)
 	size_t count = 0;
 	tml_vec_each(latency, &set->groups) {
 		latency->first_bucket = count;
-		count += bit_width(latency->max_ns) - bit_width(latency->min_ns) + 1;
+		count += tml_bit_width(latency->max_ns) - tml_bit_width(latency->min_ns) + 1;
 	}
 	set->buckets = calloc(count + 1, sizeof(*set->buckets));
 	return set->buckets;
@@ -104,7 +99,7 @@ static bool make_buckets(struct tml_latencies *set)
 /** From the distance to `low` to a bin. */
 static unsigned bin_shift(const struct search *search, unsigned bin_bits)
 {
-	return TML_MAX(bit_width(search->span), bin_bits) - bin_bits;
+	return TML_MAX(tml_bit_width(search->span), bin_bits) - bin_bits;
 }
 
 static void look_at_block(struct resolver *r, const char *block, size_t size)
@@ -113,7 +108,7 @@ static void look_at_block(struct resolver *r, const char *block, size_t size)
 	for (uint64_t group, ns;
 	     tml_varint_get(&at, end, &group) && tml_varint_get(&at, end, &ns);) {
 		if (!r->has_looked)
-			++*bucket_of(r->set, group, bit_width(ns));
+			++*bucket_of(r->set, group, tml_bit_width(ns));
 		group = leader_of(r->set, group);
 		for (size_t i = 0; i < TML_PERCENTILE_COUNT; i++) {
 			struct search *search = &r->searches[group * TML_PERCENTILE_COUNT + i];
@@ -183,7 +178,7 @@ static struct tml_error *narrow_all(struct resolver *r, bool *ret_is_done)
 		open_count += search->span != 0;
 		duration_count += search->span ? search->count : 0;
 	}
-	unsigned bits = bit_width(WORD_BUDGET / 2 / TML_MAX(open_count, 1));
+	unsigned bits = tml_bit_width(WORD_BUDGET / 2 / TML_MAX(open_count, 1));
 	bits = TML_MIN(TML_MAX(bits, MIN_BIN_BITS), MAX_BIN_BITS);
 	*ret_is_done = duration_count <= open_count << bits;
 	r->bin_bits = *ret_is_done ? 0 : bits;
@@ -258,8 +253,8 @@ static struct tml_cell histogram_cell(const struct tml_latencies *set, size_t gr
 {
 	const struct tml_latency *latency = &set->groups.data[group];
 	TML_AUTO(tml_buf_deinit) struct tml_buf text = { 0 };
-	for (unsigned bucket = bit_width(latency->min_ns); bucket <= bit_width(latency->max_ns);
-	     bucket++) {
+	for (unsigned bucket = tml_bit_width(latency->min_ns);
+	     bucket <= tml_bit_width(latency->max_ns); bucket++) {
 		uint64_t count = *bucket_of(set, group, bucket);
 		if (!count)
 			continue;

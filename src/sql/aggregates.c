@@ -1,6 +1,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/bytes.h"
 #include "query/pack.h"
 #include "query/query.h"
 #include "query/sorter.h"
@@ -133,7 +134,7 @@ static struct tml_error *add_to_histogram(uint64_t *counts, sqlite3_value *value
 			"histogram() takes numbers from 0 to below 2^64, not %s; leave "
 			"such rows out with WHERE",
 			tml_sql_text(value).data);
-	counts[cell.u ? 64 - __builtin_clzll(cell.u) : 0]++;
+	counts[tml_bit_width(cell.u)]++;
 	return NULL;
 }
 

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <math.h>
 
+#include "base/bytes.h"
 #include "base/units.h"
 #include "write/layout.h"
 
@@ -26,7 +27,7 @@ void tml_histogram_add(struct tml_histogram *histogram, struct tml_text cell)
 {
 	for (size_t pos = 0; pos < cell.size;) {
 		uint64_t least_ns = read_number(cell, &pos);
-		unsigned bucket = least_ns ? 64 - (unsigned)__builtin_clzll(least_ns) : 0;
+		unsigned bucket = tml_bit_width(least_ns);
 		histogram->counts[bucket] += read_number(cell, &pos);
 		histogram->begin = histogram->end ? TML_MIN(histogram->begin, bucket) : bucket;
 		histogram->end = TML_MAX(histogram->end, bucket + 1);

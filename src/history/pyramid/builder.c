@@ -1,3 +1,4 @@
+#include "base/bytes.h"
 #include "history/pyramid/pyramid.h"
 
 enum {
@@ -8,8 +9,7 @@ enum {
 static unsigned joint_shift(const struct tml_piece *piece)
 {
 	int64_t last_ns = TML_MAX(tml_piece_last(piece), tml_piece_last(piece + 1));
-	uint64_t differing = (uint64_t)(piece->start_ns ^ last_ns);
-	return differing ? 64 - (unsigned)__builtin_clzll(differing) : 0;
+	return tml_bit_width((uint64_t)(piece->start_ns ^ last_ns));
 }
 
 /** Merges the pieces from the node's first on, and raises its shift, until they fit in it. */

@@ -2,6 +2,7 @@
 
 #include <zlib.h>
 
+#include "base/bytes.h"
 #include "write/parquet/encode.h"
 #include "write/parquet/statistics.h"
 
@@ -105,7 +106,7 @@ static void put_values(struct tml_parquet_encoder *self, const struct chunk *chu
 		       size_t count)
 {
 	if (chunk->encoding == RLE_DICTIONARY) {
-		unsigned bits = tml_parquet_bit_width((self->dictionary.entries.count - 1) | 1);
+		unsigned bits = tml_bit_width((self->dictionary.entries.count - 1) | 1);
 		tml_buf_putc(&self->page, (char)bits);
 		tml_parquet_put_hybrid(&self->page, self->dictionary.codes.data + first, count,
 				       bits);
@@ -202,7 +203,7 @@ static bool suits_deltas(const struct chunk *chunk)
 	    !chunk->bounds.are_known)
 		return false;
 	const uint64_t *values = column->values.data;
-	return tml_parquet_bit_width(values[chunk->bounds.most] - values[chunk->bounds.least]) <
+	return tml_bit_width(values[chunk->bounds.most] - values[chunk->bounds.least]) <
 	       TML_PARQUET_MAX_BITS;
 }
 

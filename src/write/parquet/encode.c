@@ -78,9 +78,9 @@ static void put_block(struct tml_buf *buf, const uint64_t *values, size_t count)
 	}
 	tml_buf_put_varint(buf, tml_zigzag(least));
 	for (size_t i = 0; i < MINIBLOCKS; i++)
-		tml_buf_putc(buf, (char)tml_parquet_bit_width(unions[i]));
+		tml_buf_putc(buf, (char)tml_bit_width(unions[i]));
 	for (size_t i = 0; i < MINIBLOCKS; i++)
-		pack(buf, excesses + i * MINIBLOCK, MINIBLOCK, tml_parquet_bit_width(unions[i]));
+		pack(buf, excesses + i * MINIBLOCK, MINIBLOCK, tml_bit_width(unions[i]));
 }
 
 void tml_parquet_put_deltas(struct tml_buf *buf, const uint64_t *values, size_t count)

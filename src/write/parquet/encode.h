@@ -7,11 +7,6 @@ enum {
 	TML_PARQUET_MAX_BITS = 56
 };
 
-static inline unsigned tml_parquet_bit_width(uint64_t value)
-{
-	return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
-}
-
 /** The hybrid of runs and bit packing, with no length before it. @p bits is 1 to 32. */
 void tml_parquet_put_hybrid(struct tml_buf *buf, const uint64_t *values, size_t count,
 			    unsigned bits);
