@@ -70,12 +70,6 @@ static void lister_deinit(struct lister *lister)
 		tml_input_close(&lister->input->public);
 }
 
-static const char *last_part(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-	return slash ? slash + 1 : path;
-}
-
 static uint64_t stamp_of(const struct stat *status)
 {
 	const uint64_t facts[] = {
@@ -94,7 +88,7 @@ static struct tml_error *add_file(const struct lister *lister, struct tml_file f
 	file.storage = tml_arena_alloc(&input->arena, sizeof(*file.storage));
 	if (!file.path || !file.storage)
 		return tml_error_nomem();
-	file.name = last_part(file.path);
+	file.name = basename(file.path);
 	atomic_init(&file.storage->fd, fd);
 	file.storage->offset = offset;
 	file.storage->origin_size = fd < 0 ? file.size : (uint64_t)lister->operand->status.st_size;
@@ -235,7 +229,7 @@ static struct tml_error *search_folder(struct lister *lister, const char *path,
 /** Whether a search has listed the operand, which is a regular file. */
 static bool was_listed(const struct lister *lister, const struct operand *operand)
 {
-	const char *name = last_part(operand->real_path);
+	const char *name = basename(operand->real_path);
 	TML_AUTO_FREE char *folder =
 		strndup(operand->real_path, (size_t)(name - operand->real_path));
 	struct stat status;
@@ -300,7 +294,7 @@ static struct tml_error *capture(struct operand *operand, int fd)
 
 static struct tml_error *examine(struct lister *lister, struct operand *operand)
 {
-	const char *path = operand->path, *name = last_part(path);
+	const char *path = operand->path, *name = basename(path);
 	if (strcmp(path, "-") == 0) {
 		operand->path = TML_STDIN_NAME;
 		return capture(operand, STDIN_FILENO);
@@ -473,8 +467,7 @@ uint64_t tml_file_origin_size(const struct tml_file *file)
 
 const struct tml_file *tml_input_find(const struct tml_input *input, const char *path)
 {
-	const char *slash = strrchr(path, '/');
-	const struct tml_file key = { .path = path, .name = slash ? slash + 1 : path };
+	const struct tml_file key = { .path = path, .name = basename(path) };
 	if (!input->file_count)
 		return NULL;
 	return bsearch(&key, input->files, input->file_count, sizeof(key), compare_files);

@@ -149,12 +149,6 @@ static struct tml_error *unknown_model(const struct tml_perfmon *perfmon,
 			     *model->stepping ? "-" : "", model->stepping, remedy);
 }
 
-static const char *base_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-	return slash ? slash + 1 : path;
-}
-
 static struct tml_error *map_files(struct tml_perfmon *perfmon)
 {
 	if (perfmon->mapped.count)
@@ -176,7 +170,7 @@ static struct tml_error *map_files(struct tml_perfmon *perfmon)
 				path, row->file.core_pmu);
 		struct tml_perfmon_source source = { row->file, .is_uncore = row->is_uncore };
 		source.file.path =
-			tml_arena_printf(perfmon->arena, "%.*s%s", (int)(base_name(path) - path),
+			tml_arena_printf(perfmon->arena, "%.*s%s", (int)(basename(path) - path),
 					 path, row->file.path);
 		if (!source.file.path || !tml_vec_push(&perfmon->mapped, source)) {
 			perfmon->mapped.count = 0;
@@ -190,7 +184,7 @@ static struct tml_error *map_files(struct tml_perfmon *perfmon)
 static struct tml_error *find_core_pmu(const struct tml_perfmon *perfmon,
 				       struct tml_perfmon_file *file)
 {
-	const char *name = base_name(file->path);
+	const char *name = basename(file->path);
 	const char *folder =
 		tml_arena_printf(perfmon->arena, "%.*s../..", (int)(name - file->path), file->path);
 	if (!folder)
@@ -203,7 +197,7 @@ static struct tml_error *find_core_pmu(const struct tml_perfmon *perfmon,
 	if (nearest.mapfile_path)
 		TML_TRY(read_mapfile(nearest.mapfile_path, perfmon->arena, &mapfile));
 	tml_vec_each(row, &mapfile.rows) {
-		if (!file->core_pmu && strcmp(base_name(row->file.path), name) == 0)
+		if (!file->core_pmu && strcmp(basename(row->file.path), name) == 0)
 			file->core_pmu = row->file.core_pmu;
 	}
 	return NULL;

@@ -96,7 +96,7 @@ struct tml_routine tml_place_native(struct tml_packages *packages, const char *f
 				 tml_text_of(""),
 				 *file ? file : tml_path_relative(&packages->arena, root, binary));
 	}
-	const char *slash = strrchr(module, '/'), *name = slash ? slash + 1 : module;
+	const char *name = basename(module);
 	return tml_place(packages, TML_ORIGIN_EXTERN, tml_text_of(*name ? name : "[unknown]"),
 			 tml_text_of(""), file);
 }

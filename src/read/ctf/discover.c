@@ -159,8 +159,7 @@ static struct tml_error *add_capture(struct tml_ctf_traces *traces, const struct
 {
 	TML_AUTO(tml_buf_deinit) struct tml_buf text = { 0 };
 	TML_TRY(tml_content_load(path, TML_CTF_MAX_METADATA_SIZE >> 20, &text));
-	const char *slash = strrchr(path, '/');
-	traces->given = (struct tml_file){ path, slash ? slash + 1 : path, text.size,
+	traces->given = (struct tml_file){ path, basename(path), text.size,
 					   .stamp = XXH3_64bits(text.data, text.size) };
 	if (!tml_vec_push(&traces->list, (struct tml_ctf_trace){ .metadata = &traces->given }))
 		return tml_error_nomem();

@@ -47,9 +47,9 @@ static uint32_t name_address(struct tml_stacks *stacks, const struct place *plac
 {
 	if (!place->module && !place->offset)
 		return tml_stacks_add_name(stacks, tml_text_of("[unknown]"));
-	const char *path = tml_stacks_name(stacks, place->module).data, *slash = strrchr(path, '/');
+	const char *path = tml_stacks_name(stacks, place->module).data;
 	TML_AUTO(tml_buf_deinit) struct tml_buf name = { 0 };
-	tml_buf_printf(&name, "%.255s%s0x%" PRIx64, slash ? slash + 1 : path, *path ? "+" : "",
+	tml_buf_printf(&name, "%.255s%s0x%" PRIx64, basename(path), *path ? "+" : "",
 		       place->offset);
 	stacks->failed |= name.failed;
 	return tml_stacks_add_name(stacks, tml_buf_text(&name));
