@@ -31,7 +31,7 @@ static void *allocate(struct tml_copies *copies, size_t count, size_t size)
 
 const char *tml_copy_string(struct tml_copies *copies, const char *string)
 {
-	const char *copy = string ? tml_arena_copy(&copies->arena, string, strlen(string)) : NULL;
+	const char *copy = string ? tml_arena_strdup(&copies->arena, string) : NULL;
 	copies->failed |= string && !copy;
 	return copy;
 }

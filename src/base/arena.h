@@ -21,6 +21,11 @@ static inline void *tml_arena_alloc(struct tml_arena *arena, size_t size)
 /** Returns a copy of @p size bytes with a NUL after them, or NULL. */
 void *tml_arena_copy(struct tml_arena *arena, const void *data, size_t size);
 
+static inline char *tml_arena_strdup(struct tml_arena *arena, const char *string)
+{
+	return tml_arena_copy(arena, string, strlen(string));
+}
+
 /** Returns the formatted string, or NULL. */
 char *tml_arena_printf(struct tml_arena *arena, const char *format, ...) TML_PRINTF(2, 3);
 

@@ -99,7 +99,7 @@ static struct tml_error *add_file(const struct lister *lister, struct tml_file f
 static struct tml_error *add_disk_file(const struct lister *lister, const char *path,
 				       const struct stat *status)
 {
-	struct tml_file file = { .path = tml_arena_copy(&lister->input->arena, path, strlen(path)),
+	struct tml_file file = { .path = tml_arena_strdup(&lister->input->arena, path),
 				 .size = (uint64_t)status->st_size,
 				 .stamp = stamp_of(status) };
 	return add_file(lister, file, -1, 0);
@@ -240,7 +240,7 @@ static bool was_listed(const struct lister *lister, const struct operand *operan
 static struct tml_error *list_captured(struct lister *lister, struct operand *operand)
 {
 	struct tml_file file = {
-		.path = tml_arena_copy(&lister->input->arena, operand->path, strlen(operand->path)),
+		.path = tml_arena_strdup(&lister->input->arena, operand->path),
 		.size = (uint64_t)operand->status.st_size,
 		.stamp = stamp_of(&operand->status),
 	};
@@ -346,7 +346,7 @@ static struct tml_error *note_if_barren(struct lister *lister, size_t first)
 			return NULL;
 	}
 	const char *path = lister->operand->path;
-	input->public.barren_path = tml_arena_copy(&input->arena, path, strlen(path));
+	input->public.barren_path = tml_arena_strdup(&input->arena, path);
 	return input->public.barren_path ? NULL : tml_error_nomem();
 }
 

@@ -40,8 +40,7 @@ struct tml_error *tml_members_add(struct tml_members *members, const char *name,
 	if (!members->path.size)
 		return NULL;
 	if (member.target) {
-		member.target =
-			tml_arena_copy(&members->targets, member.target, strlen(member.target));
+		member.target = tml_arena_strdup(&members->targets, member.target);
 		if (!member.target)
 			return tml_error_nomem();
 	}

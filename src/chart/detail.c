@@ -17,8 +17,7 @@ static void inquiry_deinit(struct inquiry *self)
 
 static const char *take_text(struct inquiry *self)
 {
-	const char *text =
-		tml_arena_printf(&self->detail->arena, "%s", tml_buf_string(&self->text));
+	const char *text = tml_arena_strdup(&self->detail->arena, tml_buf_string(&self->text));
 	self->text.failed |= !text;
 	self->text.size = 0;
 	return text;

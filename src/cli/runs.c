@@ -19,7 +19,7 @@ static struct tml_error *add_path(struct paths *paths, size_t from, const char *
 		if (tml_is_same_file(paths->list.data[i], &status))
 			return NULL;
 	}
-	const char *copy = tml_arena_copy(arena, path, strlen(path));
+	const char *copy = tml_arena_strdup(arena, path);
 	return copy && tml_vec_push(&paths->list, copy) ? NULL : tml_error_nomem();
 }
 

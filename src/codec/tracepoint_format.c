@@ -240,8 +240,7 @@ static struct tml_error *lay_out(struct tml_tracepoint *tracepoint, size_t count
 								  arena),
 							from->offset, from->size, place_of(from) };
 		const char *name = strcmp(from->name, "common_pid") == 0 ? "tid" : from->name;
-		members[i] = (struct tml_member){ tml_arena_copy(arena, name, strlen(name)),
-						  field->type };
+		members[i] = (struct tml_member){ tml_arena_strdup(arena, name), field->type };
 		if (!field->type || !members[i].name)
 			return tml_error_nomem();
 		common += common == i && tml_after_prefix(from->name, "common_");
@@ -297,6 +296,6 @@ struct tml_error *tml_tracepoint_parse(struct tml_text description, struct tml_k
 					     number, name);
 		count += strcmp(field->name, "common_type") != 0;
 	}
-	ret->name = tml_arena_copy(arena, name, strlen(name));
+	ret->name = tml_arena_strdup(arena, name);
 	return ret->name ? lay_out(ret, count, fields, format, arena) : tml_error_nomem();
 }

@@ -16,7 +16,7 @@ static uint32_t add_folded(struct tml_names *names, const char *name)
 const char *tml_names_claim(struct tml_names *names, const char *wish)
 {
 	size_t known = names->taken.texts.count;
-	const char *name = tml_arena_copy(&names->arena, wish, strlen(wish));
+	const char *name = tml_arena_strdup(&names->arena, wish);
 	uint32_t wish_id = add_folded(names, wish), id = wish_id;
 	while (id && id <= known) {
 		if (!tml_map_add(&names->repeats, wish_id, 1))

@@ -11,7 +11,7 @@ enum {
 
 static const char *copy(struct tml_profile *profile, const char *text)
 {
-	const char *result = text ? tml_arena_copy(&profile->arena, text, strlen(text)) : NULL;
+	const char *result = text ? tml_arena_strdup(&profile->arena, text) : NULL;
 	profile->stacks.failed |= text && !result;
 	return result;
 }

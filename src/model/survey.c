@@ -20,7 +20,7 @@ static struct tml_error *count_batch(struct tml_batch *batch, struct tml_map *co
 	}
 	tml_vec_each(loss, &batch->losses) {
 		if ((loss->cause &&
-		     !(loss->cause = tml_arena_printf(&survey->arena, "%s", loss->cause))) ||
+		     !(loss->cause = tml_arena_strdup(&survey->arena, loss->cause))) ||
 		    !tml_vec_push(&survey->losses, *loss))
 			return tml_error_nomem();
 	}

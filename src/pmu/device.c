@@ -72,8 +72,7 @@ struct tml_error *tml_device_field(struct tml_device *device, const char *name,
 			return NULL;
 		}
 	}
-	struct tml_device_field field = { .name = tml_arena_copy(device->arena, name,
-								 strlen(name)) };
+	struct tml_device_field field = { .name = tml_arena_strdup(device->arena, name) };
 	TML_TRY(read_field(device, name, &field.format));
 	if (!field.name || !tml_vec_push(&device->fields, field))
 		return tml_error_nomem();

@@ -84,7 +84,7 @@ const char *tml_unit_family(const char *unit, struct tml_arena *arena)
 	const struct unit *known = find_unit(unit);
 	if (known)
 		return known->families[0];
-	char *family = tml_arena_copy(arena, unit, strlen(unit));
+	char *family = tml_arena_strdup(arena, unit);
 	for (char *c = family; c && *c; c++)
 		*c = (char)tolower((unsigned char)*c);
 	return family;

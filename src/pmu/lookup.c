@@ -93,7 +93,7 @@ struct tml_error *tml_lookup_builtin(struct tml_lookup *lookup, const char *name
 	if (!tml_builtin_find(name, &builtin))
 		return NULL;
 	struct tml_devices *devices = &lookup->platform->devices;
-	lookup->name = tml_arena_copy(devices->arena, builtin.name, strlen(builtin.name));
+	lookup->name = tml_arena_strdup(devices->arena, builtin.name);
 	if (!lookup->name)
 		return tml_error_nomem();
 	if (builtin.type == PERF_TYPE_RAW && lookup->only.count) {
@@ -188,7 +188,7 @@ struct tml_error *tml_lookup_tracepoint(struct tml_lookup *lookup, const char *n
 		return NULL;
 	struct tml_devices *devices = &lookup->platform->devices;
 	struct tml_pmu_instance *instance = add_instance(lookup, &devices->tracepoint.pmu);
-	lookup->name = tml_arena_copy(devices->arena, name, strlen(name));
+	lookup->name = tml_arena_strdup(devices->arena, name);
 	if (!instance || !lookup->name)
 		return tml_error_nomem();
 	instance->attr.config = (uint64_t)id;

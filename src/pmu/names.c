@@ -27,7 +27,7 @@ static struct tml_error *add_builtins(struct tml_arena *arena, struct tml_pmu_na
 	for (size_t i = 0; tml_builtin_at(i, &builtin); i++) {
 		bool is_software = builtin.type == PERF_TYPE_SOFTWARE;
 		struct tml_pmu_name name = {
-			.name = tml_arena_printf(arena, "%s", builtin.name),
+			.name = tml_arena_strdup(arena, builtin.name),
 			.kind = builtin.type == PERF_TYPE_HW_CACHE ? "cache" : "hardware",
 			.pmu = is_software ? "software" : "cpu",
 			.brief = builtin.doc,

@@ -157,8 +157,7 @@ struct tml_error *tml_sysfs_list(struct tml_sysfs_file folder, struct tml_sysfs_
 	for (const struct dirent *entry; (entry = readdir(entries));) {
 		if (entry->d_name[0] == '.')
 			continue;
-		const char *name =
-			tml_arena_copy(folder.arena, entry->d_name, strlen(entry->d_name));
+		const char *name = tml_arena_strdup(folder.arena, entry->d_name);
 		if (!name || !tml_vec_push(&names->list, name))
 			return tml_error_nomem();
 	}

@@ -33,9 +33,8 @@ static struct tml_error *match_name(const struct tml_source *source, const char 
 		const char *colon = strrchr(rule->name, ':');
 		if (tml_name_answers_to(rule->name, name)) {
 			ret->op = match_count++ ? TML_OP_GLOB : TML_OP_EQUAL;
-			ret->text = ret->op == TML_OP_GLOB
-					    ? tml_arena_printf(arena, "*:%s", name)
-					    : tml_arena_printf(arena, "%s", rule->name);
+			ret->text = ret->op == TML_OP_GLOB ? tml_arena_printf(arena, "*:%s", name)
+							   : tml_arena_strdup(arena, rule->name);
 		}
 		tml_suggestion_offer(&suggestion,
 				     colon && !strchr(name, ':') ? colon + 1 : rule->name);
@@ -214,7 +213,7 @@ static struct tml_error *keep_if_sought(void *context, const struct tml_stored_s
 	if (choice->name || span->tid != search->tid || span->start_ns != search->range.begin_ns ||
 	    span->end_ns != search->range.end_ns)
 		return NULL;
-	choice->name = tml_arena_printf(&choice->arena, "%s", span->name);
+	choice->name = tml_arena_strdup(&choice->arena, span->name);
 	choice->allowed_count = 1;
 	return choice->name ? tml_span_keep(span, &choice->arena, &choice->slowest)
 			    : tml_error_nomem();

@@ -40,7 +40,7 @@ static struct tml_error *add_table(struct tml_sql *sql, const struct tml_table *
 				     tml_arena_printf(&sql->arena, "%s_by_%s", table->name, *by),
 				     (struct tml_sql_relation){ .table = table, .by = *by }));
 	}
-	return add_relation(sql, tml_arena_printf(&sql->arena, "%s", table->name), plain);
+	return add_relation(sql, tml_arena_strdup(&sql->arena, table->name), plain);
 }
 
 static struct tml_error *add_classes(struct tml_sql *sql)
@@ -54,7 +54,7 @@ static struct tml_error *add_classes(struct tml_sql *sql)
 			return tml_error_nomem();
 		if (id > known)
 			TML_TRY(add_relation(
-				sql, tml_arena_printf(&sql->arena, "%s", name),
+				sql, tml_arena_strdup(&sql->arena, name),
 				(struct tml_sql_relation){ .table = &tml_event_class_table,
 							   .class_name = name }));
 	}
@@ -201,7 +201,7 @@ struct tml_error *tml_sql_relation_describe(struct tml_sql_relation *relation)
 		int listed = tml_column_find(table->columns, table->column_count, column->name);
 		// An argument may choose another measure.
 		bool is_amount = listed >= 0 && table->columns[listed].kind == TML_COLUMN_AMOUNT;
-		columns[i] = (struct tml_column){ tml_arena_printf(arena, "%s", column->name),
+		columns[i] = (struct tml_column){ tml_arena_strdup(arena, column->name),
 						  is_amount ? TML_COLUMN_AMOUNT : column->kind,
 						  column->flags, NULL };
 		if (!columns[i].name)

@@ -77,7 +77,7 @@ struct tml_error *tml_params_list(struct tml_params *params, const char *name, s
 	if (count > most)
 		return tml_error_new(TML_ERROR_USAGE, "'%s' lists %zu items; ask for at most %zu",
 				     name, count, most);
-	char *rest = tml_arena_copy(&params->arena, value, strlen(value));
+	char *rest = tml_arena_strdup(&params->arena, value);
 	const char **items = tml_arena_array(&params->arena, count, sizeof(*items));
 	if (!rest || !items)
 		return tml_error_nomem();

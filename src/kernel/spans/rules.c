@@ -137,7 +137,7 @@ static const char *take_word(char **rest, const char *separator)
 static struct tml_error *add_typed_rule(const struct binder *binder, const char *typed)
 {
 	struct tml_span_rules *rules = binder->rules;
-	char *rest = tml_arena_copy(&rules->arena, typed, strlen(typed));
+	char *rest = tml_arena_strdup(&rules->arena, typed);
 	if (!rest)
 		return tml_error_nomem();
 	const char *name = take_word(&rest, "=");

@@ -160,7 +160,7 @@ static const char *copy_cause(struct tml_arena *arena, const char *name,
 	const char *prefix = tml_arena_printf(arena, "event '%s': ", name);
 	if (prefix && strncmp(message, prefix, strlen(prefix)) == 0)
 		message += strlen(prefix);
-	return tml_arena_printf(arena, "%s", message);
+	return tml_arena_strdup(arena, message);
 }
 
 static struct tml_error *bind_event(struct tml_input_binder *binder, const char *core_pmu,

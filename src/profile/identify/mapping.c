@@ -132,7 +132,7 @@ const struct tml_original *tml_mapping_original(struct tml_mapping *mapping, uin
 	if (original->is_known)
 		return original;
 	const struct tml_map_source *stated = &mapping->map.sources.data[source];
-	char *unescaped = tml_arena_printf(&mapping->map.arena, "%s", stated->url);
+	char *unescaped = tml_arena_strdup(&mapping->map.arena, stated->url);
 	if (!unescaped)
 		return NULL;
 	// A source is a URL by the standard, but most tools write a path.

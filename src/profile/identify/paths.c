@@ -15,11 +15,6 @@ enum {
 	ZIP_BLOCK_SIZE = 1 << 16,
 };
 
-static char *copy(struct tml_arena *arena, const char *string)
-{
-	return tml_arena_copy(arena, string, strlen(string));
-}
-
 static bool has_drive(const char *path)
 {
 	return isalpha((unsigned char)path[0]) && path[1] == ':' &&
@@ -74,7 +69,7 @@ static char *follow_links(struct tml_arena *arena, char *path, size_t size)
 		if (exists)
 			return tml_arena_printf(arena, "%s%s", real[1] || !kept ? real : "", end);
 	}
-	return copy(arena, path);
+	return tml_arena_strdup(arena, path);
 }
 
 char *tml_path_resolve(struct tml_arena *arena, const char *folder, const char *path)
@@ -112,7 +107,8 @@ char *tml_url_path(struct tml_arena *arena, const char *url)
 	const char *rest = tml_after_prefix(url, "file://");
 	if (rest && tml_after_prefix(rest, "localhost/"))
 		rest += strlen("localhost");
-	char *path = rest ? tml_arena_copy(arena, rest, strcspn(rest, "?#")) : copy(arena, url);
+	char *path = rest ? tml_arena_copy(arena, rest, strcspn(rest, "?#"))
+			  : tml_arena_strdup(arena, url);
 	if (!path)
 		return NULL;
 	if (rest) {
@@ -172,7 +168,7 @@ char *tml_path_folder(struct tml_arena *arena, const char *path)
 {
 	const char *slash = strrchr(path, '/');
 	return slash ? tml_arena_copy(arena, path, slash - path + (slash == path))
-		     : copy(arena, ".");
+		     : tml_arena_strdup(arena, ".");
 }
 
 const char *tml_path_below(const char *path, const char *folder)
@@ -203,7 +199,7 @@ char *tml_path_relative(struct tml_arena *arena, const char *folder, const char 
 	if (rest)
 		return tml_arena_printf(arena, "./%s", rest);
 	if (*path != '/')
-		return copy(arena, path);
+		return tml_arena_strdup(arena, path);
 	size_t common = 0;
 	for (size_t i = 0; folder[i] && folder[i] == path[i]; i++)
 		common = folder[i] == '/' ? i : common;
@@ -211,7 +207,7 @@ char *tml_path_relative(struct tml_arena *arena, const char *folder, const char 
 	for (const char *c = folder + common; (c = strchr(c, '/')); c++)
 		tml_buf_puts(&relative, "../");
 	tml_buf_puts(&relative, path + common + 1);
-	return relative.failed ? NULL : copy(arena, tml_buf_string(&relative));
+	return relative.failed ? NULL : tml_arena_strdup(arena, tml_buf_string(&relative));
 }
 
 static bool is_file(const char *path)

@@ -164,7 +164,7 @@ struct tml_error *tml_ctf_report_damage(struct tml_ctf_walker *walker, uint64_t 
 {
 	struct tml_loss loss = { TML_LOSS_DAMAGE, .count = end - offset,
 				 .start_ns = walker->times.last_ns, .end_ns = TML_NO_TIME };
-	loss.cause = tml_arena_printf(&walker->batch->arena, "%s", tml_error_message(cause));
+	loss.cause = tml_arena_strdup(&walker->batch->arena, tml_error_message(cause));
 	if (!loss.cause)
 		return tml_error_nomem();
 	if (end < walker->file->size) {

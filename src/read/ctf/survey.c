@@ -95,7 +95,7 @@ static struct tml_error *plan_job(struct job *job, const struct tml_ctf_source *
 static struct tml_loss keep_loss(struct tml_loss loss, struct tml_arena *arena)
 {
 	if (loss.cause)
-		loss.cause = tml_arena_printf(arena, "%s", loss.cause);
+		loss.cause = tml_arena_strdup(arena, loss.cause);
 	return loss;
 }
 

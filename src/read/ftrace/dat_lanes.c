@@ -49,7 +49,7 @@ static struct tml_error *on_damage(struct tml_dat_visitor *visitor, uint64_t siz
 	struct lane *lane = (struct lane *)visitor;
 	if (!lane->all->dat->source.options.salvage)
 		return tml_error_suffix(err, "; use --salvage to skip the damage");
-	const char *cause = tml_arena_printf(&lane->batch->arena, "%s", tml_error_message(err));
+	const char *cause = tml_arena_strdup(&lane->batch->arena, tml_error_message(err));
 	tml_error_destroy(err);
 	if (!cause)
 		return tml_error_nomem();

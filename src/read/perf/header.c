@@ -263,7 +263,7 @@ static bool take_update(struct tml_perf_header *header, struct tml_perf_cursor *
 	if (kind != UPDATE_NAME || !event)
 		return true;
 	const char *name = tml_perf_string(cursor);
-	return set_name(header, event - 1, tml_arena_copy(&header->arena, name, strlen(name)));
+	return set_name(header, event - 1, tml_arena_strdup(&header->arena, name));
 }
 
 struct tml_error *tml_perf_header_read_features(struct tml_perf_header *header)

@@ -111,7 +111,7 @@ static struct tml_error *add_damage(struct outliner *self, struct tml_error *err
 	if (tml_error_code(err) != TML_ERROR_DAMAGED)
 		return err;
 	struct tml_perf_trace *trace = self->trace;
-	const char *cause = tml_arena_printf(&trace->arena, "%s", tml_error_message(err));
+	const char *cause = tml_arena_strdup(&trace->arena, tml_error_message(err));
 	tml_error_destroy(err);
 	self->damage_count++;
 	trace->is_plain = false;

@@ -67,7 +67,7 @@ static struct tml_error *read_names(struct toc_reader *reader, const struct tml_
 		tml_buf_put(names, pos + quotes, size - 2 * quotes);
 		pos += size;
 	}
-	*ret = tml_arena_printf(&reader->profile->arena, "%s", tml_buf_string(names));
+	*ret = tml_arena_strdup(&reader->profile->arena, tml_buf_string(names));
 	return *ret ? tml_buf_check(names) : tml_error_nomem();
 }
 
@@ -173,8 +173,7 @@ struct tml_error *tml_xctrace_toc_read(const struct tml_content *content,
 				       struct tml_profile *profile, struct tml_xctrace_toc *ret)
 {
 	static const struct tml_xml_handler handler = { TML_XCTRACE_TOC_ROOT, on_start, on_end };
-	*ret = (struct tml_xctrace_toc){ .path = tml_arena_printf(&profile->arena, "%s",
-								  content->path) };
+	*ret = (struct tml_xctrace_toc){ .path = tml_arena_strdup(&profile->arena, content->path) };
 	if (!ret->path)
 		return tml_error_nomem();
 	TML_AUTO(toc_reader_deinit) struct toc_reader reader = { options, profile, .toc = ret };

@@ -235,7 +235,7 @@ struct tml_error *tml_collect_config_add(struct tml_collect_config *config,
 		{ "inputs", read_inputs, 0 },
 		{ 0 },
 	};
-	const char *path = tml_arena_copy(&config->arena, document->path, strlen(document->path));
+	const char *path = tml_arena_strdup(&config->arena, document->path);
 	if (!path)
 		return tml_error_nomem();
 	const struct tml_toml *root = NULL;

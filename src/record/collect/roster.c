@@ -49,7 +49,7 @@ static struct tml_error *at_line(const struct tml_roster_part *part, size_t line
 static struct tml_error *add_event(struct planner *planner, struct tml_pmu_event resolved,
 				   size_t line)
 {
-	char *tag = tml_arena_copy(&planner->arena, resolved.name, strlen(resolved.name));
+	char *tag = tml_arena_strdup(&planner->arena, resolved.name);
 	if (!tag || !tml_vec_push(&planner->events, (struct event){ resolved, tag, line, 0 }))
 		return tml_error_nomem();
 	for (; *tag; tag++)

@@ -127,7 +127,7 @@ static void set_number(struct schema *schema, const char *name, int64_t number)
 /** Copies @p value, which may be NULL if memory ran short. */
 static void set_text(struct schema *schema, const char *name, const char *value)
 {
-	const char *copy = value ? tml_arena_copy(schema->arena, value, strlen(value)) : NULL;
+	const char *copy = value ? tml_arena_strdup(schema->arena, value) : NULL;
 	schema->settings[schema->setting_count++] =
 		(struct tml_ctf_setting){ require(schema, name), .text = require(schema, copy) };
 }

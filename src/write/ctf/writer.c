@@ -122,7 +122,7 @@ static struct tml_error *write_metadata(struct tml_ctf_writer *self)
 
 static struct tml_error *start(struct tml_ctf_writer *self, const char *path)
 {
-	self->path = tml_arena_copy(&self->arena, path, strlen(path));
+	self->path = tml_arena_strdup(&self->arena, path);
 	if (!self->path || !tml_ctf_lay_out(&self->spec, &self->arena, &self->layout))
 		return tml_error_nomem();
 	TML_TRY(choose_uuid(self));
