@@ -17,12 +17,12 @@ static bool step(struct tml_buf *path, const char **rest)
 {
 	struct tml_text part = { *rest, strcspn(*rest, "/") };
 	*rest += part.size + strspn(*rest + part.size, "/");
-	if (tml_text_equal(part, tml_text_of(".."))) {
+	if (tml_text_is(part, "..")) {
 		bool is_inside = path->size;
 		drop_last_part(path);
 		return is_inside;
 	}
-	if (part.size && !tml_text_equal(part, tml_text_of("."))) {
+	if (part.size && !tml_text_is(part, ".")) {
 		if (path->size)
 			tml_buf_putc(path, '/');
 		tml_buf_put(path, part.data, part.size);

@@ -21,6 +21,23 @@ static inline bool tml_text_equal(struct tml_text a, struct tml_text b)
 	return a.size == b.size && (!a.size || memcmp(a.data, b.data, a.size) == 0);
 }
 
+static inline bool tml_text_is(struct tml_text text, const char *string)
+{
+	return tml_text_equal(tml_text_of(string), text);
+}
+
+static inline bool tml_text_starts_with(struct tml_text text, const char *prefix)
+{
+	size_t size = strlen(prefix);
+	return text.size >= size && (!size || !memcmp(text.data, prefix, size));
+}
+
+static inline bool tml_text_ends_with(struct tml_text text, const char *suffix)
+{
+	size_t size = strlen(suffix);
+	return text.size >= size && (!size || !memcmp(text.data + text.size - size, suffix, size));
+}
+
 /** Orders by bytes, as strcmp() does. */
 static inline int tml_text_compare(struct tml_text a, struct tml_text b)
 {
@@ -47,6 +64,5 @@ static inline char *tml_trim_spaces(char *string)
 
 static inline bool tml_has_suffix(const char *string, const char *suffix)
 {
-	size_t size = strlen(string), suffix_size = strlen(suffix);
-	return size >= suffix_size && strcmp(string + size - suffix_size, suffix) == 0;
+	return tml_text_ends_with(tml_text_of(string), suffix);
 }

@@ -153,9 +153,9 @@ static void describe_stall(struct tml_buf *line, const struct tml_cell *row)
 	struct tml_text name = text_of(&row[NAME], "?"), kind = tml_cell_as_text(&row[KIND]);
 	tml_buf_printf(line, "%7s  %.*s (%" PRId64 ") %s", tml_duration_label(row[DURATION].u).text,
 		       (int)name.size, name.data, row[TID].i,
-		       tml_text_equal(kind, tml_text_of("runnable")) ? "waited for a CPU"
-		       : tml_text_equal(kind, tml_text_of("lock"))   ? "waited for a lock"
-								     : "slept uninterruptibly");
+		       tml_text_is(kind, "runnable") ? "waited for a CPU"
+		       : tml_text_is(kind, "lock")   ? "waited for a lock"
+						     : "slept uninterruptibly");
 	tml_put_wait_site(line, text_of(&row[CALL], ""), text_of(&row[OBJECT], ""));
 	if (row[COUNT].u > 1)
 		tml_buf_printf(line, "; %s times, %s in all", tml_count_label(row[COUNT].u).text,

@@ -130,7 +130,7 @@ static void put_cell(struct tml_buf *buf, const char *before, const struct tml_c
 static struct tml_error *add_to_list(struct list *list, const struct tml_cell *row, size_t width)
 {
 	const struct tml_table *const *table = tml_tables;
-	while (!tml_text_equal(tml_text_of((*table)->name), tml_cell_as_text(&row[TABLE])))
+	while (!tml_text_is(tml_cell_as_text(&row[TABLE]), (*table)->name))
 		table++;
 	if (list->table && list->table != *table)
 		TML_TRY(put_entry(list));

@@ -126,13 +126,12 @@ static inline uint32_t tml_json_enter(struct tml_json_stream *stream, enum tml_j
 
 static TML_INLINE bool tml_json_key_is(const struct tml_json_stream *stream, const char *key)
 {
-	return tml_text_equal(tml_text_of(key), stream->value->key);
+	return tml_text_is(stream->value->key, key);
 }
 
 static inline bool tml_json_string_is(const struct tml_json_stream *stream, const char *string)
 {
-	return tml_json_is(stream, TML_JSON_STRING) &&
-	       tml_text_equal(tml_text_of(string), stream->value->text);
+	return tml_json_is(stream, TML_JSON_STRING) && tml_text_is(stream->value->text, string);
 }
 
 // These read the current value. If it is of another kind, they fail the stream and yield zero.

@@ -269,7 +269,7 @@ const struct tml_toml *tml_toml_get(const struct tml_toml *table, const char *ke
 	if (!table || table->kind != TML_TOML_TABLE)
 		return NULL;
 	const struct tml_toml *member = table->first;
-	while (member && !tml_text_equal(member->key, tml_text_of(key)))
+	while (member && !tml_text_is(member->key, key))
 		member = member->next;
 	return member;
 }

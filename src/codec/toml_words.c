@@ -14,11 +14,6 @@ static bool skip_one_of(struct tml_text *text, const char *choices)
 	return true;
 }
 
-static bool is_word(struct tml_text text, const char *word)
-{
-	return tml_text_equal(text, tml_text_of(word));
-}
-
 struct digits {
 	size_t count;
 	uint64_t value;
@@ -76,7 +71,7 @@ static bool read_decimal(struct tml_text text, struct tml_toml *ret)
 {
 	bool minus = skip_one_of(&text, "+-") && text.data[-1] == '-';
 	ret->kind = TML_TOML_FLOAT;
-	if (is_word(text, "inf") || is_word(text, "nan"))
+	if (tml_text_is(text, "inf") || tml_text_is(text, "nan"))
 		return true;
 	const char *first = text.data;
 	struct digits whole = read_digits(&text, 10);
@@ -143,7 +138,7 @@ static bool is_date(struct tml_text text)
 
 bool tml_toml_read_word(struct tml_text word, struct tml_toml *ret)
 {
-	if (is_word(word, "true") || is_word(word, "false")) {
+	if (tml_text_is(word, "true") || tml_text_is(word, "false")) {
 		ret->kind = TML_TOML_BOOL;
 		ret->truth = word.data[0] == 't';
 		return true;

@@ -51,8 +51,7 @@ bool tml_machine_changes_width(struct tml_machine *m, struct tml_thread *thread,
 	const char *call = tml_machine_name(m, thread->call).data;
 	const struct tml_call_names *names = tml_call_names_of(&m->dialect);
 	if (!tml_after_prefix(call, "execve") || !names ||
-	    !tml_text_equal(tml_call_name(names->lists[!thread->is_other_width], number),
-			    tml_text_of("execve")))
+	    !tml_text_is(tml_call_name(names->lists[!thread->is_other_width], number), "execve"))
 		return false;
 	thread->is_other_width = !thread->is_other_width;
 	return m->has_both_widths = true;

@@ -32,8 +32,7 @@ static inline int32_t tml_followed_tid(const struct tml_machine *m, struct tml_k
 {
 	if (m->dialect.tracer == TML_TRACER_ZEPHYR && tml_event_has(event, TML_FOLLOWED_COMM)) {
 		struct tml_text name = tml_value_text(&event.values[TML_FOLLOWED_COMM]);
-		if (tml_text_equal(name, tml_text_of("idle")) ||
-		    tml_text_equal(name, tml_text_of("idle 00")))
+		if (tml_text_is(name, "idle") || tml_text_is(name, "idle 00"))
 			return 0;
 	}
 	return tml_event_tid(event, TML_FOLLOWED_TID);

@@ -39,7 +39,7 @@ static bool find_operator(struct tml_text typed, enum tml_operator *ret)
 		{ ">=", TML_OP_GREATER_EQUAL }, { "~", TML_OP_GLOB },
 	};
 	for (size_t i = 0; i < TML_COUNT(operators); i++) {
-		if (tml_text_equal(typed, tml_text_of(operators[i].name))) {
+		if (tml_text_is(typed, operators[i].name)) {
 			*ret = operators[i].op;
 			return true;
 		}

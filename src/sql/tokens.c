@@ -8,11 +8,6 @@ bool tml_is_word_character(char c)
 	return c & 0x80 || isalnum((unsigned char)c) || c == '_' || c == '$';
 }
 
-static bool starts_with(struct tml_text text, const char *start)
-{
-	return text.size >= strlen(start) && memcmp(text.data, start, strlen(start)) == 0;
-}
-
 /** The size of @p text up to and with the first @p end from @p from on; or all of it. */
 static size_t size_through(struct tml_text text, size_t from, const char *end)
 {
@@ -22,11 +17,11 @@ static size_t size_through(struct tml_text text, size_t from, const char *end)
 
 static size_t blank_size(struct tml_text text)
 {
-	if (starts_with(text, "--"))
+	if (tml_text_starts_with(text, "--"))
 		return size_through(text, 2, "\n");
-	if (starts_with(text, "/*"))
+	if (tml_text_starts_with(text, "/*"))
 		return size_through(text, 2, "*/");
-	if (starts_with(text, "\xef\xbb\xbf")) // a byte order mark, as joined files have
+	if (tml_text_starts_with(text, "\xef\xbb\xbf")) // a byte order mark, as joined files have
 		return 3;
 	return text.size && isspace((unsigned char)*text.data);
 }
@@ -57,7 +52,7 @@ static struct tml_token first_token(struct tml_text text)
 	if (size)
 		return (struct tml_token){ is_number ? TML_TOKEN_NUMBER : TML_TOKEN_WORD,
 					   { text.data, size } };
-	size = starts_with(text, "<<") || starts_with(text, ">>") ? 2 : 1;
+	size = tml_text_starts_with(text, "<<") || tml_text_starts_with(text, ">>") ? 2 : 1;
 	return (struct tml_token){ TML_TOKEN_SIGN, { text.data, size } };
 }
 

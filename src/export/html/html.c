@@ -222,8 +222,7 @@ static struct tml_error *put_slowest(const struct report *self)
 		return NULL;
 	for (size_t i = 0; i < self->findings.count; i++) {
 		const struct tml_cell *row = tml_rows_at(&self->findings, i);
-		if (tml_text_equal(tml_cell_as_text(&row[TOPIC]), tml_text_of("Spans")) &&
-		    is_place(row))
+		if (tml_text_is(tml_cell_as_text(&row[TOPIC]), "Spans") && is_place(row))
 			return put_path(self, row, tml_cell_as_text(&row[FINDING]));
 	}
 	struct tml_query query = query_of(self, STALL_COLUMNS, 1);

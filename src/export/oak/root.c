@@ -10,10 +10,10 @@ static void follow(struct tml_buf *buf, const char *path)
 	while (*(path += strspn(path, "/"))) {
 		struct tml_text part = { path, strcspn(path, "/") };
 		path += part.size;
-		if (tml_text_equal(part, tml_text_of(".."))) {
+		if (tml_text_is(part, "..")) {
 			while (buf->size && buf->data[--buf->size] != '/')
 				continue;
-		} else if (!tml_text_equal(part, tml_text_of("."))) {
+		} else if (!tml_text_is(part, ".")) {
 			tml_buf_putc(buf, '/');
 			tml_buf_put(buf, part.data, part.size);
 		}

@@ -32,7 +32,7 @@ static int64_t context_start_of(const struct tml_cpu *cpu)
 static struct tml_packet *slot_of(struct tml_clues *clues, const struct tml_tapped *tapped)
 {
 	const union tml_value *address = tapped->fields[ADDRESS], *device = tapped->fields[DEVICE];
-	if (!address || !device || !tml_text_equal(tml_value_text(device), tml_text_of("lo")))
+	if (!address || !device || !tml_text_is(tml_value_text(device), "lo"))
 		return NULL;
 	return &clues->in_flight[address->u % TML_COUNT(clues->in_flight)];
 }

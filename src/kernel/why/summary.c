@@ -144,7 +144,7 @@ static void put_clause(struct tml_buf *line, const char *before, const char *tex
 
 void tml_put_wait_site(struct tml_buf *line, struct tml_text call, struct tml_text object)
 {
-	bool is_implied = object.size && tml_text_equal(call, tml_text_of("futex"));
+	bool is_implied = object.size && tml_text_is(call, "futex");
 	if (call.size && !is_implied)
 		tml_buf_printf(line, " in %.*s", (int)call.size, call.data);
 	if (object.size)

@@ -124,14 +124,9 @@ static struct tml_text peek_word(struct parser *parser)
 	return word;
 }
 
-static bool is_word(struct tml_text word, const char *string)
-{
-	return tml_text_equal(word, tml_text_of(string));
-}
-
 static bool take_word(struct parser *parser, const char *string)
 {
-	if (!is_word(peek_word(parser), string))
+	if (!tml_text_is(peek_word(parser), string))
 		return false;
 	parser->pos += strlen(string);
 	return true;
@@ -220,8 +215,8 @@ static struct tml_error *parse_name(struct parser *parser, struct tml_text name)
 	parser->pos += name.size;
 	if (!take_symbol(parser, "("))
 		return parse_variable(parser, name);
-	if (is_word(name, "min") || is_word(name, "max"))
-		return parse_arguments(parser, is_word(name, "min") ? TML_OP_MIN : TML_OP_MAX);
+	if (tml_text_is(name, "min") || tml_text_is(name, "max"))
+		return parse_arguments(parser, tml_text_is(name, "min") ? TML_OP_MIN : TML_OP_MAX);
 	parser->pos = start;
 	return refuse(parser, "the only functions are min and max");
 }
@@ -239,7 +234,7 @@ static struct tml_error *parse_unsigned(struct parser *parser)
 	}
 	struct tml_text word = peek_word(parser);
 	bool is_name = isalpha(current(parser)) || current(parser) == '_';
-	if (!is_name || is_word(word, "if") || is_word(word, "else"))
+	if (!is_name || tml_text_is(word, "if") || tml_text_is(word, "else"))
 		return expected(parser, "a number, a name or '('");
 	return parse_name(parser, word);
 }

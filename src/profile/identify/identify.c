@@ -218,7 +218,7 @@ static void warn_of_no_project(struct identifier *identifier)
 	}
 	const char *root = identifier->locator.root;
 	const struct tml_monitor *monitor = &identifier->locator.options->monitor;
-	if (hint.rest_size && !tml_text_equal(hint.from, tml_text_of(root)))
+	if (hint.rest_size && !tml_text_is(hint.from, root))
 		tml_warn(
 			monitor,
 			"no source file lies in the project, %s, which seems to have moved since the "

@@ -41,16 +41,15 @@ static void put_parts(struct tml_buf *out, const char *path)
 		struct tml_text part = { path, strcspn(path, "/") };
 		path += part.size + (path[part.size] == '/');
 		// __virtual__/HASH/N/ stands for N times "../".
-		const char *depth =
-			tml_text_equal(part, tml_text_of("__virtual__")) ? strchr(path, '/') : NULL;
+		const char *depth = tml_text_is(part, "__virtual__") ? strchr(path, '/') : NULL;
 		if (depth && isdigit((unsigned char)depth[1])) {
 			char *rest;
 			for (unsigned long n = strtoul(depth + 1, &rest, 10); n && out->size; n--)
 				drop_last_part(out);
 			path = rest;
-		} else if (tml_text_equal(part, tml_text_of(".."))) {
+		} else if (tml_text_is(part, "..")) {
 			drop_last_part(out);
-		} else if (part.size && !tml_text_equal(part, tml_text_of("."))) {
+		} else if (part.size && !tml_text_is(part, ".")) {
 			tml_buf_putc(out, '/');
 			tml_buf_put(out, part.data, part.size);
 		}

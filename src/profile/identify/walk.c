@@ -43,7 +43,7 @@ static bool is_field(TSNode node, TSNode parent, const char *field)
 
 static bool reads(const struct walk *walk, TSNode node, const char *text)
 {
-	return tml_text_equal(tml_node_text(walk->parsed, node), tml_text_of(text));
+	return tml_text_is(tml_node_text(walk->parsed, node), text);
 }
 
 /** The keyword @p word among the children of @p node that start before @p limit, or a null node. */

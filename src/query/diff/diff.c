@@ -60,7 +60,7 @@ static int figure_of_column(const struct tml_diff *diff, struct tml_text name)
 	size_t figure_count = diff->join.figures.count;
 	size_t count = result->columns.count - 1 - diff->join.keys.count;
 	for (size_t i = 0; i < count; i++) {
-		if (tml_text_equal(tml_text_of(result->columns.data[i].name), name))
+		if (tml_text_is(name, result->columns.data[i].name))
 			return (int)(i / (count / figure_count));
 	}
 	return -1;

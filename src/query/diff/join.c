@@ -8,7 +8,7 @@
 int tml_join_find_figure(const struct tml_join *join, struct tml_text name)
 {
 	tml_vec_each(figure, &join->figures) {
-		if (tml_text_equal(tml_text_of(figure->name), name))
+		if (tml_text_is(name, figure->name))
 			return (int)(figure - join->figures.data);
 	}
 	return -1;

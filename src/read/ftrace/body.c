@@ -49,12 +49,6 @@ static bool is_among(struct tml_text word, const char *words)
 	return false;
 }
 
-static bool ends_with(struct tml_text text, const char *suffix)
-{
-	size_t size = strlen(suffix);
-	return text.size >= size && memcmp(text.data + text.size - size, suffix, size) == 0;
-}
-
 static struct tml_text split(struct tml_text *text, size_t size)
 {
 	struct tml_text start = { text->data, size };
@@ -208,12 +202,13 @@ static bool parse_pairs(struct tml_text text, struct tml_ftrace_body *body)
 		struct tml_ftrace_cell *cell = add_cell(body, name, value);
 		if (!cell)
 			return false;
-		if (ends_with(name, "comm") || ends_with(name, "name"))
+		if (tml_text_ends_with(name, "comm") || tml_text_ends_with(name, "name"))
 			continue;
-		value.size -= ends_with(value, " [ns]") ? 5 : ends_with(value, ",");
+		value.size -=
+			tml_text_ends_with(value, " [ns]") ? 5 : tml_text_ends_with(value, ",");
 		// Zeros may lead a CPU's number. Any other such number is octal or hexadecimal.
 		if (value.size < 2 || value.data[0] != '0' || value.data[1] == 'x' ||
-		    ends_with(name, "cpu"))
+		    tml_text_ends_with(name, "cpu"))
 			cell->readings = read_integer(value, 10, &cell->number);
 	}
 	return !text.size;
@@ -251,7 +246,7 @@ static bool parse_fields(struct tml_text text, struct tml_ftrace_body *body)
 {
 	if (tml_ftrace_body_may_continue(body))
 		return parse_free_text(text, body);
-	while (ends_with(text, " "))
+	while (tml_text_ends_with(text, " "))
 		text.size--;
 	for (size_t i = 0; i < TML_COUNT(patterns); i++) {
 		if (is_among(body->name, patterns[i].events) &&
@@ -286,7 +281,7 @@ static bool parse_nameless(struct tml_text text, struct tml_ftrace_body *body)
 		if (tml_ftrace_take(&rest, " -> "))
 			return parse_return(rest, body);
 		body->prefix = "sys_enter_";
-		if (tml_ftrace_take(&rest, "(") && ends_with(rest, ")")) {
+		if (tml_ftrace_take(&rest, "(") && tml_text_ends_with(rest, ")")) {
 			rest.size--;
 			return parse_arguments(rest, body) || parse_free_text(rest, body);
 		}

@@ -145,7 +145,7 @@ static bool parse_event(struct tml_text text, struct tml_ftrace_line *line)
 			continue;
 		line->comm = (struct tml_text){ text.data, (size_t)(at - 1 - text.data) };
 		take_instance(&line->comm, COMM_WIDTH, line);
-		if (tml_text_equal(line->comm, tml_text_of("<...>"))) // the kernel forgot the name
+		if (tml_text_is(line->comm, "<...>")) // the kernel forgot the name
 			line->comm.size = 0;
 		return true;
 	}

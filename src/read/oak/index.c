@@ -18,15 +18,15 @@ struct walker {
 struct tml_package tml_oak_package(struct tml_ledger *ledger, struct tml_text key)
 {
 	struct tml_package package = { .origin = TML_ORIGIN_EXTERN };
-	if (tml_text_equal(key, tml_text_of(TML_OAK_PROJECT)))
+	if (tml_text_is(key, TML_OAK_PROJECT))
 		package.origin = TML_ORIGIN_PROJECT;
-	else if (tml_text_equal(key, tml_text_of(TML_OAK_RUNTIME)))
+	else if (tml_text_is(key, TML_OAK_RUNTIME))
 		package.origin = TML_ORIGIN_LANG_INTERNAL;
 	// The name of a scoped package starts with '@'.
 	const char *at = key.size > 1 ? memrchr(key.data + 1, '@', key.size - 1) : NULL;
 	if (at) {
 		struct tml_text version = { at + 1, (size_t)(key.data + key.size - at - 1) };
-		if (!tml_text_equal(version, tml_text_of(TML_OAK_NO_VERSION)))
+		if (!tml_text_is(version, TML_OAK_NO_VERSION))
 			package.version = tml_ledger_add_name(ledger, version);
 		key.size = (size_t)(at - key.data);
 	}

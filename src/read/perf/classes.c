@@ -93,7 +93,7 @@ static struct tml_error *take_descriptions(struct catalog *catalog, struct tml_p
 static struct tml_error *take_tracing_data(struct catalog *catalog, struct tml_text data)
 {
 	struct tml_perf_cursor cursor = { .rest = data };
-	if (!tml_text_equal(tml_perf_take(&cursor, strlen(MAGIC), 1), tml_text_of(MAGIC)))
+	if (!tml_text_is(tml_perf_take(&cursor, strlen(MAGIC), 1), MAGIC))
 		return tml_error_new(TML_ERROR_DAMAGED,
 				     "the descriptions of its tracepoints do not start here");
 	skip_string(&cursor); // the version

@@ -26,15 +26,10 @@ enum feature {
 	FEATURE_DIR_FORMAT = 24,
 };
 
-static bool starts_with(struct tml_text head, const char *magic)
-{
-	return head.size >= MAGIC_SIZE && memcmp(head.data, magic, MAGIC_SIZE) == 0;
-}
-
 bool tml_perf_has_magic(struct tml_text head)
 {
-	return starts_with(head, "PERFILE2") || starts_with(head, "2ELIFREP") ||
-	       starts_with(head, "PERFFILE");
+	return tml_text_starts_with(head, "PERFILE2") || tml_text_starts_with(head, "2ELIFREP") ||
+	       tml_text_starts_with(head, "PERFFILE");
 }
 
 static struct tml_perf_section take_section(struct tml_perf_cursor *cursor)
@@ -116,14 +111,15 @@ static struct tml_error *read_events(struct tml_perf_header *header,
 
 static struct tml_error *check_magic(struct tml_text head, const char *path)
 {
-	if (starts_with(head, "PERFILE2"))
+	if (tml_text_starts_with(head, "PERFILE2"))
 		return NULL;
 	return tml_error_new(
 		TML_ERROR_FORMAT,
 		"%s: %s, which is not supported; fold the output of 'perf script', and open that",
 		path,
-		starts_with(head, "2ELIFREP") ? "it was recorded on a big-endian machine"
-					      : "it is older than version 2 of perf's format");
+		tml_text_starts_with(head, "2ELIFREP")
+			? "it was recorded on a big-endian machine"
+			: "it is older than version 2 of perf's format");
 }
 
 struct tml_error *tml_perf_header_read(struct tml_perf_header *header)

@@ -5,8 +5,8 @@
 bool tml_recorded_energy_add(struct tml_recorded_energy *self, struct tml_text domain,
 			     struct tml_range range, uint64_t energy_uj)
 {
-	bool is_cpu = tml_text_equal(domain, tml_text_of("package"));
-	if (!is_cpu && !tml_text_equal(domain, tml_text_of("dram")))
+	bool is_cpu = tml_text_is(domain, "package");
+	if (!is_cpu && !tml_text_is(domain, "dram"))
 		return true;
 	struct tml_recorded_meter *meter = is_cpu ? &self->cpu : &self->ram;
 	meter->has_moved |= energy_uj != 0;

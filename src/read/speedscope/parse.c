@@ -279,12 +279,6 @@ static void read_profile(struct parser *parser)
 		tml_json_stop(json, tml_error_nomem());
 }
 
-static bool is_known_schema(struct tml_text url)
-{
-	size_t size = strlen(SCHEMA);
-	return url.size >= size && memcmp(url.data + url.size - size, SCHEMA, size) == 0;
-}
-
 struct tml_error *tml_speedscope_parse(struct tml_speedscope_file *file)
 {
 	TML_AUTO(parser_deinit)
@@ -293,7 +287,8 @@ struct tml_error *tml_speedscope_parse(struct tml_speedscope_file *file)
 	struct tml_json_stream *json = &parser.json;
 	tml_json_start(json);
 	tml_json_each(json, TML_JSON_OBJECT) {
-		if (tml_json_key_is(json, "$schema") && !is_known_schema(tml_json_string(json)))
+		if (tml_json_key_is(json, "$schema") &&
+		    !tml_text_ends_with(tml_json_string(json), SCHEMA))
 			refuse(json, "version of the schema", "the schema " SCHEMA);
 		else if (tml_json_key_is(json, "shared"))
 			read_shared(file, json);

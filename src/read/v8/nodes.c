@@ -35,7 +35,7 @@ static void read_script_id(struct tml_v8_tree *tree, struct tml_json_stream *jso
 		tml_buf_put_int(&tree->script, tml_json_int(json));
 		id = tml_buf_text(&tree->script);
 	}
-	draft->has_script_0 = tml_text_equal(id, tml_text_of("0"));
+	draft->has_script_0 = tml_text_is(id, "0");
 	draft->script = draft->has_script_0 ? 0 : add_likely_name(stacks, id, &tree->last_script);
 }
 

@@ -206,7 +206,7 @@ static bool supports_unsigned(const struct tml_toml *value)
 {
 	if (value->kind != TML_TOML_TABLE && value->kind != TML_TOML_ARRAY)
 		return value->kind == TML_TOML_BOOL && value->truth &&
-		       tml_text_equal(value->key, tml_text_of("influx_uint_support"));
+		       tml_text_is(value->key, "influx_uint_support");
 	const struct tml_toml *member = value->first;
 	while (member && !supports_unsigned(member))
 		member = member->next;

@@ -28,7 +28,7 @@ struct tml_error *tml_keys_read(const struct tml_key_file *file, const struct tm
 {
 	for (const struct tml_toml *value = table->first; value; value = value->next) {
 		const struct tml_key *key = keys;
-		while (key->name && !tml_text_equal(tml_text_of(key->name), value->key))
+		while (key->name && !tml_text_is(value->key, key->name))
 			key++;
 		if (key->read)
 			TML_TRY(key->read(file, value, (char *)object + key->offset));
@@ -107,7 +107,7 @@ static int64_t unit_ns(struct tml_text name)
 		{ "d", NS_PER_DAY },
 	};
 	for (size_t i = 0; i < TML_COUNT(units); i++) {
-		if (tml_text_equal(name, tml_text_of(units[i].name)))
+		if (tml_text_is(name, units[i].name))
 			return units[i].ns;
 	}
 	return 0;

@@ -4,11 +4,6 @@
 #include "read/ctf/metadata/draft.h"
 #include "read/ctf/metadata/packets.h"
 
-static bool starts_with(struct tml_text text, const char *prefix)
-{
-	return text.size >= strlen(prefix) && memcmp(text.data, prefix, strlen(prefix)) == 0;
-}
-
 /** Names what editors and archivers make of a metadata file. */
 static struct tml_error *refuse_foreign(const struct tml_document *document)
 {
@@ -27,7 +22,7 @@ static struct tml_error *refuse_foreign(const struct tml_document *document)
 	struct tml_text text = document->text;
 	const char *problem = NULL;
 	for (size_t i = 0; i < TML_COUNT(kinds); i++) {
-		if (starts_with(text, kinds[i].magic))
+		if (tml_text_starts_with(text, kinds[i].magic))
 			problem = kinds[i].problem;
 	}
 	// With no byte order mark, every other byte is zero.
@@ -44,7 +39,7 @@ static struct tml_error *parse_text(struct tml_ctf_draft *draft)
 	static const char byte_order_mark[] = "\xef\xbb\xbf";
 	struct tml_text *text = &draft->document.text;
 	TML_TRY(refuse_foreign(&draft->document));
-	if (starts_with(*text, byte_order_mark)) {
+	if (tml_text_starts_with(*text, byte_order_mark)) {
 		text->data += strlen(byte_order_mark);
 		text->size -= strlen(byte_order_mark);
 	}

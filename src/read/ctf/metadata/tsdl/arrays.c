@@ -5,7 +5,7 @@
 static bool strip(struct tml_text *text, const char *prefix)
 {
 	size_t size = strlen(prefix);
-	if (text->size < size || memcmp(text->data, prefix, size) != 0)
+	if (!tml_text_starts_with(*text, prefix))
 		return false;
 	*text = (struct tml_text){ text->data + size, text->size - size };
 	return true;

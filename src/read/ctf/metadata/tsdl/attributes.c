@@ -30,8 +30,7 @@ struct tml_error *tml_tsdl_choose(const struct tml_tsdl *parser,
 				  const struct tml_tsdl_spelling *spellings, int *ret)
 {
 	for (const struct tml_tsdl_spelling *spelling = spellings; spelling->text; spelling++) {
-		if (!attribute->forms ||
-		    tml_text_equal(attribute->text, tml_text_of(spelling->text))) {
+		if (!attribute->forms || tml_text_is(attribute->text, spelling->text)) {
 			*ret = spelling->value;
 			return NULL;
 		}
@@ -94,7 +93,7 @@ static struct tml_error *read_by_rule(struct tml_tsdl *parser, const struct tml_
 	TML_TRY(tml_tsdl_read_attribute(parser, &attribute));
 	size_t i = 0;
 	while (i < count && (rules[i].name[0] != attribute.name.data[0] ||
-			     !tml_text_equal(attribute.name, tml_text_of(rules[i].name))))
+			     !tml_text_is(attribute.name, rules[i].name)))
 		i++;
 	if (i == count)
 		return NULL;

@@ -232,7 +232,7 @@ static const struct block {
 static const struct block *find_block(struct tml_text word)
 {
 	for (size_t i = 0; i < TML_COUNT(blocks); i++) {
-		if (tml_text_equal(word, tml_text_of(blocks[i].keyword)))
+		if (tml_text_is(word, blocks[i].keyword))
 			return &blocks[i];
 	}
 	return NULL;

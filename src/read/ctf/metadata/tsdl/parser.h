@@ -38,7 +38,7 @@ static inline size_t tml_tsdl_offset(const struct tml_tsdl *parser)
 
 static inline bool tml_tsdl_at_word(const struct tml_tsdl *parser, const char *word)
 {
-	return tml_text_equal(parser->lexer.text, tml_text_of(word));
+	return tml_text_is(parser->lexer.text, word);
 }
 
 /** Passes the token if it is of this kind. */

@@ -41,8 +41,8 @@ static struct tml_error *map_to_clock(struct tml_tsdl *parser, const struct tml_
 {
 	static const char prefix[] = "clock.", suffix[] = ".value";
 	size_t frame = strlen(prefix) + strlen(suffix);
-	if (map->text.size <= frame || memcmp(map->text.data, prefix, strlen(prefix)) != 0 ||
-	    memcmp(map->text.data + map->text.size - strlen(suffix), suffix, strlen(suffix)) != 0)
+	if (map->text.size <= frame || !tml_text_starts_with(map->text, prefix) ||
+	    !tml_text_ends_with(map->text, suffix))
 		return tml_tsdl_bad_value(parser, map, "clock.NAME.value");
 	struct tml_text name = { map->text.data + strlen(prefix), map->text.size - frame };
 	return tml_ctf_intern(parser->draft, name, &node->clock);

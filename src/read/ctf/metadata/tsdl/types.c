@@ -13,7 +13,7 @@ bool tml_tsdl_is_type_keyword(struct tml_text word)
 		"struct", "typealias",	    "typedef", "variant",
 	};
 	for (size_t i = 0; i < TML_COUNT(keywords); i++) {
-		if (tml_text_equal(word, tml_text_of(keywords[i])))
+		if (tml_text_is(word, keywords[i]))
 			return true;
 	}
 	return false;
