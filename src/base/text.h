@@ -46,6 +46,13 @@ static inline int tml_text_compare(struct tml_text a, struct tml_text b)
 	return order ? order : TML_COMPARE(a.size, b.size);
 }
 
+/** The value of @p c as a digit of any base up to 16, in either case; 16 if it is none. */
+static inline unsigned tml_digit_value(char c)
+{
+	unsigned letter = (unsigned)(c | 0x20) - 'a';
+	return c >= '0' && c <= '9' ? (unsigned)c - '0' : letter < 6 ? letter + 10 : 16;
+}
+
 /** Returns what follows @p prefix in @p string, or NULL if it does not start so. */
 static inline const char *tml_after_prefix(const char *string, const char *prefix)
 {

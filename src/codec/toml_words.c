@@ -1,5 +1,4 @@
 /** TOML's values that have no quotes: booleans, numbers and dates. */
-#include <ctype.h>
 
 #include "codec/integer.h"
 #include "codec/toml_syntax.h"
@@ -23,16 +22,12 @@ struct digits {
 /** Reads digits, with single underscores between them. None are counted if that rule is broken. */
 static struct digits read_digits(struct tml_text *text, unsigned base)
 {
-	const char *alphabet = base == 2    ? "01"
-			       : base == 8  ? "01234567"
-			       : base == 10 ? "0123456789"
-					    : "0123456789abcdefABCDEF";
 	struct digits digits = { 0 };
 	for (bool needs_digit = true;; needs_digit = skip_one_of(text, "_")) {
-		if (!skip_one_of(text, alphabet))
+		unsigned digit = text->size ? tml_digit_value(*text->data) : base;
+		if (digit >= base)
 			return needs_digit ? (struct digits){ 0 } : digits;
-		int c = tolower((uint8_t)text->data[-1]);
-		unsigned digit = (unsigned)(c <= '9' ? c - '0' : c - 'a' + 10);
+		*text = (struct tml_text){ text->data + 1, text->size - 1 };
 		digits.overflows |= !tml_integer_push_digit(&digits.value, base, digit);
 		digits.count++;
 	}

@@ -1,8 +1,9 @@
 #include "model/number.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
+
+#include "base/text.h"
 
 #define E18 INT64_C(1000000000000000000)
 #define E36 ((__int128)E18 * E18)
@@ -16,10 +17,10 @@ static int read_digits(const char **pos, int base, __int128 *value)
 {
 	int count = 0;
 	for (;; (*pos)++, count++) {
-		unsigned char c = (unsigned char)**pos;
-		if (!(base == 16 ? isxdigit(c) : isdigit(c)))
+		int digit = (int)tml_digit_value(**pos);
+		if (digit >= base)
 			return count;
-		*value = *value * base + (c <= '9' ? c - '0' : (c | 0x20) - 'a' + 10);
+		*value = *value * base + digit;
 		if (*value >= E36 || count == MAX_EXPONENT)
 			return -1;
 	}

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "base/text.h"
 #include "codec/integer.h"
 
 bool tml_take_number(const char **pos, uint64_t *ret)
@@ -9,11 +10,8 @@ bool tml_take_number(const char **pos, uint64_t *ret)
 	unsigned base = strncasecmp(*pos, "0x", 2) == 0 ? 16 : 10;
 	const char *first = *pos + (base == 16 ? 2 : 0);
 	*ret = 0;
-	for (*pos = first; isxdigit((unsigned char)**pos); ++*pos) {
-		int c = tolower((unsigned char)**pos);
-		unsigned digit = (unsigned)(isdigit(c) ? c - '0' : c - 'a' + 10);
-		if (digit >= base)
-			break;
+	*pos = first;
+	for (unsigned digit; (digit = tml_digit_value(**pos)) < base; ++*pos) {
 		if (!tml_integer_push_digit(ret, base, digit))
 			return false;
 	}

@@ -5,12 +5,6 @@ enum {
 	MAX_KERNEL_FUNCTION_SIZE = 1 << 18
 };
 
-static int hex_digit(char c)
-{
-	unsigned letter = (unsigned)(c | 0x20) - 'a';
-	return c >= '0' && c <= '9' ? c - '0' : letter < 6 ? (int)letter + 10 : -1;
-}
-
 static bool is_blank(char c)
 {
 	return c == ' ' || c == '\t';
@@ -30,8 +24,8 @@ static const char *take_hex(const char *text, uint64_t *ret)
 		text += 2;
 	uint64_t value = 0;
 	const char *end = text;
-	for (int digit; (digit = hex_digit(*end)) >= 0 && !(value >> 60); end++)
-		value = value << 4 | (unsigned)digit;
+	for (unsigned digit; (digit = tml_digit_value(*end)) < 16 && !(value >> 60); end++)
+		value = value << 4 | digit;
 	*ret = value;
 	return end > text && is_blank(*end) ? skip_blanks(end) : NULL;
 }

@@ -10,18 +10,12 @@ enum {
 	NS_DIGITS = 9,
 };
 
-static unsigned digit_of(char c)
-{
-	unsigned letter = (unsigned)(c | 0x20) - 'a';
-	return c >= '0' && c <= '9' ? (unsigned)c - '0' : letter < 6 ? letter + 10 : 16;
-}
-
 bool tml_ftrace_take_number(struct tml_text *text, unsigned base, uint64_t *ret)
 {
 	size_t size = 0;
 	uint64_t number = 0;
-	for (unsigned digit; size < text->size && (digit = digit_of(text->data[size])) < base;
-	     size++) {
+	for (unsigned digit;
+	     size < text->size && (digit = tml_digit_value(text->data[size])) < base; size++) {
 		if (!tml_integer_push_digit(&number, base, digit))
 			return false;
 	}
@@ -66,15 +60,15 @@ static bool take_flags(struct tml_text *text, struct tml_ftrace_line *line)
 		{ ['h'] = 0x08, ['s'] = 0x10, ['H'] = 0x18, ['z'] = 0x40, ['Z'] = 0x48 },
 	};
 	const char *word = text->data, *end = memchr(word, ' ', text->size);
-	if (!end || end - word < 4 || digit_of(*word) < 10)
+	if (!end || end - word < 4 || tml_digit_value(*word) < 10)
 		return false;
 	// The real-time patches add a column, for lazy preemption, before the kind of interrupt.
 	size_t lazy = end - word == 7;
 	line->flags =
 		bits[0][word[0] & 127] | bits[1][word[1] & 127] | bits[2][word[2 + lazy] & 127];
-	line->preempt_count = digit_of(word[3 + lazy]) & 15;
+	line->preempt_count = tml_digit_value(word[3 + lazy]) & 15;
 	if (end - word == 5)
-		line->preempt_count |= (uint8_t)(digit_of(word[4]) << 4);
+		line->preempt_count |= (uint8_t)(tml_digit_value(word[4]) << 4);
 	*text = (struct tml_text){ end, text->size - (size_t)(end - word) };
 	return true;
 }

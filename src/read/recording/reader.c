@@ -68,13 +68,12 @@ static struct tml_text text(const struct reader *reader, enum tml_recorded_field
 /** Unknown unless @p hex is all pairs of hexadecimal digits. */
 static struct tml_build_id build_id_of(struct tml_text hex)
 {
-	static const char digits[16] = "0123456789abcdef";
 	struct tml_build_id build = { .size = (uint8_t)TML_MIN(hex.size / 2, TML_BUILD_ID_SIZE) };
 	for (size_t i = 0; i < (size_t)build.size * 2; i++) {
-		const char *digit = memchr(digits, hex.data[i] | 0x20, sizeof(digits));
-		if (!digit)
+		unsigned digit = tml_digit_value(hex.data[i]);
+		if (digit >= 16)
 			return (struct tml_build_id){ 0 };
-		build.bytes[i / 2] = (uint8_t)(build.bytes[i / 2] << 4 | (digit - digits));
+		build.bytes[i / 2] = (uint8_t)(build.bytes[i / 2] << 4 | digit);
 	}
 	return build;
 }

@@ -18,7 +18,7 @@ static struct tml_error *read_uuid(struct tml_tsdl *parser, const struct tml_tsd
 	bool valid = given->text.size == UUID_TEXT_SIZE;
 	memset(ret, 0, UUID_SIZE);
 	for (size_t i = 0, digits = 0; valid && i < UUID_TEXT_SIZE; i++) {
-		unsigned digit = tml_tsdl_digit(given->text.data[i]);
+		unsigned digit = tml_digit_value(given->text.data[i]);
 		text[i] = (char)(given->text.data[i] | ' ');
 		valid = pattern[i] == '-' ? given->text.data[i] == '-' : digit < 16;
 		if (pattern[i] != '-') {

@@ -40,13 +40,6 @@ static const char *skip_blanks(const char *pos, const char *end)
 	}
 }
 
-unsigned tml_tsdl_digit(char c)
-{
-	if (is(c, DIGIT))
-		return (unsigned)(c - '0');
-	return is(c, LETTER) ? (unsigned)((c | ' ') - 'a' + 10) : UINT8_MAX;
-}
-
 static bool read_number(const char *pos, const char *end, uint64_t *ret)
 {
 	while ((end[-1] | ' ') == 'u' || (end[-1] | ' ') == 'l')
@@ -57,7 +50,7 @@ static bool read_number(const char *pos, const char *end, uint64_t *ret)
 		pos += 2;
 	}
 	for (*ret = 0; pos < end; pos++) {
-		unsigned digit = tml_tsdl_digit(*pos);
+		unsigned digit = tml_digit_value(*pos);
 		if (digit >= base || !tml_integer_push_digit(ret, base, digit))
 			return false;
 	}
@@ -116,16 +109,16 @@ void tml_tsdl_advance(struct tml_tsdl_lexer *lexer)
 static char unescape(const char **pos)
 {
 	static const char letters[] = "abfnrtv", controls[] = "\a\b\f\n\r\t\v";
-	bool hex = **pos == 'x' && tml_tsdl_digit((*pos)[1]) < 16;
-	if (!hex && tml_tsdl_digit(**pos) >= 8) {
+	bool hex = **pos == 'x' && tml_digit_value((*pos)[1]) < 16;
+	if (!hex && tml_digit_value(**pos) >= 8) {
 		char c = *(*pos)++;
 		const char *letter = memchr(letters, c, sizeof(letters));
 		return letter ? controls[letter - letters] : c;
 	}
 	unsigned base = hex ? 16 : 8, value = 0;
 	const char *start = *pos;
-	for (*pos += hex; *pos - start < 3 && tml_tsdl_digit(**pos) < base; ++*pos)
-		value = value * base + tml_tsdl_digit(**pos);
+	for (*pos += hex; *pos - start < 3 && tml_digit_value(**pos) < base; ++*pos)
+		value = value * base + tml_digit_value(**pos);
 	return (char)value;
 }
 

@@ -25,8 +25,5 @@ struct tml_tsdl_lexer {
 
 void tml_tsdl_advance(struct tml_tsdl_lexer *lexer);
 
-/** The value of a digit of any base up to 16; more than that for other characters. */
-unsigned tml_tsdl_digit(char c);
-
 /** Writes what a STRING token stands for, which is shorter than it, and returns the size. */
 size_t tml_tsdl_unquote(struct tml_text token, char *out);
