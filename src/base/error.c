@@ -33,14 +33,21 @@ struct tml_error *tml_error_new(enum tml_error_code code, const char *format, ..
 	return err;
 }
 
+struct tml_error *tml_error_vat(enum tml_error_code code, const char *path, uint64_t offset,
+				const char *format, va_list args)
+{
+	return tml_error_prefix(tml_error_vnew(code, format, args), "%s: byte %" PRIu64 ": ", path,
+				offset);
+}
+
 struct tml_error *tml_error_at(enum tml_error_code code, const char *path, uint64_t offset,
 			       const char *format, ...)
 {
 	va_list args;
 	va_start(args, format);
-	struct tml_error *err = tml_error_vnew(code, format, args);
+	struct tml_error *err = tml_error_vat(code, path, offset, format, args);
 	va_end(args);
-	return tml_error_prefix(err, "%s: byte %" PRIu64 ": ", path, offset);
+	return err;
 }
 
 struct tml_error *tml_error_os(int errnum, const char *format, ...)

@@ -29,6 +29,9 @@ TML_NEW_ERROR struct tml_error *tml_error_vnew(enum tml_error_code code, const c
 TML_NEW_ERROR struct tml_error *tml_error_at(enum tml_error_code code, const char *path,
 					     uint64_t offset, const char *format, ...)
 	TML_PRINTF(4, 5);
+TML_NEW_ERROR struct tml_error *tml_error_vat(enum tml_error_code code, const char *path,
+					      uint64_t offset, const char *format, va_list args)
+	TML_PRINTF(4, 0);
 
 /** "...: " and the text of @p errnum. */
 TML_NEW_ERROR struct tml_error *tml_error_os(int errnum, const char *format, ...) TML_PRINTF(2, 3);

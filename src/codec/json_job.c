@@ -1,15 +1,13 @@
 #include "codec/json_job.h"
 
-#include <inttypes.h>
-
 struct tml_error *tml_json_damage(const struct tml_json_job *job, uint64_t offset,
 				  const char *format, ...)
 {
 	va_list args;
 	va_start(args, format);
-	struct tml_error *err = tml_error_vnew(TML_ERROR_DAMAGED, format, args);
+	struct tml_error *err =
+		tml_error_vat(TML_ERROR_DAMAGED, job->content->path, offset, format, args);
 	va_end(args);
-	err = tml_error_prefix(err, "%s: byte %" PRIu64 ": ", job->content->path, offset);
 	return tml_profile_damage(job->profile, job->options,
 				  tml_error_suffix(err, TML_JSON_REMEDY));
 }

@@ -1,5 +1,4 @@
 // Reading the value on which a stream stands.
-#include <inttypes.h>
 
 #include "codec/json_stream.h"
 
@@ -16,10 +15,9 @@ void tml_json_fail(struct tml_json_stream *stream, enum tml_error_code code, con
 {
 	va_list args;
 	va_start(args, format);
-	struct tml_error *err = tml_error_vnew(code, format, args);
+	tml_json_stop(stream, tml_error_vat(code, stream->content->path, stream->value->offset,
+					    format, args));
 	va_end(args);
-	tml_json_stop(stream, tml_error_prefix(err, "%s: byte %" PRIu64 ": ", stream->content->path,
-					       stream->value->offset));
 }
 
 void tml_json_reject(struct tml_json_stream *stream, const char *wanted)

@@ -61,10 +61,9 @@ void tml_dat_fail(struct tml_dat_cursor *cursor, const char *format, ...)
 		return;
 	va_list args;
 	va_start(args, format);
-	cursor->error = tml_error_prefix(tml_error_vnew(TML_ERROR_DAMAGED, format, args),
-					 "%s: byte %" PRIu64 ": ", cursor->file->content.path,
-					 cursor->section_offset ? cursor->section_offset
-								: cursor->window.offset);
+	uint64_t offset = cursor->section_offset ? cursor->section_offset : cursor->window.offset;
+	cursor->error =
+		tml_error_vat(TML_ERROR_DAMAGED, cursor->file->content.path, offset, format, args);
 	va_end(args);
 }
 

@@ -13,9 +13,9 @@ struct tml_error *tml_oak_damaged(const struct tml_oak_reader *reader, size_t of
 {
 	va_list args;
 	va_start(args, format);
-	struct tml_error *err = tml_error_vnew(TML_ERROR_DAMAGED, format, args);
+	struct tml_error *err =
+		tml_error_vat(TML_ERROR_DAMAGED, reader->document.path, offset, format, args);
 	va_end(args);
-	err = tml_error_prefix(err, "%s: byte %zu: ", reader->document.path, offset);
 	return tml_error_suffix(err, "; copy or make the report again");
 }
 

@@ -7,9 +7,9 @@ struct tml_error *tml_pprof_damage(struct tml_pprof_file *file, uint64_t offset,
 {
 	va_list args;
 	va_start(args, format);
-	struct tml_error *err = tml_error_vnew(TML_ERROR_DAMAGED, format, args);
+	struct tml_error *err =
+		tml_error_vat(TML_ERROR_DAMAGED, file->window.content->path, offset, format, args);
 	va_end(args);
-	err = tml_error_prefix(err, "%s: byte %" PRIu64 ": ", file->window.content->path, offset);
 	err = tml_error_suffix(err, "; copy or record the profile again");
 	return tml_profile_damage(file->profile, file->options, err);
 }
