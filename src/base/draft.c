@@ -94,28 +94,12 @@ void tml_draft_close(struct tml_draft *draft)
 	free(TML_TAKE(draft->target));
 }
 
-/** The name of the next entry but for "." and "..", or NULL. @p folder may be NULL. */
-static const char *next_name(DIR *folder)
-{
-	for (const struct dirent *entry; folder && (entry = readdir(folder));) {
-		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-			return entry->d_name;
-	}
-	return NULL;
-}
-
-static bool is_empty_folder(const char *path)
-{
-	TML_AUTO(tml_close_folder) DIR *folder = opendir(path);
-	return folder && !next_name(folder);
-}
-
 struct tml_error *tml_folder_draft_open(struct tml_folder_draft *draft, const char *path)
 {
 	*draft = (struct tml_folder_draft){ .path = path };
 	struct stat status;
 	bool exists = lstat(path, &status) == 0;
-	if (exists && (stat(path, &status) < 0 || !is_empty_folder(path)))
+	if (exists && (stat(path, &status) < 0 || !tml_folder_is_empty(path)))
 		return tml_error_new(TML_ERROR_USAGE,
 				     "%s exists, and is not an empty folder; remove it, or name "
 				     "another",

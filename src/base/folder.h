@@ -1,11 +1,19 @@
-/** The scope guard for an open folder. */
+/** Open folders. */
 #pragma once
 
 #include <dirent.h>
 
-/** *@p folder may be NULL. */
+#include "base/compiler.h"
+
+/** A scope guard. *@p folder may be NULL. */
 static inline void tml_close_folder(DIR **folder)
 {
 	if (*folder)
 		closedir(*folder);
 }
+
+/** The name of the next entry but for "." and "..", or NULL. @p folder may be NULL. */
+const char *tml_folder_next(DIR *folder);
+
+/** False too if it is no folder, or cannot be read. */
+bool tml_folder_is_empty(const char *path);

@@ -7,6 +7,7 @@ sources = files(
   'draft.c',
   'error.c',
   'file.c',
+  'folder.c',
   'input.c',
   'intern.c',
   'map.c',

@@ -1,9 +1,10 @@
 #include "record/descriptors.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <sys/resource.h>
+
+#include "base/folder.h"
 
 enum {
 	/** For files that are opened later, or for a moment. */
@@ -13,12 +14,9 @@ enum {
 static uint64_t count_open(void)
 {
 	uint64_t count = 0;
-	DIR *folder = opendir("/proc/self/fd");
-	if (!folder)
-		return 0;
-	for (const struct dirent *entry; (entry = readdir(folder));)
-		count += entry->d_name[0] != '.';
-	closedir(folder);
+	TML_AUTO(tml_close_folder) DIR *folder = opendir("/proc/self/fd");
+	while (tml_folder_next(folder))
+		count++;
 	return count;
 }
 

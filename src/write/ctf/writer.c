@@ -1,7 +1,6 @@
 #include "write/ctf/writer.h"
 
 #include <assert.h>
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/random.h>
@@ -10,6 +9,7 @@
 
 #include "base/arena.h"
 #include "base/file.h"
+#include "base/folder.h"
 #include "base/vec.h"
 #include "write/ctf/metadata.h"
 #include "write/ctf/packet.h"
@@ -41,19 +41,6 @@ struct tml_ctf_writer {
 	struct tml_arena arena;
 };
 
-static bool is_empty_folder(const char *path)
-{
-	DIR *folder = opendir(path);
-	if (!folder)
-		return false;
-	const struct dirent *entry;
-	do
-		entry = readdir(folder);
-	while (entry && (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0));
-	closedir(folder);
-	return !entry;
-}
-
 static struct tml_error *cannot_make(const char *path)
 {
 	return tml_error_suffix(tml_error_os(errno, "cannot make %s", path),
@@ -65,7 +52,7 @@ static struct tml_error *claim_folder(struct tml_ctf_writer *self)
 	self->made_folder = mkdir(self->path, 0777) == 0;
 	if (!self->made_folder && errno != EEXIST)
 		return cannot_make(self->path);
-	if (!self->made_folder && !is_empty_folder(self->path))
+	if (!self->made_folder && !tml_folder_is_empty(self->path))
 		return tml_error_new(TML_ERROR_OS,
 				     "%s exists, and is not an empty folder; remove it, or choose "
 				     "another name",

@@ -1,0 +1,16 @@
+#include "base/folder.h"
+
+const char *tml_folder_next(DIR *folder)
+{
+	for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+			return entry->d_name;
+	}
+	return NULL;
+}
+
+bool tml_folder_is_empty(const char *path)
+{
+	TML_AUTO(tml_close_folder) DIR *folder = opendir(path);
+	return folder && !tml_folder_next(folder);
+}
