@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/input.h"
+#include "base/map.h"
 #include "base/vec.h"
 #include "model/batch.h"
 #include "model/options.h"
@@ -19,6 +20,18 @@ struct tml_survey {
 	struct tml_bounds bounds;
 	struct tml_arena arena;
 };
+
+/** Stands for a class on a CPU, in a map of counts. */
+static inline uint64_t tml_tally_key(int32_t class_id, int32_t cpu)
+{
+	return (uint64_t)class_id << 32 | (uint32_t)cpu;
+}
+
+/** @param counts By tml_tally_key(). */
+struct tml_error *tml_survey_set_tallies(struct tml_survey *survey, const struct tml_map *counts);
+
+/** Copies the cause too. */
+struct tml_error *tml_survey_add_loss(struct tml_survey *survey, struct tml_loss loss);
 
 void tml_survey_deinit(struct tml_survey *survey);
 

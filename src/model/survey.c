@@ -1,5 +1,31 @@
-#include "base/map.h"
 #include "model/source.h"
+
+static int compare_tallies(const void *left, const void *right)
+{
+	const struct tml_tally *a = left, *b = right;
+	return a->class_id != b->class_id ? TML_COMPARE(a->class_id, b->class_id)
+					  : TML_COMPARE(a->cpu, b->cpu);
+}
+
+struct tml_error *tml_survey_set_tallies(struct tml_survey *survey, const struct tml_map *counts)
+{
+	for (size_t i = 0; i < counts->capacity; i++) {
+		struct tml_map_entry entry = counts->entries[i];
+		struct tml_tally tally = { (int32_t)(entry.key >> 32), (int32_t)entry.key,
+					   entry.value };
+		if (tally.count && !tml_vec_push(&survey->tallies, tally))
+			return tml_error_nomem();
+	}
+	tml_vec_sort(&survey->tallies, compare_tallies);
+	return NULL;
+}
+
+struct tml_error *tml_survey_add_loss(struct tml_survey *survey, struct tml_loss loss)
+{
+	if (loss.cause && !(loss.cause = tml_arena_strdup(&survey->arena, loss.cause)))
+		return tml_error_nomem();
+	return tml_vec_push(&survey->losses, loss) ? NULL : tml_error_nomem();
+}
 
 static void drop_lanes(struct tml_lanes **lanes)
 {
@@ -7,23 +33,18 @@ static void drop_lanes(struct tml_lanes **lanes)
 		(*lanes)->destroy(*lanes);
 }
 
-/** @param counts By class, in the high half of the key, and CPU. */
 static struct tml_error *count_batch(struct tml_batch *batch, struct tml_map *counts,
 				     struct tml_survey *survey)
 {
 	tml_vec_each(event, &batch->events) {
 		if (event->class_id < 0)
 			continue;
-		if (!tml_map_add(counts, (uint64_t)event->class_id << 32 | (uint32_t)event->cpu, 1))
+		if (!tml_map_add(counts, tml_tally_key(event->class_id, event->cpu), 1))
 			return tml_error_nomem();
 		tml_bounds_widen(&survey->bounds, event->time_ns);
 	}
-	tml_vec_each(loss, &batch->losses) {
-		if ((loss->cause &&
-		     !(loss->cause = tml_arena_strdup(&survey->arena, loss->cause))) ||
-		    !tml_vec_push(&survey->losses, *loss))
-			return tml_error_nomem();
-	}
+	tml_vec_each(loss, &batch->losses)
+		TML_TRY(tml_survey_add_loss(survey, *loss));
 	return TML_TAKE(batch->error);
 }
 
@@ -45,13 +66,6 @@ static struct tml_error *count_lanes(struct tml_lanes *lanes, const struct tml_m
 	return tml_progress(monitor, "counting", total, total);
 }
 
-static int compare_tallies(const void *left, const void *right)
-{
-	const struct tml_tally *a = left, *b = right;
-	return a->class_id != b->class_id ? TML_COMPARE(a->class_id, b->class_id)
-					  : TML_COMPARE(a->cpu, b->cpu);
-}
-
 struct tml_error *tml_survey_lanes(struct tml_source *source, struct tml_range range,
 				   struct tml_survey *ret)
 {
@@ -67,13 +81,5 @@ struct tml_error *tml_survey_lanes(struct tml_source *source, struct tml_range r
 		source, &(struct tml_lanes_spec){ selections, .range = range }, &lanes));
 	TML_AUTO(tml_map_deinit) struct tml_map counts = { 0 };
 	TML_TRY(count_lanes(lanes, &source->options.monitor, &counts, ret));
-	for (size_t i = 0; i < counts.capacity; i++) {
-		struct tml_map_entry entry = counts.entries[i];
-		struct tml_tally tally = { (int32_t)(entry.key >> 32), (int32_t)entry.key,
-					   entry.value };
-		if (tally.count && !tml_vec_push(&ret->tallies, tally))
-			return tml_error_nomem();
-	}
-	tml_vec_sort(&ret->tallies, compare_tallies);
-	return NULL;
+	return tml_survey_set_tallies(ret, &counts);
 }

@@ -24,8 +24,8 @@ struct tml_error *tml_ctf_counter_switch(struct tml_ctf_counter *counter,
 		return NULL;
 	for (size_t i = 0; counter->channel && i < counter->channel->class->event_class_count;
 	     i++) {
-		uint64_t class_id = (uint64_t)counter->channel->first_class_id + i;
-		TML_TRY(add(counter, class_id << 32 | (uint32_t)counter->cpu,
+		int32_t class_id = counter->channel->first_class_id + (int32_t)i;
+		TML_TRY(add(counter, tml_tally_key(class_id, counter->cpu),
 			    counter->counts[class_id]));
 		counter->counts[class_id] = 0;
 	}
@@ -44,23 +44,8 @@ struct tml_error *tml_ctf_counter_absorb(struct tml_ctf_counter *counter,
 	return NULL;
 }
 
-static int compare_tallies(const void *left, const void *right)
-{
-	const struct tml_tally *a = left, *b = right;
-	return a->class_id != b->class_id ? TML_COMPARE(a->class_id, b->class_id)
-					  : TML_COMPARE(a->cpu, b->cpu);
-}
-
 struct tml_error *tml_ctf_counter_finish(struct tml_ctf_counter *counter, struct tml_survey *ret)
 {
 	TML_TRY(tml_ctf_counter_switch(counter, NULL, TML_NO_CPU));
-	for (size_t i = 0; i < counter->totals.capacity; i++) {
-		struct tml_map_entry entry = counter->totals.entries[i];
-		struct tml_tally tally = { (int32_t)(entry.key >> 32), (int32_t)entry.key,
-					   entry.value };
-		if (tally.count && !tml_vec_push(&ret->tallies, tally))
-			return tml_error_nomem();
-	}
-	tml_vec_sort(&ret->tallies, compare_tallies);
-	return NULL;
+	return tml_survey_set_tallies(ret, &counter->totals);
 }

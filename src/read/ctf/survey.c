@@ -12,8 +12,7 @@ enum {
 struct task {
 	struct tml_ctf_span span;
 	struct tml_ctf_times times;
-	TML_VEC(struct tml_loss) losses;
-	struct tml_arena causes;
+	struct tml_survey found; // the losses alone
 	struct tml_error *error;
 };
 
@@ -38,8 +37,7 @@ struct job {
 static void job_deinit(struct job *job)
 {
 	tml_vec_each(task, &job->tasks) {
-		tml_vec_deinit(&task->losses);
-		tml_arena_deinit(&task->causes);
+		tml_survey_deinit(&task->found);
 		tml_error_destroy(task->error);
 	}
 	tml_vec_each(worker, &job->workers) {
@@ -91,19 +89,6 @@ static struct tml_error *plan_job(struct job *job, const struct tml_ctf_source *
 	return NULL;
 }
 
-/** Returns @p loss with its cause copied to @p arena, or with none if memory is short. */
-static struct tml_loss keep_loss(struct tml_loss loss, struct tml_arena *arena)
-{
-	if (loss.cause)
-		loss.cause = tml_arena_strdup(arena, loss.cause);
-	return loss;
-}
-
-static bool is_whole(const struct tml_loss *loss)
-{
-	return loss->cause || loss->kind != TML_LOSS_DAMAGE;
-}
-
 /** @param monitor Empty but for the calling thread. */
 static struct tml_error *run_task(struct job *job, struct worker *worker, struct task *task,
 				  const struct tml_monitor *monitor)
@@ -118,11 +103,8 @@ static struct tml_error *run_task(struct job *job, struct worker *worker, struct
 		tml_ctf_walker_fill(&walker, &worker->scratch, batch);
 		if (batch->error)
 			return TML_TAKE(batch->error);
-		tml_vec_each(loss, &batch->losses) {
-			struct tml_loss kept = keep_loss(*loss, &task->causes);
-			if (!is_whole(&kept) || !tml_vec_push(&task->losses, kept))
-				return tml_error_nomem();
-		}
+		tml_vec_each(loss, &batch->losses)
+			TML_TRY(tml_survey_add_loss(&task->found, *loss));
 		uint64_t done =
 			atomic_fetch_add(&job->done_bytes, batch->input_bytes) + batch->input_bytes;
 		TML_TRY(tml_progress(monitor, "reading", TML_MIN(done, job->total_bytes),
@@ -193,11 +175,8 @@ static struct tml_error *gather(struct job *job, const struct tml_monitor *monit
 			return TML_TAKE(task->error);
 		tml_bounds_widen(&ret->bounds, task->times.bounds.first_ns);
 		tml_bounds_widen(&ret->bounds, task->times.bounds.last_ns);
-		tml_vec_each(loss, &task->losses) {
-			struct tml_loss kept = keep_loss(*loss, &ret->arena);
-			if (!is_whole(&kept) || !tml_vec_push(&ret->losses, kept))
-				return tml_error_nomem();
-		}
+		tml_vec_each(loss, &task->found.losses)
+			TML_TRY(tml_survey_add_loss(ret, *loss));
 		join_times(&stream, &task->times);
 		if (task + 1 == job->tasks.data + job->tasks.count ||
 		    task[1].span.stream != task->span.stream) {
