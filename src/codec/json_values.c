@@ -1,5 +1,4 @@
 // Reading the value on which a stream stands.
-
 #include "codec/json_stream.h"
 
 enum {

@@ -34,7 +34,6 @@ enum tml_pprof_label_field {
 	TML_PPROF_LABEL_KEY = 1,
 	TML_PPROF_LABEL_TEXT = 2,
 	TML_PPROF_LABEL_NUMBER = 3,
-	TML_PPROF_LABEL_UNIT = 4,
 };
 
 enum tml_pprof_mapping_field {

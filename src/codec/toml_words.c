@@ -1,5 +1,4 @@
 /** TOML's values that have no quotes: booleans, numbers and dates. */
-
 #include "codec/integer.h"
 #include "codec/toml_syntax.h"
 

@@ -155,11 +155,6 @@ struct tml_profile *tml_profile_create(void);
 /** Accepts NULL. */
 void tml_profile_destroy(struct tml_profile *profile);
 
-static inline void tml_profile_drop(struct tml_profile **profile)
-{
-	tml_profile_destroy(*profile);
-}
-
 static inline bool tml_profile_is_report(const struct tml_profile *profile)
 {
 	return profile->ledger.routines.texts.count;

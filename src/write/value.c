@@ -22,7 +22,8 @@ static char *format_in_base(char *out, const struct tml_type *type, uint64_t val
 	return out + digits;
 }
 
-void tml_put_quoted(struct tml_buf *buf, struct tml_text text)
+/** Appends @p text in quotes, with C's escapes. */
+static void put_quoted(struct tml_buf *buf, struct tml_text text)
 {
 	static const char letters[256] = {
 		['\\'] = '\\', ['\''] = '\'', ['"'] = '"',  ['?'] = '?',  ['\a'] = 'a',
@@ -75,7 +76,7 @@ static size_t put_labels(struct tml_buf *buf, const struct tml_type *type, uint6
 		if (buf && count)
 			tml_buf_puts(buf, ", ");
 		if (buf)
-			tml_put_quoted(buf, tml_text_of(type->labels[i].name));
+			put_quoted(buf, tml_text_of(type->labels[i].name));
 		count++;
 	}
 	return count;
@@ -170,7 +171,7 @@ static const union tml_value *put_value(struct tml_buf *buf, const struct tml_ty
 			tml_buf_printf(buf, "%g", value->real);
 		break;
 	case TML_TYPE_TEXT:
-		tml_put_quoted(buf, tml_value_text(value));
+		put_quoted(buf, tml_value_text(value));
 		return value + 2;
 	case TML_TYPE_BLOB:
 		put_blob(buf, tml_value_text(value));

@@ -11,7 +11,6 @@ enum tml_gauge {
 	TML_GAUGE_TSC_TICKS,	  /**< Of one CPU, in those seconds. */
 	TML_GAUGE_PACKAGE_JOULES, /**< Of all packages. */
 	TML_GAUGE_RAM_JOULES,
-	TML_GAUGES,
 };
 
 enum tml_input_kind {

@@ -39,8 +39,8 @@ static bool is_for_same_cores(const struct tml_metric_file *a, const struct tml_
 	return !a->core_pmu || !b->core_pmu || strcmp(a->core_pmu, b->core_pmu) == 0;
 }
 
-bool tml_metric_is_shadowed(const struct tml_metric_library *library,
-			    const struct tml_metric *metric)
+/** Whether an earlier file has a metric of the same name for the same cores, and so wins. */
+static bool is_shadowed(const struct tml_metric_library *library, const struct tml_metric *metric)
 {
 	for (const struct tml_metric_file *file = library->files; file < metric->file; file++) {
 		if (is_for_same_cores(file, metric->file) &&
@@ -136,7 +136,7 @@ static struct tml_error *add_matches(const struct tml_metric_library *library, s
 			struct tml_metric_choice choice = { &file->metrics[j],
 							    readings[reading] == matches_name };
 			if (readings[reading](choice.metric, word) &&
-			    !tml_metric_is_shadowed(library, choice.metric) &&
+			    !is_shadowed(library, choice.metric) &&
 			    !tml_vec_push(&choices->list, choice))
 				return tml_error_nomem();
 		}

@@ -19,10 +19,6 @@ struct tml_error *tml_metric_library_open(struct tml_platform *platform,
 
 void tml_metric_library_deinit(struct tml_metric_library *library);
 
-/** Whether an earlier file has a metric of the same name for the same cores, and so wins. */
-bool tml_metric_is_shadowed(const struct tml_metric_library *library,
-			    const struct tml_metric *metric);
-
 struct tml_metric_choice {
 	const struct tml_metric *metric;
 	bool is_named; /**< It was asked for by its own name. */

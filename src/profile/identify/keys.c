@@ -21,7 +21,8 @@ TSNode tml_node_field(TSNode node, const char *field)
 				     : ts_node_child_by_field_name(node, field, strlen(field));
 }
 
-TSNode tml_node_content(TSNode node)
+/** The first named child that is no comment, or a null node. */
+static TSNode node_content(TSNode node)
 {
 	if (ts_node_is_null(node))
 		return node;
@@ -36,7 +37,8 @@ TSNode tml_node_content(TSNode node)
 	return found ? node : (TSNode){ 0 };
 }
 
-void tml_put_name(struct tml_buf *out, struct tml_text name)
+/** Appends @p name, which may be dotted, as TypeScript keeps it: "__a" becomes "___a". */
+static void put_name(struct tml_buf *out, struct tml_text name)
 {
 	bool at_start = true;
 	for (size_t i = 0; i < name.size; i++) {
@@ -68,10 +70,10 @@ bool tml_put_key(struct tml_buf *out, const struct tml_parsed *parsed, TSNode ke
 	bool is_computed = tml_node_is(key, "computed_property_name");
 	if (is_computed || tml_node_is(key, "string") || tml_node_is(key, "number")) {
 		tml_buf_puts(out, is_computed ? "(expression:" : "(literal:");
-		tml_put_hash(out, parsed, is_computed ? tml_node_content(key) : key);
+		tml_put_hash(out, parsed, is_computed ? node_content(key) : key);
 		tml_buf_putc(out, ')');
 	} else {
-		tml_put_name(out, tml_node_text(parsed, key));
+		put_name(out, tml_node_text(parsed, key));
 	}
 	return true;
 }

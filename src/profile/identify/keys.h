@@ -25,11 +25,6 @@ static inline uint32_t tml_node_end(const struct tml_parsed *parsed, TSNode node
 struct tml_text tml_node_text(const struct tml_parsed *parsed, TSNode node);
 bool tml_node_is(TSNode node, const char *type);
 TSNode tml_node_field(TSNode node, const char *field);
-/** The first named child that is no comment, or a null node. */
-TSNode tml_node_content(TSNode node);
-
-/** Appends @p name, which may be dotted, as TypeScript keeps it: "__a" becomes "___a". */
-void tml_put_name(struct tml_buf *out, struct tml_text name);
 
 /**
  * Writes @p expression to an empty @p out, as TypeScript's printer does with comments removed.

@@ -5,7 +5,6 @@
 #include "base/bytes.h"
 
 enum tml_thrift_type {
-	TML_THRIFT_TRUE = 1,
 	TML_THRIFT_FALSE = 2,
 	TML_THRIFT_I8 = 3,
 	TML_THRIFT_I32 = 5,
