@@ -1,9 +1,7 @@
-#include <malloc.h>
-
+#include "export/export.h"
 #include "base/draft.h"
 #include "cli/command.h"
 #include "cli/paths.h"
-#include "export/export.h"
 #include "query/profiles.h"
 #include "query/tables.h"
 #include "sql/sql.h"
@@ -66,17 +64,6 @@ static struct tml_error *open_rows(const struct job *job, struct tml_cursor **re
 	return tml_query_run(&session->query, table, session->source, ret);
 }
 
-/**
- * Sorted rows make the columns' buffers grow and shrink. Unless told a threshold, glibc soon serves
- * such blocks from the heap, which keeps the holes.
- */
-static void map_large_blocks(void)
-{
-#ifdef M_MMAP_THRESHOLD
-	mallopt(M_MMAP_THRESHOLD, 128 << 10);
-#endif
-}
-
 static struct tml_error *write_stream(const struct job *job, struct tml_output *out)
 {
 	struct tml_session *session = job->session;
@@ -85,7 +72,6 @@ static struct tml_error *write_stream(const struct job *job, struct tml_output *
 		return tml_export(job->exporter, session->source, &session->query.request, out);
 	}
 	if (job->exporter->write_table) {
-		map_large_blocks();
 		TML_AUTO(tml_cursor_drop) struct tml_cursor *cursor = NULL;
 		TML_TRY(open_rows(job, &cursor));
 		TML_TRY(job->exporter->write_table(session->source, &cursor, out));

@@ -1,5 +1,7 @@
 #include "write/parquet/column.h"
 
+#include <assert.h>
+
 #include "model/cell.h"
 #include "write/escape.h"
 #include "write/records.h"
@@ -28,26 +30,38 @@ unsigned tml_parquet_physical_type(enum tml_parquet_type type)
 	return type == TML_PARQUET_REAL ? DOUBLE : BYTE_ARRAY;
 }
 
-/** Returns where the text ends. */
+/** Returns where it starts. */
 static size_t add_text(struct tml_parquet_column *column, const struct tml_column *source,
 		       const struct tml_cell *cell)
 {
+	struct tml_buf *text = column->text;
+	size_t start = text->size;
+	uint32_t size = 0;
+	tml_buf_put(text, &size, sizeof(size));
 	enum tml_column_kind kind = tml_cell_kind(source, cell);
 	if (tml_kind_is_number(kind))
-		tml_put_number(&column->text, kind, cell);
+		tml_put_number(text, kind, cell);
 	else if (column->type == TML_PARQUET_JSON)
-		tml_buf_put(&column->text, cell->text, cell->size);
+		tml_buf_put(text, cell->text, cell->size);
 	else
-		tml_escape_utf8(&column->text, tml_cell_as_text(cell));
-	return column->text.size;
+		tml_escape_utf8(text, tml_cell_as_text(cell));
+	// A value that is cut here is still too long for a page, and is refused there.
+	size = (uint32_t)TML_MIN(text->size - start - sizeof(size), UINT32_MAX);
+	if (!text->failed)
+		memcpy(text->data + start, &size, sizeof(size));
+	return start;
 }
 
-bool tml_parquet_column_add(struct tml_parquet_column *column, const struct tml_column *source,
+bool tml_parquet_column_reserve(struct tml_parquet_column *column, size_t row_count)
+{
+	return tml_vec_reserve(&column->is_present, row_count) &&
+	       tml_vec_reserve(&column->values, row_count);
+}
+
+void tml_parquet_column_add(struct tml_parquet_column *column, const struct tml_column *source,
 			    const struct tml_cell *cells, size_t count, size_t stride)
 {
-	if (!tml_vec_reserve(&column->is_present, column->is_present.count + count) ||
-	    !tml_vec_reserve(&column->values, column->values.count + count))
-		return false;
+	assert(column->is_present.count + count <= column->is_present.capacity);
 	bool is_text = tml_parquet_is_text(column);
 	bool *is_present = column->is_present.data + column->is_present.count;
 	uint64_t *value = column->values.data + column->values.count;
@@ -59,24 +73,10 @@ bool tml_parquet_column_add(struct tml_parquet_column *column, const struct tml_
 	}
 	column->is_present.count += count;
 	column->values.count = (size_t)(value - column->values.data);
-	if (is_text)
-		tml_buf_reserve(&column->text, 0); // so that even empty text has an address
-	return !column->text.failed;
-}
-
-void tml_parquet_column_clear(struct tml_parquet_column *column)
-{
-	// Or else every column would hold on to the most that it has ever needed.
-	if (column->values.count < column->values.capacity / 3)
-		tml_vec_deinit(&column->values);
-	if (column->text.size < column->text.capacity / 3)
-		tml_buf_deinit(&column->text);
-	column->is_present.count = column->values.count = column->text.size = 0;
 }
 
 void tml_parquet_column_deinit(struct tml_parquet_column *column)
 {
 	tml_vec_deinit(&column->is_present);
 	tml_vec_deinit(&column->values);
-	tml_buf_deinit(&column->text);
 }

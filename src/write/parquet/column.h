@@ -13,14 +13,14 @@ enum tml_parquet_type {
 	TML_PARQUET_JSON,
 };
 
-/** Start from `{ .name = name, .type = type }`. */
 struct tml_parquet_column {
 	const char *name;
 	enum tml_parquet_type type;
+	/** Shared with the group's other columns. Each value follows its size, a uint32_t. */
+	struct tml_buf *text;
 	TML_VEC(bool) is_present; /**< For each row. */
-	/** For each value that is present: its bits, or where it ends in `text`. */
+	/** For each value that is present: its bits, or where it starts in `text`. */
 	TML_VEC(uint64_t) values;
-	struct tml_buf text;
 };
 
 enum tml_parquet_type tml_parquet_type_of(const struct tml_column *column);
@@ -37,14 +37,17 @@ static inline bool tml_parquet_is_text(const struct tml_parquet_column *column)
 static inline struct tml_text tml_parquet_text(const struct tml_parquet_column *column,
 					       size_t index)
 {
-	size_t start = index ? column->values.data[index - 1] : 0;
-	return (struct tml_text){ column->text.data + start, column->values.data[index] - start };
+	const char *start = column->text->data + column->values.data[index];
+	uint32_t size;
+	memcpy(&size, start, sizeof(size));
+	return (struct tml_text){ start + sizeof(size), size };
 }
 
-/** Appends @p count cells of @p source, which lie @p stride apart. False if memory is short. */
-bool tml_parquet_column_add(struct tml_parquet_column *column, const struct tml_column *source,
+/** Makes room for @p row_count rows, once and for all. False if memory is short. */
+bool tml_parquet_column_reserve(struct tml_parquet_column *column, size_t row_count);
+
+/** Appends @p count cells of @p source, which lie @p stride apart. Check `text` afterwards. */
+void tml_parquet_column_add(struct tml_parquet_column *column, const struct tml_column *source,
 			    const struct tml_cell *cells, size_t count, size_t stride);
 
-/** Drops the values, and keeps the memory if they made good use of it. */
-void tml_parquet_column_clear(struct tml_parquet_column *column);
 void tml_parquet_column_deinit(struct tml_parquet_column *column);

@@ -9,10 +9,13 @@
 enum {
 	GROUP_SIZE = 8 << 20, // of the values in memory; the row that passes it is the last
 	STRIP_ROWS = 128,     // so few that they stay in the cache from column to column
+	CELL_SIZE = sizeof(bool) + sizeof(uint64_t), // without its text
 };
 
+/** Its memory serves again and again, whichever columns the rows happen to fill. */
 struct group {
 	TML_VEC(struct tml_parquet_column) columns;
+	struct tml_buf text;
 	size_t row_count, size;
 };
 
@@ -20,11 +23,11 @@ struct writer {
 	struct tml_cursor *cursor;
 	struct tml_output *out;
 	uint32_t jobs;
-	struct group filling;
+	struct group groups[2], *filling;
 	struct tml_workers helper;
 
 	// While the helper runs, these are its own.
-	struct group full;
+	struct group *full;
 	struct tml_parquet_encoder encoder;
 	struct tml_parquet_footer footer;
 	struct tml_error *error;
@@ -32,15 +35,25 @@ struct writer {
 
 static bool group_init(struct group *group, const struct tml_parquet_footer *footer, size_t width)
 {
+	size_t most_rows = GROUP_SIZE / (TML_MAX(width, 1) * CELL_SIZE) + 1;
 	for (size_t i = 0; i < width; i++) {
 		const struct tml_parquet_column column = {
 			.name = footer->names.data[i],
 			.type = tml_parquet_type_of(&footer->columns[i]),
+			.text = &group->text,
 		};
-		if (!tml_vec_push(&group->columns, column))
+		if (!tml_vec_push(&group->columns, column) ||
+		    !tml_parquet_column_reserve(&group->columns.data[i], most_rows))
 			return false;
 	}
-	return true;
+	return tml_buf_reserve(&group->text, GROUP_SIZE);
+}
+
+static void group_clear(struct group *group)
+{
+	tml_vec_each(column, &group->columns)
+		column->is_present.count = column->values.count = 0;
+	group->text.size = group->row_count = group->size = 0;
 }
 
 static void group_deinit(struct group *group)
@@ -48,13 +61,14 @@ static void group_deinit(struct group *group)
 	tml_vec_each(column, &group->columns)
 		tml_parquet_column_deinit(column);
 	tml_vec_deinit(&group->columns);
+	tml_buf_deinit(&group->text);
 }
 
 static void writer_deinit(struct writer *self)
 {
 	tml_workers_join(&self->helper);
-	group_deinit(&self->filling);
-	group_deinit(&self->full);
+	group_deinit(&self->groups[0]);
+	group_deinit(&self->groups[1]);
 	tml_parquet_encoder_deinit(&self->encoder);
 	tml_parquet_footer_deinit(&self->footer);
 	tml_error_destroy(self->error);
@@ -67,20 +81,19 @@ static void *encode_group(void *writer)
 	struct tml_parquet_encoder *encoder = &self->encoder;
 	uint64_t offset = encoder->offset, uncompressed_before = encoder->uncompressed_size;
 	struct tml_thrift group = { .buf = &self->footer.groups };
-	tml_thrift_list(&group, 1, TML_THRIFT_STRUCT, self->full.columns.count);
-	tml_vec_each(column, &self->full.columns) {
+	tml_thrift_list(&group, 1, TML_THRIFT_STRUCT, self->full->columns.count);
+	tml_vec_each(column, &self->full->columns) {
 		if (!self->error)
 			self->error = tml_parquet_encode(encoder, column, group.buf);
-		tml_parquet_column_clear(column);
 	}
 	tml_thrift_i64(&group, 2, encoder->uncompressed_size - uncompressed_before);
-	tml_thrift_i64(&group, 3, self->full.row_count);
+	tml_thrift_i64(&group, 3, self->full->row_count);
 	tml_thrift_i64(&group, 5, offset);
 	tml_thrift_i64(&group, 6, encoder->offset - offset);
 	tml_thrift_end(&group);
 	self->footer.group_count++;
-	self->footer.row_count += self->full.row_count;
-	self->full.row_count = self->full.size = 0;
+	self->footer.row_count += self->full->row_count;
+	group_clear(self->full);
 	return NULL;
 }
 
@@ -97,7 +110,7 @@ static struct tml_error *collect(struct writer *self)
 static struct tml_error *end_group(struct writer *self)
 {
 	TML_TRY(collect(self));
-	struct group empty = self->full;
+	struct group *empty = self->full;
 	self->full = self->filling;
 	self->filling = empty;
 	tml_workers_start(&self->helper, self->jobs > 1, encode_group, self);
@@ -109,7 +122,7 @@ static struct tml_error *end_group(struct writer *self)
 /** It depends on the cells alone, so that groups end at the same rows however those are batched. */
 static size_t row_size(const struct tml_cursor *cursor, const struct tml_cell *row)
 {
-	size_t size = cursor->column_count * (sizeof(bool) + sizeof(uint64_t));
+	size_t size = cursor->column_count * CELL_SIZE;
 	for (size_t i = 0; i < cursor->column_count; i++) {
 		if (row[i].present &&
 		    !tml_kind_is_number(tml_cell_kind(&cursor->columns[i], &row[i])))
@@ -120,18 +133,16 @@ static size_t row_size(const struct tml_cursor *cursor, const struct tml_cell *r
 
 static struct tml_error *add_rows(struct writer *self, const struct tml_rows *rows)
 {
-	struct group *group = &self->filling;
 	for (size_t row = 0; row < rows->count;) {
+		struct group *group = self->filling;
 		const struct tml_cell *cells = tml_rows_at(rows, row);
 		size_t count = 0;
 		for (; count < STRIP_ROWS && row < rows->count && group->size < GROUP_SIZE; count++)
 			group->size += row_size(self->cursor, tml_rows_at(rows, row++));
-		for (size_t i = 0; i < rows->width; i++) {
-			if (!tml_parquet_column_add(&group->columns.data[i],
-						    &self->cursor->columns[i], cells + i, count,
-						    rows->width))
-				return tml_error_nomem();
-		}
+		for (size_t i = 0; i < rows->width; i++)
+			tml_parquet_column_add(&group->columns.data[i], &self->cursor->columns[i],
+					       cells + i, count, rows->width);
+		TML_TRY(tml_buf_check(&group->text));
 		group->row_count += count;
 		if (group->size >= GROUP_SIZE)
 			TML_TRY(end_group(self));
@@ -143,10 +154,12 @@ struct tml_error *tml_write_parquet(struct tml_cursor *cursor, uint32_t jobs,
 				    struct tml_output *out)
 {
 	TML_AUTO(writer_deinit) struct writer self = { cursor, out, .jobs = jobs };
+	self.filling = &self.groups[0];
+	self.full = &self.groups[1];
 	size_t width = cursor->column_count;
 	if (!tml_parquet_footer_init(&self.footer, cursor->columns, width) ||
-	    !group_init(&self.filling, &self.footer, width) ||
-	    !group_init(&self.full, &self.footer, width))
+	    !group_init(self.filling, &self.footer, width) ||
+	    !group_init(self.full, &self.footer, width))
 		return tml_error_nomem();
 	tml_buf_puts(&self.encoder.pages, TML_PARQUET_MAGIC);
 	self.encoder.offset = self.encoder.pages.size;
@@ -156,7 +169,7 @@ struct tml_error *tml_write_parquet(struct tml_cursor *cursor, uint32_t jobs,
 		TML_TRY(tml_cursor_next(cursor, &rows));
 		TML_TRY(add_rows(&self, &rows));
 	} while (rows.count);
-	if (self.filling.row_count)
+	if (self.filling->row_count)
 		TML_TRY(end_group(&self));
 	TML_TRY(collect(&self));
 	tml_parquet_footer_put(&self.footer, &out->buf);
