@@ -2,53 +2,31 @@
 #include <inttypes.h>
 
 #include "write/ctf/metadata.h"
-#include "write/escape.h"
+#include "write/json.h"
 
 #define ON_BYTE "\"byte-order\":\"little-endian\",\"alignment\":8"
 
-static void put_string(struct tml_buf *out, const char *string)
-{
-	tml_escape_json(out, tml_text_of(string));
-}
-
-/** Appends a comma unless a list or an object has just been opened. */
-static void separate(struct tml_buf *out)
-{
-	if (out->size && out->data[out->size - 1] != '[' && out->data[out->size - 1] != '{')
-		tml_buf_putc(out, ',');
-}
-
-static void put_key(struct tml_buf *out, const char *key)
-{
-	separate(out);
-	put_string(out, key);
-	tml_buf_putc(out, ':');
-}
-
 static void put_range(struct tml_buf *out, const struct tml_type *type, struct tml_int_range range)
 {
-	separate(out);
-	tml_buf_putc(out, '[');
+	tml_json_open_array(out, NULL);
 	tml_ctf_put_bound(out, type, range.low);
 	tml_buf_putc(out, ',');
 	tml_ctf_put_bound(out, type, range.high);
-	tml_buf_putc(out, ']');
+	tml_json_close_array(out);
 }
 
 static void put_labels(struct tml_buf *out, const char *key, const struct tml_type *type)
 {
 	if (!type->label_count)
 		return;
-	put_key(out, key);
-	tml_buf_putc(out, '{');
+	tml_json_open_object(out, key);
 	for (size_t i = 0; i < type->label_count; i++) {
-		put_key(out, type->labels[i].name);
-		tml_buf_putc(out, '[');
+		tml_json_open_array(out, type->labels[i].name);
 		for (size_t j = 0; j < type->labels[i].range_count; j++)
 			put_range(out, type, type->labels[i].ranges[j]);
-		tml_buf_putc(out, ']');
+		tml_json_close_array(out);
 	}
-	tml_buf_putc(out, '}');
+	tml_json_close_object(out);
 }
 
 static void put_number(struct tml_buf *out, const char *kind, unsigned bits)
@@ -62,10 +40,8 @@ static void put_path(struct tml_buf *out, const struct tml_ctf_field *field)
 	if (!field->parent)
 		return;
 	put_path(out, field->parent);
-	if (field->parent->type->kind == TML_TYPE_STRUCT) {
-		separate(out);
-		put_string(out, field->name);
-	}
+	if (field->parent->type->kind == TML_TYPE_STRUCT)
+		tml_json_put_string(out, NULL, field->name);
 }
 
 static void put_location(struct tml_buf *out, const char *key, const struct tml_ctf_field *field)
@@ -95,7 +71,7 @@ static void put_choices(struct tml_buf *out, const struct tml_ctf_field *field, 
 		if (field->choices[i].option == option)
 			put_range(out, field->link->type, field->choices[i].range);
 	}
-	tml_buf_putc(out, ']');
+	tml_json_close_array(out);
 }
 
 static void put_field(struct tml_buf *out, const char *key, const struct tml_ctf_field *field);
@@ -104,16 +80,13 @@ static void put_children(struct tml_buf *out, const struct tml_ctf_field *field)
 {
 	for (size_t i = 0; i < field->child_count; i++) {
 		const struct tml_ctf_field *child = &field->children[i];
-		separate(out);
-		tml_buf_putc(out, '{');
-		if (child->name) {
-			put_key(out, "name");
-			put_string(out, child->name);
-		}
+		tml_json_open_object(out, NULL);
+		if (child->name)
+			tml_json_put_string(out, "name", child->name);
 		put_field(out, "field-class", child);
 		if (field->link)
 			put_choices(out, field, i);
-		tml_buf_putc(out, '}');
+		tml_json_close_object(out);
 	}
 }
 
@@ -164,12 +137,12 @@ static void put_type(struct tml_buf *out, const struct tml_ctf_field *field)
 		put_location(out, "selector", field->link);
 		tml_buf_puts(out, ",\"options\":[");
 		put_children(out, field);
-		tml_buf_putc(out, ']');
+		tml_json_close_array(out);
 		break;
 	case TML_TYPE_STRUCT:
 		tml_buf_puts(out, STRUCTURE);
 		put_children(out, field);
-		tml_buf_putc(out, ']');
+		tml_json_close_array(out);
 		break;
 	}
 }
@@ -179,23 +152,23 @@ static void put_field(struct tml_buf *out, const char *key, const struct tml_ctf
 {
 	if (!field)
 		return;
-	put_key(out, key);
+	tml_json_put_key(out, key);
 	tml_buf_puts(out, "{\"type\":");
 	put_type(out, field);
-	tml_buf_putc(out, '}');
+	tml_json_close_object(out);
 }
 
 /** Starts a structure of the writer's own members. "]}" ends it. */
 static void open_head(struct tml_buf *out, const char *key)
 {
-	put_key(out, key);
+	tml_json_put_key(out, key);
 	tml_buf_puts(out, "{\"type\":" STRUCTURE);
 }
 
 /** @p role may be NULL. */
 static void put_head_member(struct tml_buf *out, const char *name, size_t size, const char *role)
 {
-	separate(out);
+	tml_json_put_key(out, NULL);
 	tml_buf_printf(out, "{\"name\":\"%s\",\"field-class\":{\"type\":", name);
 	if (size == TML_CTF_UUID_SIZE)
 		tml_buf_printf(out, "\"static-length-blob\",\"length\":%zu", size);
@@ -213,13 +186,13 @@ static void put_trace(struct tml_buf *out, const struct tml_ctf_spec *spec)
 		tml_buf_printf(out, "%s%u", i ? "," : "", spec->uuid[i]);
 	tml_buf_puts(out, "]}\n\36{\"type\":\"trace-class\",\"environment\":{");
 	for (size_t i = 0; i < spec->setting_count; i++) {
-		put_key(out, spec->environment[i].name);
-		if (spec->environment[i].text)
-			put_string(out, spec->environment[i].text);
+		const struct tml_ctf_setting *setting = &spec->environment[i];
+		if (setting->text)
+			tml_json_put_string(out, setting->name, setting->text);
 		else
-			tml_buf_put_int(out, spec->environment[i].number);
+			tml_json_put_int(out, setting->name, setting->number);
 	}
-	tml_buf_putc(out, '}');
+	tml_json_close_object(out);
 	open_head(out, "packet-header-field-class");
 	put_head_member(out, "magic", 4, "packet-magic-number");
 	put_head_member(out, "uuid", TML_CTF_UUID_SIZE, "metadata-stream-uuid");
@@ -271,9 +244,9 @@ static void put_class(struct tml_buf *out, const struct tml_event_class *class, 
 {
 	tml_buf_printf(out,
 		       "\36{\"type\":\"event-record-class\",\"id\":%zu,"
-		       "\"data-stream-class-id\":%" PRIu32 ",\"name\":",
+		       "\"data-stream-class-id\":%" PRIu32,
 		       id, class->channel);
-	put_string(out, class->name);
+	tml_json_put_string(out, "name", class->name);
 	put_field(out, "specific-context-field-class", scopes->of[TML_SCOPE_SPECIFIC_CONTEXT]);
 	put_field(out, "payload-field-class", scopes->of[TML_SCOPE_PAYLOAD]);
 	tml_buf_puts(out, "}\n");

@@ -4,6 +4,7 @@
 #include <tracemill/tracemill.h>
 
 #include "write/escape.h"
+#include "write/json.h"
 #include "write/parquet/thrift.h"
 
 // These numbers, and those of the fields below, are parquet.thrift's.
@@ -69,30 +70,22 @@ static void put_schema(const struct tml_parquet_footer *self, struct tml_thrift 
 	}
 }
 
-static void put_json_member(struct tml_buf *json, const char *before, const char *value)
-{
-	tml_buf_puts(json, before);
-	if (value)
-		tml_escape_json(json, tml_text_of(value));
-	else
-		tml_buf_puts(json, "null");
-}
-
 /** Parquet's own schema has no place for units or descriptions. */
 static void put_meanings(const struct tml_parquet_footer *self, struct tml_thrift *file)
 {
 	TML_AUTO(tml_buf_deinit) struct tml_buf json = { 0 };
-	tml_buf_putc(&json, '[');
+	tml_json_open_array(&json, NULL);
 	for (size_t i = 0; i < self->names.count; i++) {
 		const struct tml_column *column = &self->columns[i];
-		put_json_member(&json, i ? ",{\"column\":" : "{\"column\":", self->names.data[i]);
-		put_json_member(&json, ",\"type\":", tml_column_kinds[column->kind].name);
-		put_json_member(&json, ",\"unit\":", tml_column_kinds[column->kind].unit);
-		put_json_member(&json, ",\"description\":", column->doc);
-		tml_buf_printf(&json, ",\"key\":%s}",
-			       column->flags & TML_COLUMN_KEY ? "true" : "false");
+		tml_json_open_object(&json, NULL);
+		tml_json_put_string(&json, "column", self->names.data[i]);
+		tml_json_put_string(&json, "type", tml_column_kinds[column->kind].name);
+		tml_json_put_string(&json, "unit", tml_column_kinds[column->kind].unit);
+		tml_json_put_string(&json, "description", column->doc);
+		tml_json_put_bool(&json, "key", column->flags & TML_COLUMN_KEY);
+		tml_json_close_object(&json);
 	}
-	tml_buf_putc(&json, ']');
+	tml_json_close_array(&json);
 	file->buf->failed |= json.failed;
 
 	tml_thrift_list(file, 5, TML_THRIFT_STRUCT, 1);
