@@ -173,7 +173,7 @@ static uint32_t element_size(const struct declaration *field, struct tml_kernel_
 		if (strstr(field->type, sizes[i].part))
 			return sizes[i].size;
 	}
-	return 1;
+	return tml_has_suffix(field->type, "int") ? 4 : 1;
 }
 
 static enum tml_tracepoint_place place_of(const struct declaration *field)

@@ -54,6 +54,8 @@ static void fields_decode(void **state)
 		  "97 98 " },
 		{ "longs of 32 bits", HEAD FIELD("long x[N]", 2, 8, 1), &big,
 		  BYTES("..\0\0\0\1\0\0\0\2"), "1 2 " },
+		{ "ints of a named count", HEAD FIELD("unsigned int x[N]", 2, 8, 0), &big,
+		  BYTES("..\0\0\0\1\0\0\1\2"), "1 258 " },
 		{ "location", HEAD FIELD("__data_loc char[] x", 2, 4, 1), &little,
 		  BYTES("..\7\0\2\0-ab-"), "ab" },
 		{ "relative location", HEAD FIELD("__rel_loc char[] x", 2, 4, 1), &little,
