@@ -8,7 +8,7 @@ static bool needs_quotes(const char *word)
 		if (!isalnum((unsigned char)*c) && !strchr("_-+.,/:@%", *c))
 			return true;
 	}
-	return false;
+	return !*word;
 }
 
 static void put_word(struct tml_buf *buf, const char *prefix, const char *word)

@@ -1,5 +1,6 @@
 #include <errno.h>
 
+#include "base/shell.h"
 #include "base/suggest.h"
 #include "support/unit.h"
 
@@ -41,11 +42,23 @@ static void the_nearest_name_is_suggested(void **state)
 	}
 }
 
+static void words_are_quoted_for_a_shell(void **state)
+{
+	(void)state;
+	static const char *const words[] = { "a/b.c", "a b", "it's", "" };
+	TML_AUTO(tml_buf_deinit) struct tml_buf line = { 0 };
+	for (size_t i = 0; i < TML_COUNT(words); i++)
+		tml_shell_put_word(&line, words[i]);
+	tml_shell_put_path(&line, "-x");
+	assert_string_equal(tml_buf_string(&line), " a/b.c 'a b' 'it'\\''s' '' ./-x");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(errors_join_and_keep_their_code),
 		cmocka_unit_test(the_nearest_name_is_suggested),
+		cmocka_unit_test(words_are_quoted_for_a_shell),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
