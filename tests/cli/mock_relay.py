@@ -16,7 +16,8 @@ NEW_METADATA, NEW_STREAM = 1, 2
 class Trace:
     """Its metadata is sent a piece at a time, with "nothing new" between the pieces."""
 
-    def __init__(self, *pieces):
+    def __init__(self, *pieces, folder=b"box/demo"):
+        self.folder = folder
         self.pieces = deque()
         self.declare(*pieces or [metadata()])
 
@@ -66,7 +67,7 @@ class Relay:
         self.streams.append(trace)
         name = "metadata" if is_metadata else f"chan_{number}"
         head = struct.pack(">QQI", number, self.streams.index(trace), is_metadata)
-        self.news.append(head + struct.pack("4096s255s", b"box/demo", name.encode()))
+        self.news.append(head + struct.pack("4096s255s", trace.folder, name.encode()))
         return number
 
     def hang_up(self):

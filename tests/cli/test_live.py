@@ -106,6 +106,12 @@ class Following(LiveCase):
         self.assertEqual(times, [5, 2])
         self.assertIn("not all in time order", said)
 
+    def test_per_process_buffers_are_warned_of_once(self):
+        for pid in 1, 2:
+            self.relay.add(Trace(folder=b"box/demo/ust/pid/app-%d" % pid), ticks(pid))
+        times, said = self.follow()
+        self.assertEqual((times, said.count("a very short process can be missed")), ([1, 2], 1))
+
     def test_the_scheduler_is_remembered_when_streams_come(self):
         switch = """event { name = "sched_switch"; id = 1; fields := struct {
             string prev_comm; i32 prev_tid; i32 prev_prio; i32 prev_state;

@@ -168,14 +168,17 @@ class RealRelay(Case):
         lines += self.watch(viewer, 200, 400) + self.watch(viewer, 1, 2)
         self.lttng("destroy")
         self.assertEqual(viewer.stdout.read(), "")
-        self.assertEqual((viewer.stderr.read(), viewer.wait()), ("", 0))
+        said = viewer.stderr.read()
+        self.assertEqual(viewer.wait(), 0, said)
         self.assertEqual(lines, self.babeltrace()[0].splitlines(keepends=True))
+        return said
 
     def test_new_metadata(self):
-        self.check_growing_session("--buffers-uid")
+        self.assertEqual(self.check_growing_session("--buffers-uid"), "")
 
     def test_new_streams(self):
-        self.check_growing_session("--buffers-pid")
+        [warning] = self.check_growing_session("--buffers-pid").splitlines()
+        self.assertIn("a very short process can be missed", warning)
 
     def test_the_past_and_its_losses(self):
         self.record("--subbuf-size=4096", "--num-subbuf=2")

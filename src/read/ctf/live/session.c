@@ -108,6 +108,18 @@ static struct tml_live_trace *trace_of(struct tml_live_session *session,
 	return session->traces.data[session->traces.count++] = TML_TAKE(trace);
 }
 
+/** The relay tells nothing of the streams that it drops, so only the risk can be told. */
+static void warn_of_buffers(struct tml_live_session *session, const char *folder)
+{
+	if (session->has_warned_of_buffers || !strstr(folder, "ust/pid/"))
+		return;
+	session->has_warned_of_buffers = true;
+	tml_warn(session->relay.socket.monitor,
+		 "%s: with per-process buffers, the events of a very short process can be missed; "
+		 "record with --buffers-uid, or open its folder on the relay",
+		 session->url.text);
+}
+
 static struct tml_error *take_stream(struct tml_live_session *session)
 {
 	if (TML_MAX(session->streams.count, session->traces.count) == MAX_STREAMS)
@@ -117,6 +129,7 @@ static struct tml_error *take_stream(struct tml_live_session *session)
 				     session->url.text, MAX_STREAMS);
 	struct tml_relay_stream announced;
 	TML_TRY(tml_relay_take_stream(&session->relay, &announced));
+	warn_of_buffers(session, announced.folder);
 	struct tml_live_trace *trace = trace_of(session, &announced);
 	if (!trace)
 		return tml_error_nomem();

@@ -49,6 +49,7 @@ struct tml_live_session {
 	size_t channel_count; /**< A channel keeps its number for as long as its trace lasts. */
 	/** Streams or metadata have come since the last tml_live_session_settle(). */
 	bool has_changed;
+	bool has_warned_of_buffers;
 };
 
 void tml_live_session_deinit(struct tml_live_session *session);
