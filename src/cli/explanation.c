@@ -138,9 +138,9 @@ struct tml_error *tml_print_explanation(struct tml_session *session,
 	return NULL;
 }
 
-#define STALL_COLUMNS "tid,name,kind,count,total_ns,start_ns,end_ns,duration_ns,syscall,object"
+#define STALL_COLUMNS "tid,name,kind,count,total_ns,max_start_ns,max_ns,syscall,object"
 // clang-format off
-enum { TID, NAME, KIND, COUNT, TOTAL, START, END, DURATION, CALL, OBJECT };
+enum { TID, NAME, KIND, COUNT, TOTAL, START, DURATION, CALL, OBJECT };
 // clang-format on
 
 static struct tml_text text_of(const struct tml_cell *cell, const char *otherwise)
@@ -171,9 +171,10 @@ static struct tml_error *put_stall(struct tml_session *session, const struct tml
 	TML_TRY(tml_buf_check(&line));
 	tml_escape_terminal(out, tml_buf_text(&line));
 	tml_buf_puts(out, "\n       ");
+	int64_t end_ns = (int64_t)(row[START].u + row[DURATION].u);
 	char command[160];
 	snprintf(command, sizeof(command), "why PATH --tid %" PRId64 " --begin %s --end %s",
-		 row[TID].i, tml_time_label(row[START].i).text, tml_time_label(row[END].i).text);
+		 row[TID].i, tml_time_label(row[START].i).text, tml_time_label(end_ns).text);
 	return tml_print_command(session, command, path, TML_FLAGS_INPUT);
 }
 

@@ -57,7 +57,7 @@ class Counters(CostCase):
 
     def test_a_span_after_the_last_reading_has_no_figure(self):
         self.given_both("80 cpu0 r_begin @7;  95 cpu0 r_end @7", self.KERNEL)
-        self.assertEqual(self.table("span-costs", f"on_cpu_ns,{CYCLES}"), [(15, None)])
+        self.assertEqual(self.table("span-costs", f"cpu_ns,{CYCLES}"), [(15, None)])
 
     def test_what_a_loss_or_an_unread_switch_hides_is_unknown(self):
         for middle in "10 cpu0 discard 4", "20 cpu0 switch 7 8":

@@ -48,7 +48,7 @@ class Report(KernelCase):
         self.assertNotIn(str(ROOT), self.html)
 
     def test_with_no_spans_it_follows_the_longest_stall(self):
-        stall = self.rows("report", "stalls", EXAMPLE, "--sort=duration_ns", "--limit=1")[0]
+        stall = self.rows("report", "stalls", EXAMPLE, "--sort=max_ns", "--limit=1")[0]
         self.assertIn(f"by {stall['name']} ({stall['tid']})", self.export(EXAMPLE).text)
         first = self.html
         self.export(EXAMPLE, "--jobs=1", "--no-cache")

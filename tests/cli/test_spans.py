@@ -5,7 +5,7 @@ import random
 from program import ROOT
 from span_trace import TIMES, SpanCase
 
-STATES = "on_cpu_ns,runnable_ns,blocked_ns"
+STATES = "cpu_ns,runnable_ns,blocked_ns"
 
 
 class Pairing(SpanCase):
@@ -201,7 +201,7 @@ class WithTheKernel(SpanCase):
             "0 cpu0 dump 1 5;  0 cpu0 dump 700 2;  1 cpu0 switch 0 700;  1 cpu1 switch 0 800",
         )
         self.assertEqual(
-            self.table("spans", "tid,pid,duration_ns,on_cpu_ns"),
+            self.table("spans", "tid,pid,duration_ns,cpu_ns"),
             [(700, 700, 10, 10), (800, None, 29, 29)],
         )
         self.assertEqual(self.table("spans", "tid", "--tid", 1), [])

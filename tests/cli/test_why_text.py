@@ -58,7 +58,7 @@ class Explanation(WhyCase):
 
 class Stalls(WhyCase):
     def stalls(self, *flags):
-        return self.table("stalls", "tid,kind,count,total_ns,start_ns,duration_ns", *flags)
+        return self.table("stalls", "tid,kind,count,total_ns,max_start_ns,max_ns", *flags)
 
     def test_sleeps_that_a_program_asks_for_are_left_out(self):
         self.given("""

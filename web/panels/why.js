@@ -30,7 +30,7 @@ export const title = "Why";
 export const available = (source) => hasTable(source, "critical-path");
 
 const START_ROWS = 10;
-const STALL_COLUMNS = "duration_ns,name,tid,kind,start_ns,end_ns,count,total_ns,syscall,object";
+const STALL_COLUMNS = "max_ns,name,tid,kind,max_start_ns,count,total_ns,syscall,object";
 const SPAN_COLUMNS = "duration_ns,name,key,comm,tid,end_tid,start_ns,end_ns";
 
 /**

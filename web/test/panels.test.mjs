@@ -69,7 +69,7 @@ testViewer(
   SMALL,
   async (page) => {
     const [first] = await rowsOf(page);
-    assert.deepEqual([first.name, first.kind, first.duration_ns], ["chain-A", "lock", "291 ms"]);
+    assert.deepEqual([first.name, first.kind, first.max_ns], ["chain-A", "lock", "291 ms"]);
     await link(page, "why").first().press("Enter");
     await link(page, /chain-C \(\d+\) waited for a timer/).waitFor();
     await goTo(page, { why: null, range: [0, 1e8] });

@@ -19,7 +19,7 @@ static void on_bill(void *context, const struct tml_span *span, const struct tml
 	struct tml_cell *cell = tml_span_cells(&self->spans, span);
 	for (size_t i = 0; i < self->set.measures.count; i++) {
 		const struct tml_cost_measure *measure = &self->set.measures.data[i];
-		if (measure->origin != TML_COST_TIME) // that is on_cpu_ns
+		if (measure->origin != TML_COST_TIME) // that is cpu_ns
 			*cell++ = is_known(span, bill, measure, i)
 					  ? tml_cost_cell(measure, bill->lines[i].total)
 					  : TML_NULL_CELL;

@@ -29,10 +29,10 @@ static const char *const main_tables[] = {
 };
 
 #define FINDING_COLUMNS "tid,time_ns,end_ns,topic,finding,command"
-#define STALL_COLUMNS "tid,start_ns,end_ns,name"
+#define STALL_COLUMNS "tid,max_start_ns,max_ns,name"
 // clang-format off
 enum { TID, START, END, TOPIC, FINDING, COMMAND };
-enum { STALLED_NAME = END + 1 };
+enum { STALL_LENGTH = END, STALLED_NAME };
 // clang-format on
 
 struct report {
@@ -225,18 +225,23 @@ static struct tml_error *put_slowest(const struct report *self)
 		if (tml_text_is(tml_cell_as_text(&row[TOPIC]), "Spans") && is_place(row))
 			return put_path(self, row, tml_cell_as_text(&row[FINDING]));
 	}
-	struct tml_query query = query_of(self, STALL_COLUMNS, 1);
-	query.sort = "duration_ns";
 	TML_AUTO(tml_rows_deinit) struct tml_rows stalls = { 0 };
-	TML_TRY(collect(self, &tml_stalls_table, query, &stalls));
-	if (!stalls.count || !is_place(stalls.cells.data))
+	TML_TRY(collect(self, &tml_stalls_table, query_of(self, STALL_COLUMNS, 1), &stalls));
+	if (!stalls.count)
 		return NULL;
 	const struct tml_cell *stall = stalls.cells.data;
+	const struct tml_cell place[] = {
+		[TID] = stall[TID],
+		[START] = stall[START],
+		[END] = tml_cell_int((int64_t)(stall[START].u + stall[STALL_LENGTH].u)),
+	};
+	if (!is_place(place))
+		return NULL;
 	TML_AUTO(tml_buf_deinit) struct tml_buf subject = { 0 };
 	tml_buf_puts(&subject, "of the longest wait that looks unwanted, by ");
 	put_thread(&subject, &stall[STALLED_NAME], &stall[TID]);
 	TML_TRY(tml_buf_check(&subject));
-	return put_path(self, stall, tml_buf_text(&subject));
+	return put_path(self, place, tml_buf_text(&subject));
 }
 
 static struct tml_error *put_flames(const struct report *self)

@@ -22,7 +22,7 @@ struct tml_span_times {
 
 // clang-format off
 #define TML_SPAN_TIME_COLUMNS \
-	{ "on_cpu_ns", TML_COLUMN_DURATION, 0, "the part on a CPU, interrupts included; null unless the scheduler tells all of it" }, \
+	{ "cpu_ns", TML_COLUMN_DURATION, 0, "the part on a CPU, interrupts included; null unless the scheduler tells all of it" }, \
 	{ "runnable_ns", TML_COLUMN_DURATION, 0, "the part spent waiting for a CPU" }, \
 	{ "blocked_ns", TML_COLUMN_DURATION, 0, "the part spent asleep or stopped" }
 // clang-format on

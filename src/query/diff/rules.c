@@ -72,7 +72,6 @@ static const struct {
 	{ "*", "mean_ns", TML_MERGE_MEAN },
 	{ "*", "*_mean_ns", TML_MERGE_NEVER },
 	{ "*", "p[0-9]*_ns", TML_MERGE_NEVER }, // the tables pool them
-	{ "stalls", "duration_ns", TML_MERGE_GREATEST },
 	{ "futexes", "threads", TML_MERGE_NEVER }, // one thread waits on many
 	{ "info", "*", TML_MERGE_NEVER },
 	{ "measures", "*", TML_MERGE_NEVER },
