@@ -1,10 +1,11 @@
 // Every table that the input has.
+import { api } from "../api.js";
 import { el, fill } from "../dom.js";
 import { Browser } from "./parts/browser.js";
 import { createChoice, textOf } from "./parts/controls.js";
 import { spellFilter, termsFrom } from "./parts/filter.js";
 import { gridKeys } from "./parts/grid.js";
-import { occurrenceLead, tableLead } from "./parts/leads.js";
+import { hasTable, occurrenceLead, tableLead } from "./parts/leads.js";
 import { note } from "./parts/sheet.js";
 
 /** @import { Source } from "../api.js" */
@@ -39,6 +40,15 @@ function leadOf(source, table, row, column) {
 }
 
 /**
+ * Any profile may have ratios, and only its samples tell whether it does.
+ * @param {Source} source
+ */
+async function hasRatios(source) {
+  if (!hasTable(source, "ratios")) return false;
+  return api.get("table", { name: "ratios", limit: 1 }).then(Boolean, () => false);
+}
+
+/**
  * @param {HTMLElement} element
  * @param {Context} context
  */
@@ -58,16 +68,23 @@ export function mount(element, context) {
     doc,
   );
 
+  const find = (/** @type {string} */ name) => source.tables.find((table) => table.name === name);
+  const chosen = () => textOf("table") || (FIRST_CHOICES.find(find) ?? source.tables[0].name);
+  let listed = source.tables.map(({ name }) => name).filter((name) => name !== "ratios");
+  function showList() {
+    const options = [...new Set([...listed, chosen()])].map((name) => [name]);
+    tables.show(options, chosen());
+  }
+  hasRatios(source).then((has) => {
+    if (has) listed = source.tables.map(({ name }) => name);
+    showList();
+  });
+
   function show() {
-    const find = (/** @type {string} */ name) => source.tables.find((table) => table.name === name);
-    const usual = FIRST_CHOICES.find(find) ?? source.tables[0].name;
-    const name = textOf("table") || usual;
+    const name = chosen();
     // The server says why there is no such table.
     const info = find(name) ?? { name, doc: "", order: null, is_of_samples: false, groupings: [] };
-    tables.show(
-      [...new Set([...source.tables, info])].map(({ name }) => [name]),
-      name,
-    );
+    showList();
     groupings.show([["", "default"], ...info.groupings.map((by) => [by])], textOf("table_by"));
     fill(doc, (doc.title = info.doc));
     const { why } = state.get();

@@ -121,3 +121,26 @@ testViewer("a link of the overview brings the measure of its finding", CALLBACKS
   assert.match(await follow("Energy"), /J$/);
   assert.equal(await follow("Functions"), "767 ms");
 });
+
+/** A pprof file whose one sample has these two measures, and no stack. */
+function countsOf(first, second) {
+  const field = (number, bytes) => [(number << 3) | 2, bytes.length, ...bytes];
+  const strings = ["", first, second, "count"].flatMap((text) => field(6, Buffer.from(text)));
+  const types = [1, 2].flatMap((name) => field(1, [8, name, 16, 3]));
+  const bytes = [...types, ...field(2, field(2, [10, 20])), ...strings];
+  return scratchFile(`${second}.pprof`, Buffer.from(bytes));
+}
+
+for (const [measure, isListed] of [
+  ["instructions", true],
+  ["faults", false],
+]) {
+  const name = `the table ratios is ${isListed ? "" : "not "}listed for cycles and ${measure}`;
+  testViewer(name, [countsOf("cycles", measure)], async (page) => {
+    const asked = page.waitForResponse(/name=ratios/);
+    await goTo(page, { panel: "tables" });
+    await (await asked).finished();
+    const option = panel(page).locator("option[value=ratios]");
+    await option.waitFor({ state: isListed ? "attached" : "detached" });
+  });
+}

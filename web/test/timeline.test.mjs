@@ -353,3 +353,18 @@ testViewer(
     assert.ok((await labels(page)).includes("server-2 442"), "a PID finds its threads");
   },
 );
+
+testViewer("a narrow window shows the whole legend, and what a closed row hides", MADE, async (page) => {
+  await page.setViewportSize({ width: 700, height: 600 });
+  await settle(page);
+  assert.equal(await row(page, "Losses").locator(".count").textContent(), "on 1 CPU");
+  const hidden = await page.locator("#timeline footer :is(li, button)").evaluateAll((items) =>
+    items.flatMap((item) => {
+      const { right, top, height } = item.getBoundingClientRect();
+      const isSeen = item.contains(document.elementFromPoint(right - 1, top + height / 2));
+      return isSeen ? [] : [item.textContent];
+    }),
+  );
+  assert.deepEqual(hidden, []);
+  await screenshot(page, "timeline-narrow");
+});

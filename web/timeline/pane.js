@@ -20,12 +20,22 @@ function isSame(a, b) {
 }
 
 /**
+ * What a closed row hides. A bare number after "Losses" or "Events" would read as how many occurred.
+ * @param {Row} row
+ */
+function summary({ type, children }) {
+  const count = (/** @type {string} */ noun) =>
+    `${formatCount(children)} ${noun}${children === 1 ? "" : "s"}`;
+  return type === "losses" ? `on ${count("CPU")}` : count("row");
+}
+
+/**
  * The line of a row. Clicks on it are left to pointer.js, which knows them by `data-action`.
  * @param {Entry & {row: Row}} entry
  * @param {boolean} isPinned
  */
 function describe({ row, place, siblings, isOpen }, isPinned) {
-  const count = row.children > 0 && !isOpen && formatCount(row.children);
+  const count = row.children > 0 && !isOpen && summary(row);
   const [action, title] = row.closes ?? (row.kind === "group" ? [] : ["pin", "Pin this row (P)"]);
   const name = el(
     "div",
