@@ -62,12 +62,12 @@ class Program:
     actions: list[str]
 
     def flags_in(self, groups: int, has_target: bool = False) -> list[Flag]:
-        """Each has the `doc` that applies, less the words with which --help names its alias."""
+        """Each has the `doc` that applies."""
         flags = []
         for flag in self.flags:
             if flag.groups & groups:
                 doc = flag.target_doc if has_target and flag.target_doc else flag.doc
-                flags.append(replace(flag, doc=doc.removeprefix(f"or {flag.alias}: ")))
+                flags.append(replace(flag, doc=doc))
         return flags
 
 

@@ -81,12 +81,37 @@ static struct tml_error *check_operands(const struct tml_command *command,
 				command->operands, is_input ? adding : "");
 }
 
+/** Refuses a flag that @p command lacks, and says where it belongs if that is short. */
+static struct tml_error *refuse_flag(const struct tml_command *command, enum tml_flag_id flag)
+{
+	enum {
+		MOST_LISTED = 4
+	};
+	struct tml_error *err = tml_error_new(TML_ERROR_USAGE, "%s does not apply to %s; ",
+					      tml_flags[flag].name, command->name);
+	if (flag == TML_FLAG_FORMAT && command->flag_groups & tml_flags[TML_FLAG_TO].group)
+		return tml_error_suffix(err, "write --to FORMAT");
+	const char *takers[TML_COUNT(tml_commands)];
+	size_t count = 0;
+	for (const struct tml_command *const *other = tml_commands; *other; other++) {
+		if ((*other)->flag_groups & tml_flags[flag].group)
+			takers[count++] = (*other)->name;
+	}
+	if (count > MOST_LISTED)
+		return tml_error_suffix(err, "leave it out");
+	for (size_t i = 0; i < count; i++) {
+		const char *lead = !i ? "it is a flag of " : i + 1 < count ? ", " : " and ";
+		err = tml_error_suffix(err, "%s%s", lead, takers[i]);
+	}
+	return err;
+}
+
 struct tml_error *tml_command_run(const struct tml_command *command, struct tml_session *session)
 {
 	const struct tml_args *args = session->args;
 	for (enum tml_flag_id flag = 0; flag < TML_FLAG_COUNT; flag++) {
-		if (!(tml_flags[flag].group & command->flag_groups))
-			TML_TRY(tml_args_forbid(args, flag, command->name));
+		if (tml_args_get(args, flag) && !(tml_flags[flag].group & command->flag_groups))
+			return refuse_flag(command, flag);
 	}
 	const char *const *operands = args->operands.data + 1;
 	size_t count = args->operands.count - 1;

@@ -40,7 +40,7 @@ const struct tml_passage tml_help_sections[] = {
 	{ TML_FLAGS_OUTPUT, "What to print:" },
 	{ TML_FLAGS_INPUT, "How to read:" },
 	{ TML_FLAGS_PROFILE, "For profiles:" },
-	{ TML_FLAGS_PLATFORM, "Whose events:" },
+	{ TML_FLAGS_PLATFORM, "Where events are defined:" },
 	{ TML_FLAGS_PROGRAM, "About tracemill:" },
 	{ 0 },
 };
@@ -64,12 +64,14 @@ static void put_title(struct tml_console *console, const char *title)
 	tml_buf_putc(&console->out.buf, '\n');
 }
 
-static void put_entry(struct tml_console *console, const char *name, const char *argument,
-		      bool repeats, const char *doc)
+/** @param alias May be NULL. */
+static void put_entry(struct tml_console *console, const char *alias, const char *name,
+		      const char *argument, bool repeats, const char *doc)
 {
 	struct tml_buf *buf = &console->out.buf;
 	size_t start = buf->size;
-	tml_buf_printf(buf, "%*s%s %s%s ", INDENT, "", name, argument, repeats ? "..." : "");
+	tml_buf_printf(buf, "%*s%s%s%s %s%s ", INDENT, "", alias ? alias : "", alias ? ", " : "",
+		       name, argument, repeats ? "..." : "");
 	tml_layout_pad(buf, buf->size, DOC_COLUMN - TML_MIN(buf->size - start, (size_t)DOC_COLUMN));
 	put_wrapped(console, doc, DOC_COLUMN);
 }
@@ -80,7 +82,7 @@ static void put_section(struct tml_console *console, const char *title, unsigned
 	for (const struct tml_flag *flag = tml_flags; flag < tml_flags + TML_FLAG_COUNT; flag++) {
 		bool is_of_target = groups & TML_FLAGS_TARGET && flag->target_doc;
 		if (flag->group & groups)
-			put_entry(console, flag->name, flag->value ? flag->value : "",
+			put_entry(console, flag->alias, flag->name, flag->value ? flag->value : "",
 				  flag->repeats, is_of_target ? flag->target_doc : flag->doc);
 	}
 }
@@ -114,7 +116,7 @@ static void put_general_help(struct tml_console *console)
 	put_paragraph(console, tml_help_summary);
 	put_title(console, "Commands:");
 	for (const struct tml_command *const *command = tml_commands; *command; command++)
-		put_entry(console, (*command)->name, (*command)->operands, false,
+		put_entry(console, NULL, (*command)->name, (*command)->operands, false,
 			  (*command)->summary);
 	put_title(console, "Examples:");
 	for (const struct tml_command *const *command = tml_commands; *command; command++)
@@ -143,7 +145,14 @@ static struct tml_error *run(struct tml_session *session, const char *const *ope
 		return NULL;
 	}
 	const struct tml_command *command;
-	TML_TRY(tml_command_find(operands[0], &command));
+	TML_AUTO(tml_error_drop) struct tml_error *err = tml_command_find(operands[0], &command);
+	if (err && tml_is_table_name(operands[0]))
+		return tml_error_new(TML_ERROR_USAGE,
+				     "'%s' is a table; for its columns, write 'tracemill tables "
+				     "--where table=%s --columns column,description'",
+				     operands[0], operands[0]);
+	if (err)
+		return TML_TAKE(err);
 	put_command_help(session->console, command);
 	return NULL;
 }

@@ -4,6 +4,8 @@
 
 #include "base/suggest.h"
 #include "base/workers.h"
+#include "export/export.h"
+#include "profile/tables.h"
 #include "query/asking.h"
 #include "query/live.h"
 #include "query/open.h"
@@ -122,6 +124,11 @@ struct tml_error *tml_read_format(const char *name, enum tml_format *ret)
 		tml_suggestion_offer(&suggestion, tml_format_names[format]);
 	}
 	struct tml_error *err = tml_error_new(TML_ERROR_USAGE, "there is no format '%s'", name);
+	for (const struct tml_exporter *const *exporter = tml_exporters; *exporter; exporter++) {
+		if (strcmp((*exporter)->name, name) == 0)
+			return tml_error_suffix(err, " here; write 'tracemill export --to %s'",
+						name);
+	}
 	return tml_suggestion_add(&suggestion, err, "use text, tsv, csv or json");
 }
 
@@ -148,7 +155,7 @@ static struct tml_error *forbid_profile_flags(const struct tml_session *session,
 					      bool allows_energy)
 {
 	for (enum tml_flag_id flag = 0; flag < TML_FLAG_COUNT; flag++) {
-		if (tml_flags[flag].group == TML_FLAGS_PROFILE &&
+		if (tml_flags[flag].group & TML_FLAGS_PROFILE &&
 		    !(allows_energy && flag == TML_FLAG_ENERGY))
 			TML_TRY(tml_args_forbid(session->args, flag, what));
 	}
@@ -216,6 +223,8 @@ struct tml_error *tml_session_check_flags(const struct tml_session *session,
 					  const struct tml_table *table)
 {
 	const struct tml_source *source = session->source;
+	if (table->flags & TML_TABLE_OF_SAMPLES && table != &tml_ratios_table)
+		TML_TRY(tml_args_forbid(session->args, TML_FLAG_OPERATIONS, table->name));
 	if (source && tml_source_has_events(source) &&
 	    (tml_table_is_of_events(table) || !tml_source_has_samples(source)))
 		TML_TRY(forbid_profile_flags(session, "a table of events",

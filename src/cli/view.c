@@ -45,9 +45,6 @@ static struct tml_error *run(struct tml_session *session, const char *const *ope
 	struct tml_console *console = session->console;
 	uint16_t port;
 	TML_TRY(read_port(session->args, &port));
-	TML_TRY(tml_args_forbid(session->args, TML_FLAG_MEASURE, "view, whose page chooses it"));
-	TML_TRY(tml_args_forbid(session->args, TML_FLAG_FUNCTION, "view"));
-	TML_TRY(tml_args_forbid(session->args, TML_FLAG_OPERATIONS, "view"));
 	TML_TRY(tml_session_open(session, operands[0]));
 	TML_AUTO(tml_source_drop) struct tml_source *baseline = NULL;
 	TML_TRY(open_baseline(session, &baseline));
@@ -77,7 +74,7 @@ const struct tml_command tml_view_command = {
 	.operands = "PATH",
 	.min_operands = 1,
 	.max_operands = 1,
-	.flag_groups = TML_FLAGS_VIEW | TML_FLAGS_INPUT | TML_FLAGS_PROFILE,
+	.flag_groups = TML_FLAGS_VIEW | TML_FLAGS_INPUT | TML_FLAGS_PROFILE_INPUT,
 	.summary = "explore it in a browser",
 	.details = "Serves the viewer to this machine alone, prints its URL and opens that in a "
 		   "browser. It runs until Ctrl-C. Whoever has the URL can read the input.",

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 
+#include "base/units.h"
 #include "query/plan.h"
 #include "query/tables.h"
 
@@ -91,6 +92,25 @@ struct tml_error *tml_check_path_maps(struct tml_strings maps)
 	return NULL;
 }
 
+/** Whether @p text is from 1 to 999, with no unit: nanoseconds, though hardly meant as such. */
+static bool is_small_and_bare(const char *text)
+{
+	size_t digits = strspn(text, "0123456789");
+	return !text[digits] && digits <= 3 && text[strspn(text, "0")];
+}
+
+/** @param text May be NULL. @param lead What comes before its number if that is a length. */
+static void warn_of_bare_length(const struct tml_source *source, struct tml_bounds bounds,
+				const char *text, const char *lead)
+{
+	const char *length = text ? tml_after_prefix(text, lead) : NULL;
+	if (length && is_small_and_bare(length) &&
+	    tml_elapsed(bounds.first_ns, bounds.last_ns) >= TML_NS_PER_S / 1000)
+		tml_warn(&source->options.monitor,
+			 "%s has no unit, so it is in nanoseconds; for seconds write %ss", text,
+			 text);
+}
+
 struct tml_error *tml_request_read_range(struct tml_request *request, struct tml_source *source,
 					 struct tml_range_text text)
 {
@@ -105,8 +125,11 @@ struct tml_error *tml_request_read_range(struct tml_request *request, struct tml
 	    (uint64_t)begin_ns <= tml_elapsed(bounds.first_ns, bounds.last_ns))
 		tml_warn(
 			&source->options.monitor,
-			"--begin %s is long before the first event; for a time from the start write +%s",
-			text.begin, text.begin);
+			"--begin %s is long before the first event; for a time from the start write +%s%s",
+			text.begin, text.begin, is_small_and_bare(text.begin) ? "s" : "");
+	warn_of_bare_length(source, bounds, text.begin, "+");
+	warn_of_bare_length(source, bounds, text.end, "+");
+	warn_of_bare_length(source, bounds, text.duration, "");
 	return NULL;
 }
 
@@ -122,8 +145,10 @@ struct tml_error *tml_request_read_instants(struct tml_request *request, struct 
 		return tml_error_nomem();
 	struct tml_bounds bounds;
 	TML_TRY(tml_source_bounds(source, &bounds));
-	for (size_t i = 0; i < texts.count; i++)
+	for (size_t i = 0; i < texts.count; i++) {
 		TML_TRY(tml_instant_parse(texts.items[i], bounds, &instants_ns[i]));
+		warn_of_bare_length(source, bounds, texts.items[i], "+");
+	}
 	request->instants_ns = instants_ns;
 	request->instant_count = texts.count;
 	return NULL;

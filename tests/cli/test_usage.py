@@ -81,7 +81,30 @@ class WrongUsage(TraceCase):
         done = self.run_program("info", EXAMPLE, "--begin", "1.5s")
         self.assertIn("write +1.5s", done.stderr)
 
+    def test_a_length_that_lacks_its_unit_is_noticed(self):
+        for words in ("info --duration 2", "info --begin +2", "info --end +2", "state --at +2"):
+            command, flag, value = words.split()
+            with self.subTest(words):
+                done = self.run_program(command, EXAMPLE, flag, value)
+                self.assertIn(f"for seconds write {value}s", done.stderr)
+        for flag, value in (("--begin", "+0"), ("--duration", "2000"), ("--end", "+2ns")):
+            self.assertEqual(self.run_program("info", EXAMPLE, flag, value).stderr, "")
+
+    def test_what_belongs_to_another_command_is_pointed_there(self):
+        self.check(
+            {
+                "report state t --at 1": "it is a flag of state",
+                "report event-counts t --name tick": "it is a flag of events and export",
+                "report losses t -o f": "it is a flag of diff, export, stat and record",
+                "export t --format parquet": "write --to FORMAT",
+                "events t --format parquet": "write 'tracemill export --to parquet'",
+                "export t --to csv": "with --format csv",
+                "help threads": "--where table=threads",
+            }
+        )
+
     def test_a_flag_is_never_ignored(self):
+        (self.folder / "stacks").write_text("a;b 1\n")
         self.check(
             {
                 "info t --name tick": "--name does not apply",
@@ -90,6 +113,8 @@ class WrongUsage(TraceCase):
                 "events t --limit 1 --limit 2": "given twice",
                 "report losses t --by cpu": "leave out --by",
                 "tables --with t": "--with",
+                "top stacks --operations 5": "--operations does not apply to top",
+                "view stacks --measure samples": "--measure does not apply to view",
             }
         )
 
@@ -115,6 +140,12 @@ class Help(TraceCase):
                 with self.subTest(line):
                     words = [EXAMPLE if "my-trace" in word else word for word in shlex.split(line)]
                     self.assertTrue(self.run_program(*words).stdout)
+
+    def test_a_page_lists_the_flags_that_its_command_takes(self):
+        self.assertIn("\n  -e, --event EVENTS... ", self.run_program("help", "stat").stdout)
+        view = self.run_program("help", "view").stdout
+        self.assertIn("--symfs", view)
+        self.assertNotIn("--measure", view)
 
     def test_version(self):
         self.assertRegex(self.run_program("--version").stdout, r"\Atracemill \d+\.\d+\.\d+\n\Z")

@@ -107,5 +107,5 @@ class Manuals(Case):
             page = " ".join(self.output("man", "--warnings", name, MANWIDTH="200").split())
             for line in self.output("tracemill", "help", *words).splitlines():
                 if line.startswith("  "):
-                    for part in re.split(r"  +|or -\w: ", line.strip()):
+                    for part in re.split(r"  +", line.strip()):
                         self.assertIn(part.strip(), page, name)
