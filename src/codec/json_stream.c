@@ -1,4 +1,7 @@
 // yajl pushes, so each piece of the content is turned into a batch of tokens, which are pulled.
+//
+// Profiles are mostly long arrays of integers, which take a short cut. After an item and its comma,
+// yajl's state is the same as after any number of them, so the rest of such a run goes past it.
 #include "codec/json_stream.h"
 
 #include <inttypes.h>
@@ -9,13 +12,16 @@
 enum {
 	PIECE_SIZE = 1 << 15, // with its tokens, it stays in the cache
 	MAX_TOKEN_MIB = 512,
-	OVERREAD = 8, // yajl looks past a string that ends in half a surrogate pair
+	MAX_FALSE_RUNS = 2,    // in a piece
+	MAX_PLAIN_DIGITS = 18, // so few cannot overflow
+	OVERREAD = 8,	       // yajl looks past a string that ends in half a surrogate pair
 };
 
 struct tml_json_lexer {
 	yajl_handle parser;
 	struct tml_buf piece;
 	uint64_t offset, end; // of the piece, and of the text
+	uint64_t fed_offset;  // of what yajl was last given
 	TML_VEC(struct tml_json_token) tokens;
 	struct tml_arena copies; // of texts that are not in the piece as they stand
 	struct tml_text key;	 // for the next value
@@ -33,7 +39,7 @@ static const struct tml_json_token nowhere = { .kind = TML_JSON_NULL };
 static uint64_t last_offset(const struct tml_json_lexer *lexer)
 {
 	size_t consumed = yajl_get_bytes_consumed(lexer->parser);
-	return lexer->offset + consumed - (consumed > 0);
+	return lexer->fed_offset + consumed - (consumed > 0);
 }
 
 static bool halt(struct tml_json_lexer *lexer, struct tml_error *err)
@@ -212,9 +218,98 @@ static struct tml_error *drop_batch(struct tml_json_lexer *lexer)
 		lexer->key = tml_buf_text(&lexer->kept_key);
 	}
 	lexer->offset += lexer->piece.size;
+	lexer->fed_offset = lexer->offset;
 	lexer->piece.size = 0;
 	tml_arena_reset(&lexer->copies);
 	return tml_buf_check(&lexer->kept_key);
+}
+
+/** Reads white space, a plain integer and a comma. Returns what follows, or else NULL. */
+static TML_INLINE const char *read_item(const char *pos, struct tml_integer *ret)
+{
+	while (*pos == ' ' || *pos == '\n' || *pos == '\t' || *pos == '\r')
+		pos++;
+	bool minus = *pos == '-';
+	const char *first = pos += minus;
+	uint64_t magnitude = 0;
+	for (; *pos >= '0' && *pos <= '9'; pos++)
+		magnitude = magnitude * 10 + (unsigned)(*pos - '0');
+	ptrdiff_t digits = pos - first;
+	if (*pos != ',' || !digits || digits > MAX_PLAIN_DIGITS || (*first == '0' && digits > 1))
+		return NULL;
+	tml_integer_make(minus, magnitude, ret);
+	return pos + 1;
+}
+
+/** The end of what looks like the first item of a run, or else of the piece. */
+static const char *find_run(const struct tml_buf *piece, const char *pos)
+{
+	const char *end = piece->data + piece->size;
+	// A piece may start within a run.
+	const char *lead = memchr(pos, pos == piece->data ? ',' : '[', (size_t)(end - pos));
+	for (; lead; lead = memchr(lead + 1, '[', (size_t)(end - lead - 1))) {
+		const char *next = read_item(lead + 1, &(struct tml_integer){ 0 });
+		if (next)
+			return next;
+	}
+	return end;
+}
+
+static uint64_t offset_of(const struct tml_json_lexer *lexer, const char *pos)
+{
+	return lexer->offset + (uint64_t)(pos - lexer->piece.data);
+}
+
+/** Whether yajl took what precedes @p pos for an integer in an array, and then its comma. */
+static bool is_in_run(const struct tml_json_lexer *lexer, const char *pos)
+{
+	if (!lexer->tokens.count || pos[-1] != ',')
+		return false;
+	const struct tml_json_token *last = &lexer->tokens.data[lexer->tokens.count - 1];
+	return last->kind == TML_JSON_INTEGER && !last->key.data &&
+	       last->offset + 2 == offset_of(lexer, pos);
+}
+
+/** Returns the end of the run at @p pos, or NULL if memory is short. */
+static const char *add_run(struct tml_json_lexer *lexer, const char *pos)
+{
+	struct tml_integer integer;
+	for (const char *next; (next = read_item(pos, &integer)); pos = next) {
+		if (!tml_vec_reserve(&lexer->tokens, lexer->tokens.count + 1))
+			return NULL;
+		lexer->tokens.data[lexer->tokens.count++] = (struct tml_json_token){
+			.integer = { integer.bits, integer.negative },
+			.offset = offset_of(lexer, next) - 2,
+			.depth = lexer->depth,
+			.kind = TML_JSON_INTEGER,
+		};
+	}
+	return pos;
+}
+
+static struct tml_error *feed(struct tml_json_lexer *lexer, const char *pos, const char *end)
+{
+	lexer->fed_offset = offset_of(lexer, pos);
+	yajl_status status =
+		yajl_parse(lexer->parser, (const unsigned char *)pos, (size_t)(end - pos));
+	return status == yajl_status_error ? syntax_error(lexer, last_offset(lexer)) : NULL;
+}
+
+/** The piece has a NUL after it. */
+static struct tml_error *parse_piece(struct tml_json_lexer *lexer)
+{
+	const char *pos = lexer->piece.data, *end = pos + lexer->piece.size;
+	// A false run lies in a string, which yajl would scan afresh after each.
+	for (unsigned misses = 0; pos < end;) {
+		const char *run = misses < MAX_FALSE_RUNS ? find_run(&lexer->piece, pos) : end;
+		TML_TRY(feed(lexer, pos, run));
+		pos = run;
+		if (!is_in_run(lexer, run))
+			misses++;
+		else if (!(pos = add_run(lexer, run)))
+			return tml_error_nomem();
+	}
+	return NULL;
 }
 
 static struct tml_error *lex_piece(struct tml_json_stream *stream)
@@ -240,9 +335,7 @@ static struct tml_error *lex_piece(struct tml_json_stream *stream)
 	TML_TRY(tml_content_read(stream->content, lexer->offset, data, size));
 	memset(data + size, 0, OVERREAD);
 	lexer->piece.size = size;
-	if (yajl_parse(lexer->parser, (const unsigned char *)data, size) != yajl_status_error)
-		return NULL;
-	return syntax_error(lexer, last_offset(lexer));
+	return parse_piece(lexer);
 }
 
 bool tml_json_refill(struct tml_json_stream *stream)

@@ -75,6 +75,11 @@ static void what_precedes_damage_is_delivered(void **state)
 		{ "[1, 2.5, 4]", false, 1, "byte 6: this value should be an integer" },
 		{ "[1, 9223372036854775808]", false, 1, "should be an integer" },
 		{ "[1, 1e99999]", false, 1, "should be a number of a usual size" },
+		{ "[1, 2, -4,\n8, 016, 32]", false, 7, "JSON parse error" },
+		{ "[1, 2, 4,, 8]", false, 7, "byte 9: JSON parse error" },
+		{ "[1, 2, 4, ]", false, 7, "byte 10: JSON parse error" },
+		{ "[1, 2, 4, -, 8]", false, 7, "JSON lexical error" },
+		{ "[1, 2, 4, 18446744073709551617, 8]", false, 7, "byte 29: this value should be" },
 		{ "{}", false, 0, "byte 0: this value should be an array" },
 	};
 	for (size_t i = 0; i < TML_COUNT(cases); i++) {
@@ -92,6 +97,19 @@ static void what_precedes_damage_is_delivered(void **state)
 		else
 			assert_ok(tml_json_finish(&json));
 	}
+}
+
+static void integers_of_a_run_know_their_places(void **state)
+{
+	(void)state;
+	struct tml_text text = tml_text_of("[1,22, 333,-4,5]");
+	TML_AUTO(tml_json_stream_deinit)
+	struct tml_json_stream json = { .content = &CONTENT(text) };
+	tml_json_start(&json);
+	const uint64_t *offset = (const uint64_t[]){ 1, 4, 9, 12, 14 };
+	tml_json_each(&json, TML_JSON_ARRAY)
+		assert_int_equal(json.value->offset, *offset++);
+	assert_ok(tml_json_finish(&json));
 }
 
 static void depth_is_limited(void **state)
@@ -118,11 +136,29 @@ static void a_range_may_hold_any_bytes(void **state)
 
 static void put_string(struct tml_buf *buf, uint64_t *seed)
 {
-	static const char *const parts[] = { "a", "bcd", "\\n", "\\u00e9", "\xc3\xa9" };
+	static const char *const parts[] = { "a", "bcd", "\\n", "\\u00e9", "\xc3\xa9", "[1, 2,3," };
 	tml_buf_putc(buf, '"');
 	for (uint64_t n = random_below(seed, random_below(seed, 3000) ? 6 : 60000); n; n--)
 		tml_buf_puts(buf, parts[random_below(seed, TML_COUNT(parts))]);
 	tml_buf_putc(buf, '"');
+}
+
+/** Mostly the plain integers that go past yajl. */
+static void put_run(struct tml_buf *buf, uint64_t *seed)
+{
+	static const char *const oddities[] = { "-0", "0.5", "9223372036854775808", "\"1,2,\"",
+						"7 " };
+	static const char *const commas[] = { ",", ",", ", ", ",\r\n\t" };
+	tml_buf_putc(buf, '[');
+	for (uint64_t n = random_below(seed, random_below(seed, 1000) ? 8 : 20000); n; n--) {
+		uint64_t limit = UINT64_C(1) << random_below(seed, 64);
+		if (random_below(seed, 50))
+			tml_buf_put_int(buf, (int64_t)random_below(seed, limit) - 100);
+		else
+			tml_buf_puts(buf, oddities[random_below(seed, TML_COUNT(oddities))]);
+		tml_buf_puts(buf, n > 1 ? commas[random_below(seed, TML_COUNT(commas))] : "");
+	}
+	tml_buf_putc(buf, ']');
 }
 
 static void put_value(struct tml_buf *buf, uint64_t *seed, int depth)
@@ -131,6 +167,8 @@ static void put_value(struct tml_buf *buf, uint64_t *seed, int depth)
 	uint64_t choice = depth ? random_below(seed, depth < 4 ? 4 : 2) : 3;
 	if (choice == 0) {
 		tml_buf_puts(buf, words[random_below(seed, TML_COUNT(words))]);
+	} else if (choice == 1 && !random_below(seed, 4)) {
+		put_run(buf, seed);
 	} else if (choice == 1) {
 		put_string(buf, seed);
 	} else {
@@ -169,6 +207,7 @@ static void assert_same(struct tml_json_stream *json, const struct tml_json *tre
 		assert_text(token->text, tree->text.data);
 	} else if (tree->kind == TML_JSON_INTEGER) {
 		assert_int_equal(token->integer.bits, tree->integer.bits);
+		assert_int_equal(token->integer.negative, tree->integer.negative);
 	} else if (tree->kind == TML_JSON_BOOL) {
 		assert_int_equal(token->truth, tree->truth);
 	}
@@ -199,6 +238,7 @@ int main(void)
 		cmocka_unit_test(loops_skip_what_they_do_not_read),
 		cmocka_unit_test(decimals_scale_exactly),
 		cmocka_unit_test(what_precedes_damage_is_delivered),
+		cmocka_unit_test(integers_of_a_run_know_their_places),
 		cmocka_unit_test(depth_is_limited),
 		cmocka_unit_test(a_range_may_hold_any_bytes),
 		cmocka_unit_test(pieces_may_end_anywhere),
