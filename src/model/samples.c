@@ -83,6 +83,8 @@ void tml_profile_add_sample(struct tml_profile *profile, const struct tml_sample
 
 static inline uint64_t take(const uint8_t **pos, const uint8_t *end)
 {
+	if (tml_likely(*pos < end && **pos < 0x80))
+		return *(*pos)++;
 	uint64_t value = 0;
 	tml_varint_get(pos, end, &value);
 	return value;

@@ -3,8 +3,17 @@
 #include <inttypes.h>
 
 enum {
-	NS_PER_US_EXPONENT = 3
+	NS_PER_US_EXPONENT = 3,
+	NS_PER_US = 1000,
 };
+
+/** Nearly all times are small differences in whole microseconds. */
+static int64_t read_time_ns(struct tml_json_stream *json)
+{
+	if (tml_json_is(json, TML_JSON_INTEGER) && json->value->integer.bits <= UINT32_MAX)
+		return (int64_t)json->value->integer.bits * NS_PER_US;
+	return tml_json_scaled(json, NS_PER_US_EXPONENT);
+}
 
 static void read_list(struct tml_v8_recording *recording, struct tml_json_stream *json,
 		      enum tml_v8_list list)
@@ -14,8 +23,7 @@ static void read_list(struct tml_v8_recording *recording, struct tml_json_stream
 		tml_json_reject(json, "given only once");
 	recording->part.offset = json->value->offset;
 	tml_json_each(json, TML_JSON_ARRAY) {
-		int64_t item = list == TML_V8_TIMES ? tml_json_scaled(json, NS_PER_US_EXPONENT)
-						    : tml_json_int(json);
+		int64_t item = list == TML_V8_TIMES ? read_time_ns(json) : tml_json_int(json);
 		if (json->error)
 			return;
 		tml_spool_put_number(spool, tml_zigzag(item));
