@@ -19,6 +19,7 @@ from tracepoint_file import (
 )
 
 CALLS = "sys_enter sys_exit"
+THROTTLE = 5
 
 
 def schedule(names="sched_switch sched_waking"):
@@ -243,6 +244,62 @@ class Damage(EventsCase):
             self.given(schedule().file().replace(old, new))
             self.assertRegex(self.refusal("threads"), r"\.data: byte \d+: .*--salvage")
             self.assertEqual(self.info("--salvage")["samples"], 5)
+
+
+class Parts(EventsCase):
+    """With three jobs, a file of this size is outlined in three parts at once."""
+
+    TIMES = range(1000, 61000, 1000)
+
+    def long_schedule(self, at_the_end=lambda tracing: None, **more):
+        """CPU 0 switches throughout. CPU 1 has one event, at the start."""
+        tracing = Tracing("sched_switch sched_waking sys_enter")
+        tracing.hit(500, 1, 0, "sched_waking", pid=7)
+        for time in self.TIMES:
+            tracing.switch(time, 0, *((0, 7) if time % 2000 else (7, 0)), **more)
+            tracing.note(time, 0, 0, THROTTLE, bytes(30000))
+        at_the_end(tracing)
+        return tracing
+
+    def assert_same_at_any_jobs(self, content):
+        self.given(content)
+        for table in "losses", "threads":
+            command = ["report", table, self.trace, "--salvage", "--format", "tsv", "--jobs"]
+            one, three = (self.run_program(*command, jobs) for jobs in (1, 3))
+            self.assertEqual((one.stdout, one.stderr), (three.stdout, three.stderr))
+
+    def test_the_last_part_adds_its_times_cpus_and_classes(self):
+        self.given(self.long_schedule(lambda tracing: tracing.hit(70000, 2, 8, "sys_enter")))
+        info = self.info("--jobs", 3)
+        facts = [info[key] for key in ("events", "cpus", "last_ns")]
+        self.assertEqual([int(fact) for fact in facts], [62, 3, 70000])
+
+    def test_a_hole_may_open_in_an_earlier_part(self):
+        for cpu, start in (0, 60000), (1, 500):
+            self.given(self.long_schedule(lambda tracing, cpu=cpu: tracing.lose(70000, cpu, 5)))
+            losses = self.table("losses", "cpu,count,start_ns,end_ns", "--jobs", 3)
+            self.assertEqual(losses, [(cpu, 5, start, 70000)])
+
+    def test_a_copy_may_lie_in_a_later_part(self):
+        self.given(self.long_schedule(lambda tracing: tracing.records.append(tracing.records[1])))
+        self.assertEqual(self.times("--jobs", 3), [500, *self.TIMES])
+
+    def test_damage_in_any_part(self):
+        for index in 10, 60, 110:
+            tracing = self.long_schedule()
+            tracing.records[index] = bytes(len(tracing.records[index]))
+            self.assert_same_at_any_jobs(tracing)
+
+    def test_bytes_that_look_like_records_mislead_no_part(self):
+        tracing = self.long_schedule()
+        decoy = tracing.records[1]
+        for index in range(3, len(tracing.records), 2):
+            body = tracing.records[index][8:]
+            tracing.records[index] = record(THROTTLE, decoy * (30000 // len(decoy)) + body[-32:])
+        self.assert_same_at_any_jobs(tracing)
+
+    def test_a_namespace(self):
+        self.assert_same_at_any_jobs(self.long_schedule(seen=(3, 3)))
 
 
 class Dialect(EventsCase):

@@ -132,7 +132,7 @@ static struct tml_error *add_traced(struct tml_perf_trace *trace, const struct c
 					     " was recorded, and is not described",
 					     event->config);
 		if (tml_map_get(&classes, event->config)) {
-			trace->may_have_copies = true;
+			trace->repeats_a_tracepoint = true;
 		} else {
 			TML_TRY(add_class(trace, *tracepoint));
 			if (!tml_map_set(&classes, event->config, trace->classes.count))

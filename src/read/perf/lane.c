@@ -63,16 +63,17 @@ static union tml_value *read_thread(const struct lane *lane, const struct tml_pe
 		return value + 1;
 	}
 	uint32_t id = (uint32_t)tml_map_get(&lane->name_of_tid,
-					    lane->trace->outer_tids.count ? hit->tid : tid);
+					    lane->trace->outline.outer_tids.count ? hit->tid : tid);
 	struct tml_text name = tid ? tml_intern_text(&lane->names, id) : tml_text_of("swapper");
 	name.data = tml_arena_copy(arena, name.data, name.size);
 	return name.data ? tml_value_set_text(value, name) : NULL;
 }
 
 /** Returns what follows the value, or NULL if memory is short. */
-static union tml_value *read_field(const struct lane *lane, const struct tml_perf_hit *hit,
-				   struct tml_field field, struct tml_arena *arena,
-				   union tml_value *value)
+static TML_INLINE union tml_value *read_field(const struct lane *lane,
+					      const struct tml_perf_hit *hit,
+					      struct tml_field field, struct tml_arena *arena,
+					      union tml_value *value)
 {
 	if (field.scope == TML_SCOPE_SPECIFIC_CONTEXT)
 		return read_thread(lane, hit, field.index, arena, value);
@@ -123,8 +124,8 @@ static bool add_event(const struct lane *lane, const struct tml_perf_hit *hit,
 static bool add_marks(struct lane *lane, int64_t time_ns, struct tml_batch *batch)
 {
 	const struct tml_perf_trace *trace = lane->trace;
-	for (; lane->next_mark < trace->marks.count; lane->next_mark++) {
-		const struct tml_perf_mark *mark = &trace->marks.data[lane->next_mark];
+	for (; lane->next_mark < trace->outline.marks.count; lane->next_mark++) {
+		const struct tml_perf_mark *mark = &trace->outline.marks.data[lane->next_mark];
 		int64_t mark_ns = mark->event.time_ns;
 		if (mark_ns > time_ns || (mark_ns == time_ns && mark->turn))
 			break;
@@ -171,7 +172,7 @@ static bool take_hit(struct lane *lane, const struct tml_perf_record *record,
 	size_t ring = (size_t)hit->event.cpu + 1;
 	if (!tml_vec_cover(&lane->latest, ring))
 		return false;
-	if (lane->trace->may_have_copies && is_copy(&lane->latest.data[ring], hit, stamp))
+	if (lane->trace->outline.may_have_copies && is_copy(&lane->latest.data[ring], hit, stamp))
 		return true;
 	if (tml_unlikely(time_ns < lane->last_ns) && !lane->has_stepped_back &&
 	    !warn_of_step(lane, record, batch))
@@ -197,7 +198,7 @@ static struct tml_error *step(struct lane *lane, struct tml_batch *batch)
 		has_memory = follow_name(lane, &record);
 	} else if (!record.type) {
 		batch->is_last = true;
-		has_memory = add_marks(lane, lane->trace->bounds.last_ns, batch);
+		has_memory = add_marks(lane, lane->trace->outline.bounds.last_ns, batch);
 	}
 	return has_memory ? NULL : tml_error_nomem();
 }
@@ -218,7 +219,7 @@ static struct tml_error *meet_error(struct lane *lane, struct tml_error *err)
 
 static struct tml_error *add_losses(const struct lane *lane, struct tml_batch *batch)
 {
-	tml_vec_each(loss, &lane->trace->losses) {
+	tml_vec_each(loss, &lane->trace->outline.losses) {
 		bool is_due = loss->kind == TML_LOSS_DAMAGE ? lane->trace->source.options.salvage
 							    : tml_loss_touches(loss, lane->range);
 		if (is_due && !tml_vec_push(&batch->losses, *loss))
@@ -265,7 +266,8 @@ static bool skip_unwanted(struct lane *lane)
 {
 	const struct tml_perf_trace *trace = lane->trace;
 	bool *is_skipped = tml_arena_array(&lane->arena, trace->header.events.count, sizeof(bool));
-	for (size_t i = 0; is_skipped && trace->is_plain && i < trace->header.events.count; i++) {
+	for (size_t i = 0; is_skipped && trace->outline.is_plain && i < trace->header.events.count;
+	     i++) {
 		int32_t class_id = trace->kinds[i].class_id;
 		is_skipped[i] = class_id == TML_PERF_NO_CLASS || !lane->selections[class_id].wanted;
 	}

@@ -75,11 +75,14 @@ static struct tml_error *keep(struct tml_perf_order *order, const struct tml_per
 		TML_TRY(end_run(order));
 	if (!run->entries.size)
 		run->time = stamp.time;
-	tml_buf_put(&run->entries, &entry, sizeof(entry));
-	tml_buf_put(&run->entries, record->body.data, entry.size);
+	char *out = tml_buf_reserve(&run->entries, sizeof(entry) + entry.size);
+	if (!out)
+		return tml_error_nomem();
+	memcpy(out, &entry, sizeof(entry));
+	tml_buf_commit(&run->entries, mempcpy(out + sizeof(entry), record->body.data, entry.size));
 	order->last_time = stamp.time;
 	order->newest_time = TML_MAX(order->newest_time, stamp.time);
-	return tml_buf_check(&run->entries);
+	return NULL;
 }
 
 static void recycle(struct tml_perf_order *order, struct tml_buf buf)

@@ -71,9 +71,9 @@ static struct tml_error *find_event(const struct tml_perf_header *header,
 	return NULL;
 }
 
-struct tml_error *tml_perf_stamp_parse(const struct tml_perf_header *header,
-				       const struct tml_perf_record *record,
-				       struct tml_perf_stamp *ret)
+struct tml_error *tml_perf_stamp_parse_any(const struct tml_perf_header *header,
+					   const struct tml_perf_record *record,
+					   struct tml_perf_stamp *ret)
 {
 	*ret = (struct tml_perf_stamp){ 0 };
 	if (!header->events.count)

@@ -9,10 +9,30 @@ struct tml_perf_stamp {
 	uint64_t time;	/**< 0 if it has none. */
 };
 
+/** The general case of the next function. */
+struct tml_error *tml_perf_stamp_parse_any(const struct tml_perf_header *header,
+					   const struct tml_perf_record *record,
+					   struct tml_perf_stamp *ret);
+
 /** Reads no more of @p record than that takes. */
-struct tml_error *tml_perf_stamp_parse(const struct tml_perf_header *header,
-				       const struct tml_perf_record *record,
-				       struct tml_perf_stamp *ret);
+static inline struct tml_error *tml_perf_stamp_parse(const struct tml_perf_header *header,
+						     const struct tml_perf_record *record,
+						     struct tml_perf_stamp *ret)
+{
+	// Most are samples that start with these four words.
+	const uint64_t usual =
+		PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
+	struct tml_text body = record->body;
+	if (record->type != PERF_RECORD_SAMPLE || body.size < 4 * sizeof(uint64_t))
+		return tml_perf_stamp_parse_any(header, record, ret);
+	const struct tml_perf_event *events = header->events.data;
+	uint64_t event = tml_map_get(&header->event_ids, tml_le64(body.data));
+	if (!event || (events[0].sample_type & events[event - 1].sample_type & usual) != usual)
+		return tml_perf_stamp_parse_any(header, record, ret);
+	*ret = (struct tml_perf_stamp){ (uint32_t)event - 1,
+					tml_le64(body.data + 3 * sizeof(uint64_t)) };
+	return NULL;
+}
 
 /** A field that the event lacks is zero. The texts lie in the record. */
 struct tml_perf_sample {

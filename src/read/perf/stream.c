@@ -73,15 +73,16 @@ static struct tml_error *starts_run(const struct tml_perf_stream *stream, uint64
 	return NULL;
 }
 
-/** Moves to the next place at which records surely start, or else to the end of the data. */
-static struct tml_error *find_footing(struct tml_perf_stream *stream)
+/** Moves to the next place before @p limit at which records surely start, or else to the end. */
+static struct tml_error *find_footing(struct tml_perf_stream *stream, uint64_t limit)
 {
 	struct tml_window *window = &stream->window;
 	uint64_t end = TML_MIN(stream->end, window->content->size);
+	limit = TML_MIN(limit, end);
 	// The size of the last record may be what is spoilt, so only its start tells the alignment.
 	window->offset += ALIGNMENT - (window->offset - stream->aligned_offset) % ALIGNMENT;
 	// Compressed records are of no use without those before them.
-	for (; !stream->zstd && window->offset + ALIGNMENT <= end; window->offset += ALIGNMENT) {
+	for (; !stream->zstd && window->offset + ALIGNMENT <= limit; window->offset += ALIGNMENT) {
 		struct tml_text bytes;
 		TML_TRY(tml_window_peek(window, TML_PERF_RECORD_HEADER_SIZE, &bytes));
 		if (is_header(bytes.data))
@@ -98,7 +99,7 @@ static struct tml_error *skip_damage(struct tml_perf_stream *stream, const char 
 	uint64_t offset = stream->window.offset;
 	uint32_t type = tml_le32(header);
 	unsigned size = tml_le16(header + 6);
-	TML_TRY(find_footing(stream));
+	TML_TRY(find_footing(stream, UINT64_MAX));
 	return tml_error_at(TML_ERROR_DAMAGED, path_of(stream), offset,
 			    "no record has type %" PRIu32
 			    " and size %u, so %s %s bytes cannot be read; " TML_PERF_REMEDY,
@@ -221,6 +222,18 @@ struct tml_error *tml_perf_stream_next_any(struct tml_perf_stream *stream,
 	stream->has_ended |= err && !stream->can_go_on;
 	stream->can_go_on = false;
 	return err;
+}
+
+struct tml_error *tml_perf_stream_seek(struct tml_perf_stream *stream, uint64_t offset)
+{
+	stream->window.offset = offset;
+	TML_TRY(find_footing(stream, offset + 2 * (uint64_t)UINT16_MAX)); // past the longest record
+	stream->can_go_on = false;
+	// Bytes that only look like a header may still lead to a true one.
+	struct tml_perf_record record;
+	for (int i = 0; i < SURE_RUN; i++)
+		TML_TRY(tml_perf_stream_next(stream, &record));
+	return NULL;
 }
 
 void tml_perf_stream_deinit(struct tml_perf_stream *stream)

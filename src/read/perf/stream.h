@@ -25,6 +25,12 @@ struct tml_perf_stream {
 void tml_perf_stream_init(struct tml_perf_stream *stream, const struct tml_perf_header *header,
 			  const struct tml_monitor *monitor);
 
+/**
+ * Moves a new stream to where a record very likely starts, soon after @p offset, or else to the end
+ * of the data. Only a walk from the start can be sure.
+ */
+struct tml_error *tml_perf_stream_seek(struct tml_perf_stream *stream, uint64_t offset);
+
 /** The general case of the next function. */
 struct tml_error *tml_perf_stream_next_any(struct tml_perf_stream *stream,
 					   struct tml_perf_record *ret);

@@ -12,9 +12,7 @@ static void destroy(struct tml_source *source)
 	tml_content_close(&trace->content);
 	tml_vec_deinit(&trace->classes);
 	tml_vec_deinit(&trace->tracepoints);
-	tml_vec_deinit(&trace->losses);
-	tml_vec_deinit(&trace->marks);
-	tml_map_deinit(&trace->outer_tids);
+	tml_perf_outline_deinit(&trace->outline);
 	tml_arena_deinit(&trace->arena);
 	free(trace);
 }
@@ -22,8 +20,8 @@ static void destroy(struct tml_source *source)
 static struct tml_error *find_bounds(struct tml_source *source, struct tml_bounds *ret)
 {
 	const struct tml_perf_trace *trace = (struct tml_perf_trace *)source;
-	*ret = trace->bounds;
-	tml_vec_each(loss, &trace->losses) {
+	*ret = trace->outline.bounds;
+	tml_vec_each(loss, &trace->outline.losses) {
 		if (loss->cause && ret->first_ns == TML_NO_TIME && !source->options.salvage)
 			return tml_error_new(TML_ERROR_DAMAGED, "%s; --salvage goes on without it",
 					     loss->cause);
@@ -203,7 +201,7 @@ struct tml_error *tml_perf_trace_open(struct tml_content *content,
 	*content = TML_NO_CONTENT;
 	describe_recording(trace);
 	warn_of_blind_spots(trace, &options->monitor);
-	TML_TRY(tml_perf_trace_outline(trace, &options->monitor));
+	TML_TRY(tml_perf_trace_outline(trace, options));
 	*ret = TML_TAKE(source);
 	return NULL;
 }

@@ -40,6 +40,18 @@ struct tml_perf_kind {
 	struct tml_perf_layout layout;
 };
 
+struct tml_perf_outline {
+	struct tml_bounds bounds;
+	TML_VEC(struct tml_loss) losses;
+	TML_VEC(struct tml_perf_mark) marks; /**< In order. */
+	/** If perf ran in a PID namespace: from its TIDs to those of the kernel's tracepoints. */
+	struct tml_map outer_tids;
+	bool may_have_copies; /**< Of events. See lane.c. */
+	/** It has no damage, and no event shares its time with the one before it on its CPU. */
+	bool is_plain;
+	struct tml_arena causes; /**< Of the losses. */
+};
+
 struct tml_perf_trace {
 	struct tml_source source;
 	struct tml_content content;
@@ -53,16 +65,9 @@ struct tml_perf_trace {
 	struct tml_perf_kind *kinds;		    /**< By the header's index. */
 	uint32_t first_followed; /**< The class of TML_PERF_SWITCH_IN, or 0 if there is none. */
 
-	// The outline.
-	struct tml_bounds bounds;
-	TML_VEC(struct tml_loss) losses;
-	TML_VEC(struct tml_perf_mark) marks; /**< In order. */
-	/** If perf ran in a PID namespace: from its TIDs to those of the kernel's tracepoints. */
-	struct tml_map outer_tids;
-	bool may_have_copies; /**< Of events. See lane.c. */
-	/** It has no damage, and no event shares its time with the one before it on its CPU. */
-	bool is_plain;
+	bool repeats_a_tracepoint;
 
+	struct tml_perf_outline outline;
 	struct tml_arena arena;
 };
 
@@ -108,14 +113,18 @@ static inline uint32_t tml_perf_hit_tid(const struct tml_perf_hit *hit)
 /** What tracepoints call the thread that perf knows as @p tid. -1 if that is not known. */
 static inline uint32_t tml_perf_outer_tid(const struct tml_perf_trace *trace, uint32_t tid)
 {
-	return trace->outer_tids.count ? (uint32_t)tml_map_get(&trace->outer_tids, tid) - 1 : tid;
+	return trace->outline.outer_tids.count
+		       ? (uint32_t)tml_map_get(&trace->outline.outer_tids, tid) - 1
+		       : tid;
 }
 
 // outline.c
 
 /** Damage is no error here: it is noted as a loss, and left for a scan to meet. */
 struct tml_error *tml_perf_trace_outline(struct tml_perf_trace *trace,
-					 const struct tml_monitor *monitor);
+					 const struct tml_options *options);
+
+void tml_perf_outline_deinit(struct tml_perf_outline *outline);
 
 // lane.c
 
