@@ -111,7 +111,7 @@ def add_control(root: Path, version: str) -> None:
         "Section": SECTIONS[root.name],
         "Priority": "optional",
         "Multi-Arch": "foreign" if root.name == PROGRAM else "same",
-        "Static-Built-Using": sources_linked_in(),
+        "Built-Using": sources_linked_in(),
     }
     if root.name == HEADERS:
         fields["Depends"] = f"{LIBRARY} (= {version}), {static_dependencies(root)}"
