@@ -1,6 +1,9 @@
 """Arrow's stream, as pyarrow, pandas, Polars and DuckDB read it."""
 
+import contextlib
+import io
 import json
+import re
 import weakref
 
 import duckdb
@@ -9,7 +12,7 @@ import polars
 import pyarrow
 from api_case import ApiCase
 from ctf_trace import ORIGIN
-from program import EXAMPLE
+from program import EXAMPLE, ROOT
 from tracemill import Error, ErrorCode, Trace, TraceWarning, _arrow
 
 
@@ -26,6 +29,14 @@ class Frames(ApiCase):
                     if table.field(index).type == pyarrow.large_string():
                         cells = [cell if cell is None else str(cell) for cell in cells]
                     self.assertEqual(table[index].to_pylist(), list(cells))
+
+    def test_the_examples_in_the_manual_run(self):
+        text = (ROOT / "docs/python.md").read_text().partition("## Many traces")[0]
+        names = {}
+        with contextlib.chdir(ROOT), contextlib.redirect_stdout(io.StringIO()):
+            exec("".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), names)
+        rows = self.rows("why", ROOT / "examples/kernel-ust.tar.xz", "--span", "request")
+        self.assertEqual(list(names["path"]["state"]), [row["state"] for row in rows])
 
     def test_types_and_units(self):
         schema = Trace(EXAMPLE).table("threads").to_arrow().schema
