@@ -13,6 +13,7 @@ enum {
 struct query_cursor {
 	struct tml_cursor cursor;
 	struct tml_query query;
+	const struct tml_source *source; /**< Or NULL. */
 	struct tml_plan plan;
 	struct tml_cursor *input;
 	struct tml_rows batch; /**< From `input`. */
@@ -25,10 +26,36 @@ struct query_cursor {
 	bool has_read_all;
 };
 
+/** Some filters are valid, but were probably meant otherwise if nothing passes them. */
+static void explain_no_match(const struct tml_query *query, const struct tml_monitor *monitor)
+{
+	for (size_t i = 0; i < query->condition_count; i++) {
+		const char *name = query->conditions[i].name, *text = query->conditions[i].text;
+		if (strcasestr(text, " and "))
+			tml_warn(monitor,
+				 "all of '%s' is taken as one value; for several "
+				 "conditions, repeat --where",
+				 text);
+		else if (query->conditions[i].op == TML_OP_EQUAL && strchr(text, '*'))
+			tml_warn(monitor, "= takes '%s' literally; for a glob write '%s~%s'", text,
+				 name, text);
+	}
+	for (size_t i = 0; i < query->request.comms.count; i++) {
+		const char *glob = query->request.comms.globs[i];
+		if (strchr(glob, ','))
+			tml_warn(monitor,
+				 "all of '%s' is taken as one name; for several, repeat "
+				 "--comm",
+				 glob);
+	}
+}
+
 static void finish(struct query_cursor *self)
 {
 	const struct tml_query *query = &self->query;
 	self->cursor.done = true;
+	if (!self->match_count && query->limit && self->source)
+		explain_no_match(query, &self->source->options.monitor);
 	if (query->omitted_rows)
 		*query->omitted_rows = self->match_count - TML_MIN(self->match_count, query->limit);
 }
@@ -211,6 +238,7 @@ struct tml_error *tml_query_run(const struct tml_query *query, const struct tml_
 	*self = (struct query_cursor){
 		.cursor.destroy = destroy,
 		.query = *query,
+		.source = source,
 		.sorter = { .limit = query->limit, .memory = query->sort_memory },
 	};
 	TML_AUTO(tml_cursor_drop) struct tml_cursor *cursor = &self->cursor;

@@ -90,6 +90,15 @@ class WrongUsage(TraceCase):
         for flag, value in (("--begin", "+0"), ("--duration", "2000"), ("--end", "+2ns")):
             self.assertEqual(self.run_program("info", EXAMPLE, flag, value).stderr, "")
 
+    def test_a_filter_that_was_meant_otherwise_is_noticed(self):
+        def warning(*flags):
+            return self.run_program("report", "event-counts", EXAMPLE, *flags).stderr
+
+        self.assertIn("write 'name~sched*'", warning("--where", "name=sched*"))
+        self.assertIn("repeat --where", warning("--where", "name=sched_switch and count>1"))
+        self.assertIn("repeat --comm", warning("--comm", "ping,pong"))
+        self.assertEqual(warning("--where", "name!=a and b", "--comm", "p[i,o]ng"), "")
+
     def test_what_belongs_to_another_command_is_pointed_there(self):
         self.check(
             {
