@@ -14,7 +14,7 @@ struct tml_platform;
 struct tml_platform_opts {
 	const char *sysfs;   /**< What stands for /sys. */
 	const char *cpuid;   /**< Such as "GenuineIntel-6-8F-8". NULL: from /proc/cpuinfo. */
-	const char *perfmon; /**< The folder of mapfile.csv. NULL: see docs/events.md. */
+	const char *perfmon; /**< The folder of mapfile.csv. NULL: see docs/pmu.md. */
 	/** Files of events or of metrics, which replace those of that sort in the mapfile. */
 	const char *const *catalogs;
 	size_t catalog_count;

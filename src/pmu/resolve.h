@@ -1,4 +1,4 @@
-/** From the name of an event to what perf_event_open() takes. docs/events.md has the syntax. */
+/** From the name of an event to what perf_event_open() takes. docs/pmu.md has the syntax. */
 #pragma once
 
 #include <linux/perf_event.h>
