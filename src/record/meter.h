@@ -4,7 +4,7 @@
 #include "record/rapl.h"
 
 /** One domain of one die. */
-struct tml_meter {
+struct tml_rapl_meter {
 	enum tml_rapl_domain domain;
 	uint32_t package;
 	const char *name; /**< Of its event, or its folder. */
@@ -17,20 +17,20 @@ struct tml_meter {
 };
 
 /** A zeroed one is empty. */
-struct tml_meters {
-	TML_VEC(struct tml_meter) list;
+struct tml_rapl_meters {
+	TML_VEC(struct tml_rapl_meter) list;
 	struct tml_arena arena;
 };
 
 // Each finds no meter, with no error, on a machine that lacks its interface.
 
-struct tml_error *tml_power_pmu_open(struct tml_platform *platform, struct tml_meters *meters);
-struct tml_error *tml_powercap_open(const char *sysfs, struct tml_meters *meters);
+struct tml_error *tml_power_pmu_open(struct tml_platform *platform, struct tml_rapl_meters *meters);
+struct tml_error *tml_powercap_open(const char *sysfs, struct tml_rapl_meters *meters);
 
 // Each gives the picojoules since the opening.
 
-struct tml_error *tml_power_pmu_read(struct tml_meter *meter, unsigned __int128 *ret);
-struct tml_error *tml_powercap_read(struct tml_meter *meter, unsigned __int128 *ret);
+struct tml_error *tml_power_pmu_read(struct tml_rapl_meter *meter, unsigned __int128 *ret);
+struct tml_error *tml_powercap_read(struct tml_rapl_meter *meter, unsigned __int128 *ret);
 
 /** The time since boot. */
 struct tml_uptime {

@@ -8,7 +8,7 @@
 #define PJ_PER_J 1e12L
 
 static struct tml_error *open_meter(const struct tml_pmu_instance *instance, uint32_t cpu,
-				    struct tml_meter *meter)
+				    struct tml_rapl_meter *meter)
 {
 	struct tml_counter_spec spec = {
 		.name = meter->name,
@@ -22,7 +22,7 @@ static struct tml_error *open_meter(const struct tml_pmu_instance *instance, uin
 }
 
 static struct tml_error *open_domain(struct tml_platform *platform, enum tml_rapl_domain domain,
-				     struct tml_meters *meters)
+				     struct tml_rapl_meters *meters)
 {
 	const char *name =
 		tml_arena_printf(&meters->arena, "power/%s/", tml_rapl_event_names[domain]);
@@ -47,8 +47,8 @@ static struct tml_error *open_domain(struct tml_platform *platform, enum tml_rap
 	size_t count = domain == TML_RAPL_PLATFORM ? TML_MIN(cpus.count, 1u) : cpus.count;
 	TML_TRY(tml_descriptors_reserve(count));
 	for (size_t i = 0; i < count; i++) {
-		struct tml_meter meter = { domain, .name = name, .fd = -1,
-					   .joules_a_tick = instance->scale };
+		struct tml_rapl_meter meter = { domain, .name = name, .fd = -1,
+						.joules_a_tick = instance->scale };
 		TML_TRY(tml_socket_of(topology, instance->pmu, cpus.ids[i], &meter.package));
 		if (!tml_vec_push(&meters->list, meter))
 			return tml_error_nomem();
@@ -58,7 +58,7 @@ static struct tml_error *open_domain(struct tml_platform *platform, enum tml_rap
 	return NULL;
 }
 
-struct tml_error *tml_power_pmu_open(struct tml_platform *platform, struct tml_meters *meters)
+struct tml_error *tml_power_pmu_open(struct tml_platform *platform, struct tml_rapl_meters *meters)
 {
 	struct tml_pmus pmus;
 	TML_TRY(tml_platform_pmus(platform, "power", &pmus));
@@ -67,7 +67,7 @@ struct tml_error *tml_power_pmu_open(struct tml_platform *platform, struct tml_m
 	return NULL;
 }
 
-struct tml_error *tml_power_pmu_read(struct tml_meter *meter, unsigned __int128 *ret)
+struct tml_error *tml_power_pmu_read(struct tml_rapl_meter *meter, unsigned __int128 *ret)
 {
 	struct tml_count count;
 	TML_TRY(tml_counter_read(meter->fd, meter->name, &count));

@@ -29,7 +29,7 @@ static bool parse_package(const char *name, uint32_t *ret)
 }
 
 /** @p top is the name of the outermost zone, and @p inner that of one in it, or NULL. */
-static bool identify(const char *top, const char *inner, struct tml_meter *meter)
+static bool identify(const char *top, const char *inner, struct tml_rapl_meter *meter)
 {
 	if (!parse_package(top, &meter->package)) {
 		meter->domain = TML_RAPL_PLATFORM;
@@ -58,14 +58,15 @@ static struct tml_error *check_readable(const char *folder)
 		path);
 }
 
-static struct tml_error *read_counter(const struct tml_meter *meter, int64_t *ret)
+static struct tml_error *read_counter(const struct tml_rapl_meter *meter, int64_t *ret)
 {
 	TML_AUTO(tml_arena_deinit) struct tml_arena arena = { 0 };
 	struct tml_sysfs_file file = { meter->name, "energy_uj", &arena };
 	return tml_sysfs_integer(file, 0, meter->range_uj, ret);
 }
 
-static struct tml_error *add_zone(const char *zones, const char *zone, struct tml_meters *meters)
+static struct tml_error *add_zone(const char *zones, const char *zone,
+				  struct tml_rapl_meters *meters)
 {
 	struct tml_arena *arena = &meters->arena;
 	size_t top_size = strlen(ZONE_PREFIX) + strcspn(zone + strlen(ZONE_PREFIX), ":");
@@ -77,7 +78,7 @@ static struct tml_error *add_zone(const char *zones, const char *zone, struct tm
 	TML_TRY(tml_sysfs_text((struct tml_sysfs_file){ top_folder, "name", arena }, &top));
 	if (zone[top_size])
 		TML_TRY(tml_sysfs_text((struct tml_sysfs_file){ folder, "name", arena }, &inner));
-	struct tml_meter meter = { .name = folder, .fd = -1 };
+	struct tml_rapl_meter meter = { .name = folder, .fd = -1 };
 	if (!identify(top, inner, &meter))
 		return NULL;
 	TML_TRY(check_readable(folder));
@@ -87,7 +88,7 @@ static struct tml_error *add_zone(const char *zones, const char *zone, struct tm
 	return tml_vec_push(&meters->list, meter) ? NULL : tml_error_nomem();
 }
 
-struct tml_error *tml_powercap_open(const char *sysfs, struct tml_meters *meters)
+struct tml_error *tml_powercap_open(const char *sysfs, struct tml_rapl_meters *meters)
 {
 	const char *zones = tml_arena_printf(&meters->arena, "%s/class/powercap", sysfs);
 	if (!zones)
@@ -102,7 +103,7 @@ struct tml_error *tml_powercap_open(const char *sysfs, struct tml_meters *meters
 	return NULL;
 }
 
-struct tml_error *tml_powercap_read(struct tml_meter *meter, unsigned __int128 *ret)
+struct tml_error *tml_powercap_read(struct tml_rapl_meter *meter, unsigned __int128 *ret)
 {
 	int64_t now_uj = 0;
 	TML_TRY(read_counter(meter, &now_uj));

@@ -15,7 +15,7 @@ const char *const tml_rapl_event_names[TML_RAPL_DOMAINS] = {
 
 struct rapl {
 	struct tml_rapl rapl;
-	struct tml_meters meters; /**< In the order of the zones. */
+	struct tml_rapl_meters meters; /**< In the order of the zones. */
 	bool is_powercap;
 	struct tml_uptime polled;
 };
@@ -26,7 +26,7 @@ static struct tml_uptime uptime(void)
 	return (struct tml_uptime){ awake_ns, all_ns - awake_ns };
 }
 
-static void close_meters(struct tml_meters *meters)
+static void close_meters(struct tml_rapl_meters *meters)
 {
 	tml_vec_each(meter, &meters->list)
 		tml_close(&meter->fd);
@@ -61,12 +61,12 @@ static struct tml_error *open_meters(struct rapl *self, struct tml_platform *pla
 
 static int compare_meters(const void *a, const void *b)
 {
-	const struct tml_meter *left = a, *right = b;
+	const struct tml_rapl_meter *left = a, *right = b;
 	return left->domain != right->domain ? TML_COMPARE(left->domain, right->domain)
 					     : TML_COMPARE(left->package, right->package);
 }
 
-static bool starts_zone(const struct tml_meters *meters, const struct tml_meter *meter)
+static bool starts_zone(const struct tml_rapl_meters *meters, const struct tml_rapl_meter *meter)
 {
 	return meter == meters->list.data || compare_meters(meter - 1, meter) != 0;
 }

@@ -30,7 +30,7 @@ struct recipe {
 	};
 };
 
-struct tml_rule {
+struct tml_cfi_rule {
 	bool is_signal;
 	bool is_outermost;
 	uint8_t return_register;
@@ -89,8 +89,8 @@ static Dwarf_Frame *find_frame(Dwfl_Module *module, uint64_t address)
 	return cfi && dwarf_cfi_addrframe(cfi, address - bias, &frame) == 0 ? frame : NULL;
 }
 
-const struct tml_rule *tml_rule_compile(struct tml_binary *binary, enum tml_arch arch,
-					uint64_t address, struct tml_arena *arena)
+const struct tml_cfi_rule *tml_cfi_rule_compile(struct tml_binary *binary, enum tml_arch arch,
+						uint64_t address, struct tml_arena *arena)
 {
 	const struct convention *convention = &conventions[arch];
 	GElf_Ehdr header;
@@ -101,7 +101,7 @@ const struct tml_rule *tml_rule_compile(struct tml_binary *binary, enum tml_arch
 	size_t count;
 	if (!frame || dwarf_frame_cfa(frame, &ops, &count) < 0)
 		return NULL;
-	struct tml_rule head = { 0 };
+	struct tml_cfi_rule head = { 0 };
 	unsigned return_register = (unsigned)dwarf_frame_info(frame, NULL, NULL, &head.is_signal);
 	if (return_register >= convention->register_count)
 		return NULL;
@@ -123,7 +123,7 @@ const struct tml_rule *tml_rule_compile(struct tml_binary *binary, enum tml_arch
 		}
 	}
 	size_t size = head.change_count * sizeof(*changes);
-	struct tml_rule *rule = has_memory ? tml_arena_alloc(arena, sizeof(head) + size) : NULL;
+	struct tml_cfi_rule *rule = has_memory ? tml_arena_alloc(arena, sizeof(head) + size) : NULL;
 	binary->failed |= !rule;
 	if (rule) {
 		*rule = head;
@@ -132,7 +132,7 @@ const struct tml_rule *tml_rule_compile(struct tml_binary *binary, enum tml_arch
 	return rule;
 }
 
-bool tml_rule_is_signal(const struct tml_rule *rule)
+bool tml_cfi_rule_is_signal(const struct tml_cfi_rule *rule)
 {
 	return rule && rule->is_signal;
 }
@@ -246,7 +246,7 @@ static inline bool cook(struct tml_unwinder *unwinder, const struct recipe *reci
 	}
 }
 
-static bool step_by_rule(struct tml_unwinder *unwinder, const struct tml_rule *rule)
+static bool step_by_rule(struct tml_unwinder *unwinder, const struct tml_cfi_rule *rule)
 {
 	struct tml_registers *registers = &unwinder->registers;
 	unsigned stack_pointer = conventions[registers->arch].stack_pointer;
@@ -298,7 +298,7 @@ void tml_unwinder_init(struct tml_unwinder *unwinder, const struct tml_snapshot 
 		unwinder->stack = snapshot->stack;
 }
 
-bool tml_unwinder_step(struct tml_unwinder *unwinder, const struct tml_rule *rule)
+bool tml_unwinder_step(struct tml_unwinder *unwinder, const struct tml_cfi_rule *rule)
 {
 	enum {
 		X86_64_RIP = 16 // the rules of a PLT read it

@@ -205,8 +205,8 @@ struct tml_site *tml_modules_unknown_site(struct tml_modules *self, struct tml_m
 	return site;
 }
 
-const struct tml_rule *tml_modules_rule(struct tml_modules *self, struct tml_site *site,
-					enum tml_arch arch)
+const struct tml_cfi_rule *tml_modules_rule(struct tml_modules *self, struct tml_site *site,
+					    enum tml_arch arch)
 {
 	if (tml_likely(site->has_sought_rule))
 		return site->rule;
@@ -214,7 +214,7 @@ const struct tml_rule *tml_modules_rule(struct tml_modules *self, struct tml_sit
 	struct tml_module_file *file = site->module->file;
 	uint64_t address;
 	if (file && tml_binary_address(&file->binary, site->offset, &address)) {
-		site->rule = tml_rule_compile(&file->binary, arch, address, &self->arena);
+		site->rule = tml_cfi_rule_compile(&file->binary, arch, address, &self->arena);
 		self->namer.stacks->failed |= file->binary.failed;
 	}
 	return site->rule;

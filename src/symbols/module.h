@@ -17,7 +17,7 @@ enum tml_module_kind {
 struct tml_site {
 	struct tml_module *module;
 	uint64_t offset;
-	const struct tml_rule *rule;
+	const struct tml_cfi_rule *rule;
 	bool has_sought_rule;
 	bool is_unknown;
 	uint32_t frame_count;
@@ -74,7 +74,7 @@ struct tml_site *tml_modules_unknown_site(struct tml_modules *self, struct tml_m
 					  uint64_t offset);
 
 /** How to unwind from @p site, or NULL if its module does not say. */
-const struct tml_rule *tml_modules_rule(struct tml_modules *self, struct tml_site *site,
-					enum tml_arch arch);
+const struct tml_cfi_rule *tml_modules_rule(struct tml_modules *self, struct tml_site *site,
+					    enum tml_arch arch);
 
 void tml_modules_deinit(struct tml_modules *self);

@@ -304,11 +304,11 @@ bool tml_symbols_unwind(struct tml_symbols *self, uint32_t pid, const struct tml
 		struct tml_site *site = site_of(self, process, address);
 		if (!site || !require(self, tml_vec_push(&chain->addresses, address)))
 			break;
-		const struct tml_rule *rule =
+		const struct tml_cfi_rule *rule =
 			tml_modules_rule(&self->modules, site, unwinder.registers.arch);
 		if (!tml_unwinder_step(&unwinder, rule))
 			return !rule || !unwinder.is_beyond_copy;
-		address.value = unwinder.registers.pc - !tml_rule_is_signal(rule);
+		address.value = unwinder.registers.pc - !tml_cfi_rule_is_signal(rule);
 		// What passed for a frame pointer may have been any number.
 		if (!rule && !tml_space_find(&process->space, address.value))
 			break;

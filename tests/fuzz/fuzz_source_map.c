@@ -10,7 +10,7 @@ static void try_map(struct tml_text json)
 	if (err)
 		return;
 	tml_vec_each(segment, &map.segments) {
-		const struct tml_segment *found = tml_source_map_find(&map, segment->generated);
+		const struct tml_map_segment *found = tml_source_map_find(&map, segment->generated);
 		if (!found && segment->source == TML_NO_SOURCE)
 			continue;
 		if (!found || tml_position_compare(found->generated, segment->generated) ||

@@ -25,20 +25,20 @@ static const struct infix {
 	enum binding binding;
 	enum tml_operation operation;
 } infixes[] = {
-	{ "||", BINDS_AS_OR, TML_OP_OR },
-	{ "|", BINDS_AS_OR, TML_OP_OR },
-	{ "&&", BINDS_AS_AND, TML_OP_AND },
-	{ "&", BINDS_AS_AND, TML_OP_AND },
-	{ "<=", BINDS_AS_COMPARISON, TML_OP_AT_MOST },
-	{ "<", BINDS_AS_COMPARISON, TML_OP_LESS },
-	{ ">=", BINDS_AS_COMPARISON, TML_OP_AT_LEAST },
-	{ ">", BINDS_AS_COMPARISON, TML_OP_GREATER },
-	{ "==", BINDS_AS_COMPARISON, TML_OP_EQUAL },
-	{ "!=", BINDS_AS_COMPARISON, TML_OP_UNEQUAL },
-	{ "+", BINDS_AS_SUM, TML_OP_ADD },
-	{ "-", BINDS_AS_SUM, TML_OP_SUBTRACT },
-	{ "*", BINDS_AS_PRODUCT, TML_OP_MULTIPLY },
-	{ "/", BINDS_AS_PRODUCT, TML_OP_DIVIDE },
+	{ "||", BINDS_AS_OR, TML_STEP_OR },
+	{ "|", BINDS_AS_OR, TML_STEP_OR },
+	{ "&&", BINDS_AS_AND, TML_STEP_AND },
+	{ "&", BINDS_AS_AND, TML_STEP_AND },
+	{ "<=", BINDS_AS_COMPARISON, TML_STEP_AT_MOST },
+	{ "<", BINDS_AS_COMPARISON, TML_STEP_LESS },
+	{ ">=", BINDS_AS_COMPARISON, TML_STEP_AT_LEAST },
+	{ ">", BINDS_AS_COMPARISON, TML_STEP_GREATER },
+	{ "==", BINDS_AS_COMPARISON, TML_STEP_EQUAL },
+	{ "!=", BINDS_AS_COMPARISON, TML_STEP_UNEQUAL },
+	{ "+", BINDS_AS_SUM, TML_STEP_ADD },
+	{ "-", BINDS_AS_SUM, TML_STEP_SUBTRACT },
+	{ "*", BINDS_AS_PRODUCT, TML_STEP_MULTIPLY },
+	{ "/", BINDS_AS_PRODUCT, TML_STEP_DIVIDE },
 };
 
 /** Each parse_ function leaves its result in the last step. */
@@ -161,7 +161,7 @@ static struct tml_error *emit(struct parser *parser, struct tml_step step)
 
 static struct tml_error *emit_constant(struct parser *parser, struct tml_figure figure)
 {
-	return emit(parser, (struct tml_step){ TML_OP_CONSTANT, .figure = figure });
+	return emit(parser, (struct tml_step){ TML_STEP_CONSTANT, .figure = figure });
 }
 
 /** The right operand is the last step. */
@@ -190,7 +190,7 @@ static struct tml_error *parse_variable(struct parser *parser, struct tml_text n
 	uint32_t id = key[0] ? tml_intern_add(&parser->variables, TML_BYTES_OF(key)) : 0;
 	if (!id || (id > formula->variables.count && !tml_vec_push(&formula->variables, variable)))
 		return tml_error_nomem();
-	return emit(parser, (struct tml_step){ TML_OP_VARIABLE, .variable = id - 1 });
+	return emit(parser, (struct tml_step){ TML_STEP_VARIABLE, .variable = id - 1 });
 }
 
 static struct tml_error *parse_expression(struct parser *parser);
@@ -216,7 +216,8 @@ static struct tml_error *parse_name(struct parser *parser, struct tml_text name)
 	if (!take_symbol(parser, "("))
 		return parse_variable(parser, name);
 	if (tml_text_is(name, "min") || tml_text_is(name, "max"))
-		return parse_arguments(parser, tml_text_is(name, "min") ? TML_OP_MIN : TML_OP_MAX);
+		return parse_arguments(parser,
+				       tml_text_is(name, "min") ? TML_STEP_MIN : TML_STEP_MAX);
 	parser->pos = start;
 	return refuse(parser, "the only functions are min and max");
 }
@@ -246,7 +247,7 @@ static struct tml_error *parse_operand(struct parser *parser)
 	TML_TRY(emit_constant(parser, (struct tml_figure){ .number = 0 }));
 	uint32_t zero = last_step(parser);
 	TML_TRY(parse_unsigned(parser));
-	return emit_binary(parser, TML_OP_SUBTRACT, zero);
+	return emit_binary(parser, TML_STEP_SUBTRACT, zero);
 }
 
 static const struct infix *take_infix(struct parser *parser, enum binding binding)
@@ -280,7 +281,7 @@ static struct tml_error *parse_choice(struct parser *parser)
 	TML_TRY(parse_chain(parser, BINDS_AS_OR));
 	if (!take_word(parser, "if"))
 		return NULL;
-	struct tml_step step = { TML_OP_CHOOSE, .left = last_step(parser) };
+	struct tml_step step = { TML_STEP_CHOOSE, .left = last_step(parser) };
 	TML_TRY(parse_chain(parser, BINDS_AS_OR));
 	step.condition = last_step(parser);
 	if (!take_word(parser, "else"))

@@ -75,11 +75,11 @@ static const char *engine_identifier(struct tml_buf *text, const char *name)
 static const char *recorded_identifier(struct identifier *identifier, uint32_t id)
 {
 	const struct tml_function *function = tml_stacks_function(identifier->stacks, id);
-	struct tml_query query = {
+	struct tml_script_query query = {
 		.name = name_of(identifier, function->name),
 		.position = { function->line - 1, function->column - 1 },
 	};
-	if (tml_query_is_top_level(&query))
+	if (tml_script_query_is_top_level(&query))
 		return TML_ROOT_PART;
 	struct tml_buf *text = &identifier->text;
 	text->size = 0;
@@ -124,7 +124,7 @@ static struct tml_error *add_script(struct identifier *identifier, uint32_t id,
 			       recorded_identifier(identifier, id), TML_ROUTINE_ONLY_COMPILED);
 		return NULL;
 	}
-	struct tml_query query = {
+	struct tml_script_query query = {
 		.function = id,
 		.name = name,
 		.position = { function->line - 1, function->column - 1 },

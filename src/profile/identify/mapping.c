@@ -19,7 +19,7 @@ uint64_t tml_hash_source(struct tml_text text)
 }
 
 /** Reads the source map at @p url into @p text, and says in @p ret what to call it. */
-static struct tml_error *load_map(struct tml_mapping *mapping, char *url, struct tml_buf *text,
+static struct tml_error *load_map(struct tml_script_map *mapping, char *url, struct tml_buf *text,
 				  const char **ret)
 {
 	struct tml_arena *arena = &mapping->map.arena;
@@ -43,7 +43,7 @@ static struct tml_error *load_map(struct tml_mapping *mapping, char *url, struct
 	return tml_load_source(*ret, text);
 }
 
-struct tml_error *tml_mapping_open(struct tml_mapping *mapping, struct tml_text text)
+struct tml_error *tml_script_map_open(struct tml_script_map *mapping, struct tml_text text)
 {
 	struct tml_text stated = tml_source_map_url(text);
 	if (!stated.size)
@@ -76,7 +76,7 @@ static bool has_script_name(const char *path)
 }
 
 /** A package's map speaks of its author's folders, and may hit a project's file by chance. */
-static bool can_be_original(const struct tml_mapping *mapping, const char *path)
+static bool can_be_original(const struct tml_script_map *mapping, const char *path)
 {
 	return has_script_name(path) && strcmp(path, mapping->script) != 0 &&
 	       (tml_path_is_installed(path) || !tml_path_is_installed(mapping->script)) &&
@@ -84,7 +84,7 @@ static bool can_be_original(const struct tml_mapping *mapping, const char *path)
 }
 
 struct search {
-	struct tml_mapping *mapping;
+	struct tml_script_map *mapping;
 	const char *found;
 	bool failed;
 };
@@ -94,7 +94,7 @@ static void try_from(struct search *search, const char *folder, const char *url)
 {
 	if (search->found)
 		return;
-	struct tml_mapping *mapping = search->mapping;
+	struct tml_script_map *mapping = search->mapping;
 	struct tml_locator locator = { mapping->locator->options, folder };
 	const char *path = tml_locate(&locator, mapping->paths, folder, url);
 	search->failed |= !path;
@@ -126,7 +126,7 @@ static void try_spelling(struct search *search, const char *url)
 	try_from(search, search->mapping->script_folder, url);
 }
 
-const struct tml_original *tml_mapping_original(struct tml_mapping *mapping, uint32_t source)
+const struct tml_original *tml_script_map_original(struct tml_script_map *mapping, uint32_t source)
 {
 	struct tml_original *original = &mapping->originals[source];
 	if (original->is_known)
@@ -146,7 +146,7 @@ const struct tml_original *tml_mapping_original(struct tml_mapping *mapping, uin
 	return search.failed ? NULL : original;
 }
 
-const char *tml_mapping_lost_original(const struct tml_mapping *mapping)
+const char *tml_script_map_lost_original(const struct tml_script_map *mapping)
 {
 	const char *lost = NULL;
 	for (size_t i = 0; mapping->originals && i < mapping->map.sources.count; i++) {
@@ -159,7 +159,7 @@ const char *tml_mapping_lost_original(const struct tml_mapping *mapping)
 	return lost;
 }
 
-void tml_mapping_deinit(struct tml_mapping *mapping)
+void tml_script_map_deinit(struct tml_script_map *mapping)
 {
 	tml_source_map_deinit(&mapping->map);
 }

@@ -11,7 +11,7 @@ struct tml_original {
 };
 
 /** Start with the first three members. */
-struct tml_mapping {
+struct tml_script_map {
 	const struct tml_locator *locator;
 	const char *script;	 /**< Its resolved path. */
 	struct tml_arena *paths; /**< Where those of the originals go. */
@@ -25,15 +25,15 @@ struct tml_mapping {
  * Reads the source map that the @p text of the script names, if any.
  * @return TML_ERROR_MISSING if that is not here. The caller adds the remedy to any error.
  */
-struct tml_error *tml_mapping_open(struct tml_mapping *mapping, struct tml_text text);
+struct tml_error *tml_script_map_open(struct tml_script_map *mapping, struct tml_text text);
 
 /** Looks for the file of @p source, once. NULL if memory is short. */
-const struct tml_original *tml_mapping_original(struct tml_mapping *mapping, uint32_t source);
+const struct tml_original *tml_script_map_original(struct tml_script_map *mapping, uint32_t source);
 
 /** The URL of an original that was looked for, if none of them was found; otherwise NULL. */
-const char *tml_mapping_lost_original(const struct tml_mapping *mapping);
+const char *tml_script_map_lost_original(const struct tml_script_map *mapping);
 
-void tml_mapping_deinit(struct tml_mapping *mapping);
+void tml_script_map_deinit(struct tml_script_map *mapping);
 
 /** Never 0. It is blind to what a checkout or an editor may change: CRs, a BOM, the last blanks. */
 uint64_t tml_hash_source(struct tml_text text);

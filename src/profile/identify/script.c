@@ -59,20 +59,20 @@ static void report_of_map(struct tml_script *script, struct tml_error *err, cons
 		report(script, err, consequence);
 }
 
-static struct tml_error *follow_map(struct tml_mapping *mapping, const struct source *source,
-				    const struct tml_part *part, struct tml_query *query)
+static struct tml_error *follow_map(struct tml_script_map *mapping, const struct source *source,
+				    const struct tml_part *part, struct tml_script_query *query)
 {
 	struct tml_position point = { query->position.line, query->position.column + 1 };
-	const struct tml_segment *segment = tml_source_map_find(&mapping->map, point);
+	const struct tml_map_segment *segment = tml_source_map_find(&mapping->map, point);
 	if (!segment)
 		segment = tml_source_map_find(&mapping->map,
 					      tml_lines_position(&source->lines, part->begin));
 	// A bundle's own code is that of all its sources, and not of the one that comes first.
-	if (!segment || (tml_query_is_top_level(query) && mapping->map.sources.count > 1)) {
+	if (!segment || (tml_script_query_is_top_level(query) && mapping->map.sources.count > 1)) {
 		query->flags |= TML_ROUTINE_ONLY_COMPILED;
 		return NULL;
 	}
-	const struct tml_original *original = tml_mapping_original(mapping, segment->source);
+	const struct tml_original *original = tml_script_map_original(mapping, segment->source);
 	if (!original)
 		return tml_error_nomem();
 	query->original = original->path;
@@ -90,10 +90,10 @@ static uint32_t offset_of(const struct source *source, struct tml_position posit
 
 /** The part that @p query stands for, or NULL if no such function starts there. */
 static const struct tml_part *find_function(const struct source *source,
-					    const struct tml_query *query)
+					    const struct tml_script_query *query)
 {
 	const struct tml_structure *structure = &source->structure;
-	if (tml_query_is_top_level(query))
+	if (tml_script_query_is_top_level(query))
 		return structure->parts.data;
 	uint32_t offset = offset_of(source, query->position);
 	if (offset == NO_OFFSET)
@@ -131,7 +131,7 @@ static struct tml_error *parse_where_wanted(struct tml_script *script, struct so
  */
 static bool check_fit(struct tml_script *script, const struct source *source)
 {
-	const struct tml_query *first = NULL;
+	const struct tml_script_query *first = NULL;
 	size_t count = 0;
 	for (size_t i = 0; i < script->query_count; i++) {
 		if (!find_function(source, &script->queries[i]) && !count++)
@@ -155,9 +155,9 @@ static bool check_fit(struct tml_script *script, const struct source *source)
 	return most_fit;
 }
 
-static void report_lost_originals(struct tml_script *script, const struct tml_mapping *mapping)
+static void report_lost_originals(struct tml_script *script, const struct tml_script_map *mapping)
 {
-	const char *url = tml_mapping_lost_original(mapping);
+	const char *url = tml_script_map_lost_original(mapping);
 	if (url)
 		report_of_map(script,
 			      tml_error_new(TML_ERROR_MISSING, "%s: its source %s is not here",
@@ -169,16 +169,16 @@ static void report_lost_originals(struct tml_script *script, const struct tml_ma
 static struct tml_error *read_compiled(struct tml_script *script, const struct tml_locator *locator)
 {
 	TML_AUTO(source_deinit) struct source source = { 0 };
-	TML_AUTO(tml_mapping_deinit)
-	struct tml_mapping mapping = { locator, script->path, .paths = &script->arena };
+	TML_AUTO(tml_script_map_deinit)
+	struct tml_script_map mapping = { locator, script->path, .paths = &script->arena };
 	TML_TRY(load(&source, script->path));
 	TML_TRY(parse_where_wanted(script, &source));
 	if (!check_fit(script, &source))
 		return NULL;
-	report_of_map(script, tml_mapping_open(&mapping, source.document.text),
+	report_of_map(script, tml_script_map_open(&mapping, source.document.text),
 		      "; functions go by the compiled file until it is built again");
 	for (size_t i = 0; i < script->query_count; i++) {
-		struct tml_query *query = &script->queries[i];
+		struct tml_script_query *query = &script->queries[i];
 		const struct tml_part *part = find_function(&source, query);
 		if (!part)
 			continue;
@@ -205,7 +205,7 @@ static struct tml_error *read_original(struct tml_script *script)
 	TML_TRY(load(&source, script->path));
 	uint64_t content_hash = tml_hash_source(source.document.text);
 	for (size_t i = 0; i < script->query_count; i++) {
-		const struct tml_query *query = &script->queries[i];
+		const struct tml_script_query *query = &script->queries[i];
 		if ((query->content_hash && query->content_hash != content_hash) ||
 		    offset_of(&source, query->original_position) == NO_OFFSET)
 			return tml_error_new(TML_ERROR_DAMAGED,
@@ -215,9 +215,9 @@ static struct tml_error *read_original(struct tml_script *script)
 	TML_TRY(parse(script, &source, NULL));
 	const struct tml_structure *structure = &source.structure;
 	for (size_t i = 0; i < script->query_count; i++) {
-		struct tml_query *query = &script->queries[i];
+		struct tml_script_query *query = &script->queries[i];
 		const struct tml_part *part =
-			tml_query_is_top_level(query)
+			tml_script_query_is_top_level(query)
 				? structure->parts.data
 				: tml_structure_find(structure,
 						     offset_of(&source, query->original_position));

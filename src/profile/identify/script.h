@@ -5,7 +5,7 @@
 #include "profile/identify/paths.h"
 
 /** A recorded function, and what has been learnt of it. Texts live in the arenas of scripts. */
-struct tml_query {
+struct tml_script_query {
 	uint32_t function;
 	const char *name;
 	struct tml_position position; /**< In the script that ran. */
@@ -28,7 +28,7 @@ enum {
 /** Only one thread works on it, and so on its queries. */
 struct tml_script {
 	const char *path;
-	struct tml_query *queries;
+	struct tml_script_query *queries;
 	size_t query_count;
 	struct tml_arena arena;
 	/** For the user to be warned of, in order. The caller owns them. */
@@ -37,7 +37,7 @@ struct tml_script {
 };
 
 /** V8 places a file's own code there. */
-static inline bool tml_query_is_top_level(const struct tml_query *query)
+static inline bool tml_script_query_is_top_level(const struct tml_script_query *query)
 {
 	return !query->position.line && !query->position.column &&
 	       strcmp(query->name, "(anonymous)") == 0;

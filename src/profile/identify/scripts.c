@@ -23,7 +23,7 @@ static void *work(void *context)
 	return NULL;
 }
 
-static const char *file_of(const struct tml_query *query)
+static const char *file_of(const struct tml_script_query *query)
 {
 	return query->original ? query->original : query->path;
 }
@@ -31,7 +31,7 @@ static const char *file_of(const struct tml_query *query)
 /** Those with an original come last. */
 static int compare_queries(const void *left, const void *right)
 {
-	const struct tml_query *a = left, *b = right;
+	const struct tml_script_query *a = left, *b = right;
 	int order = TML_COMPARE(a->original != NULL, b->original != NULL);
 	if (!order && file_of(a) != file_of(b))
 		order = strcmp(file_of(a), file_of(b));

@@ -6,7 +6,7 @@
 /** Start with `locator`, and add the queries, each with its `path`. */
 struct tml_scripts {
 	const struct tml_locator *locator;
-	TML_VEC(struct tml_query) queries;
+	TML_VEC(struct tml_script_query) queries;
 	TML_VEC(struct tml_script) files;
 };
 

@@ -154,7 +154,7 @@ static struct tml_error *read_mappings(const struct reader *reader, const struct
 				reader->document, mappings->offset, TML_ERROR_DAMAGED,
 				"`mappings` has a bad segment at its character %td",
 				first - text + 1);
-		struct tml_segment segment = {
+		struct tml_map_segment segment = {
 			.generated = shifted(start, (struct tml_position){ line, fields[COLUMN] }),
 			.original = { fields[ORIGINAL_LINE], fields[ORIGINAL_COLUMN] },
 			.source =
@@ -234,7 +234,7 @@ static struct tml_error *read_map(const struct reader *reader, const struct tml_
 		    !read_natural(offset, "column", &at.column))
 			return damage(reader, section, "a section needs `offset` and `map`");
 		// This ends the last segment of the section before.
-		struct tml_segment border = { shifted(start, at), .source = TML_NO_SOURCE };
+		struct tml_map_segment border = { shifted(start, at), .source = TML_NO_SOURCE };
 		if (!tml_vec_push(&reader->map->segments, border))
 			return tml_error_nomem();
 		TML_TRY(read_map(reader, inner, border.generated));
@@ -245,7 +245,7 @@ static struct tml_error *read_map(const struct reader *reader, const struct tml_
 /** Of the segments at one place, the earliest original comes last and wins, as in Oaklean. */
 static int compare_segments(const void *left, const void *right)
 {
-	const struct tml_segment *a = left, *b = right;
+	const struct tml_map_segment *a = left, *b = right;
 	int order = tml_position_compare(a->generated, b->generated);
 	if (!order)
 		order = TML_COMPARE(b->source, a->source);
@@ -264,7 +264,7 @@ struct tml_error *tml_source_map_parse(const struct tml_document *document,
 	TML_TRY(tml_json_parse(document, start ? start - text.data : 0, text.size, &ret->arena,
 			       &top));
 	TML_TRY(read_map(&(struct reader){ document, ret }, top, (struct tml_position){ 0 }));
-	const struct tml_segment *segments = ret->segments.data;
+	const struct tml_map_segment *segments = ret->segments.data;
 	for (size_t i = 1; i < ret->segments.count; i++) {
 		if (compare_segments(&segments[i - 1], &segments[i]) > 0) {
 			tml_vec_sort(&ret->segments, compare_segments);
@@ -274,8 +274,8 @@ struct tml_error *tml_source_map_parse(const struct tml_document *document,
 	return NULL;
 }
 
-const struct tml_segment *tml_source_map_find(const struct tml_source_map *map,
-					      struct tml_position position)
+const struct tml_map_segment *tml_source_map_find(const struct tml_source_map *map,
+						  struct tml_position position)
 {
 	size_t low = 0, high = map->segments.count;
 	while (low < high) {
@@ -287,7 +287,7 @@ const struct tml_segment *tml_source_map_find(const struct tml_source_map *map,
 	}
 	if (!low)
 		return NULL;
-	const struct tml_segment *found = &map->segments.data[low - 1];
+	const struct tml_map_segment *found = &map->segments.data[low - 1];
 	return found->generated.line == position.line && found->source != TML_NO_SOURCE ? found
 											: NULL;
 }

@@ -8,7 +8,7 @@
 
 #define TML_NO_SOURCE UINT32_MAX
 
-struct tml_segment {
+struct tml_map_segment {
 	struct tml_position generated, original;
 	uint32_t source; /**< An index in `sources`, or TML_NO_SOURCE. */
 };
@@ -20,7 +20,7 @@ struct tml_map_source {
 
 /** A zeroed one is empty. */
 struct tml_source_map {
-	TML_VEC(struct tml_segment) segments; /**< Sorted. */
+	TML_VEC(struct tml_map_segment) segments; /**< Sorted. */
 	TML_VEC(struct tml_map_source) sources;
 	struct tml_arena arena;
 };
@@ -39,7 +39,7 @@ struct tml_error *tml_source_map_parse(const struct tml_document *document,
 				       struct tml_source_map *ret);
 
 /** The last segment of that line that is not past @p position; NULL if that has no source. */
-const struct tml_segment *tml_source_map_find(const struct tml_source_map *map,
-					      struct tml_position position);
+const struct tml_map_segment *tml_source_map_find(const struct tml_source_map *map,
+						  struct tml_position position);
 
 void tml_source_map_deinit(struct tml_source_map *map);

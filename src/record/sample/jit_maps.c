@@ -78,8 +78,9 @@ static struct tml_error *record_lines(struct tml_jit_maps *self, const struct tm
 			 map->own_pid);
 	tml_vec_sort(&listing->areas.list, compare_lines);
 	tml_vec_each(area, &listing->areas.list) {
-		struct tml_symbol symbol = { area->start, area->end - area->start,
-					     tml_text_of(listing->text.data + area->value) };
+		struct tml_journal_symbol symbol = { area->start, area->end - area->start,
+						     tml_text_of(listing->text.data +
+								 area->value) };
 		tml_journal_jit_symbol(self->journal, map->pid, symbol);
 	}
 	return tml_journal_flush(self->journal);

@@ -294,7 +294,7 @@ void tml_journal_present_mapping(struct tml_journal *self, const struct tml_mapp
 	put_mapping(self->session, TML_CLASS_PRESENT_MAPPING, self->begin_ns, mapping);
 }
 
-void tml_journal_kernel_symbol(struct tml_journal *self, struct tml_symbol symbol,
+void tml_journal_kernel_symbol(struct tml_journal *self, struct tml_journal_symbol symbol,
 			       struct tml_text module)
 {
 	const union tml_value values[] = {
@@ -303,7 +303,7 @@ void tml_journal_kernel_symbol(struct tml_journal *self, struct tml_symbol symbo
 	tml_ctf_outlet_put(self->symbols, TML_CLASS_KERNEL_SYMBOL, self->begin_ns, values);
 }
 
-void tml_journal_jit_symbol(struct tml_journal *self, int32_t pid, struct tml_symbol symbol)
+void tml_journal_jit_symbol(struct tml_journal *self, int32_t pid, struct tml_journal_symbol symbol)
 {
 	const union tml_value values[] = {
 		ID(pid), { symbol.start }, { symbol.size }, TEXT(symbol.name)

@@ -101,12 +101,13 @@ void tml_journal_present_mapping(struct tml_journal *self,
 
 // So do these, which may come at any time.
 
-struct tml_symbol {
+struct tml_journal_symbol {
 	uint64_t start, size;
 	struct tml_text name;
 };
 
-void tml_journal_kernel_symbol(struct tml_journal *self, struct tml_symbol symbol,
+void tml_journal_kernel_symbol(struct tml_journal *self, struct tml_journal_symbol symbol,
 			       struct tml_text module);
 
-void tml_journal_jit_symbol(struct tml_journal *self, int32_t pid, struct tml_symbol symbol);
+void tml_journal_jit_symbol(struct tml_journal *self, int32_t pid,
+			    struct tml_journal_symbol symbol);

@@ -11,7 +11,8 @@ static bool note_address(struct tml_kernel_names *self, uint64_t address,
 	if (tag)
 		module = (struct tml_text){ tag + 1, strcspn(tag + 1, "]") };
 	tml_journal_kernel_symbol(
-		journal, (struct tml_symbol){ area->start, area->end - area->start, name }, module);
+		journal, (struct tml_journal_symbol){ area->start, area->end - area->start, name },
+		module);
 	return tml_map_set(&self->seen_functions, area->start, 1);
 }
 

@@ -80,7 +80,7 @@ static void positions_are_mapped(void **state)
 	for (size_t i = 0; i < TML_COUNT(cases); i++) {
 		TML_AUTO(tml_source_map_deinit) struct tml_source_map map = { 0 };
 		assert_ok(parse(cases[i].json, &map));
-		const struct tml_segment *found = tml_source_map_find(&map, cases[i].generated);
+		const struct tml_map_segment *found = tml_source_map_find(&map, cases[i].generated);
 		int line = found ? (int)found->original.line : -1;
 		if (line != cases[i].line)
 			fail_msg("%s: line %d", cases[i].name, line);
@@ -141,10 +141,11 @@ enum {
 };
 
 /** Writes a map, and notes what each place maps to. Line 0 of the original stands for nothing. */
-static void make_map(uint64_t seed, struct tml_buf *json, struct tml_segment ret[LINES][COLUMNS])
+static void make_map(uint64_t seed, struct tml_buf *json,
+		     struct tml_map_segment ret[LINES][COLUMNS])
 {
 	tml_buf_puts(json, "{\"sources\":[\"a\",\"b\",\"c\"],\"mappings\":\"");
-	struct tml_segment last = { 0 };
+	struct tml_map_segment last = { 0 };
 	for (uint32_t line = 0; line < LINES; line++) {
 		last.generated.column = 0;
 		bool has_segment = false;
@@ -158,7 +159,7 @@ static void make_map(uint64_t seed, struct tml_buf *json, struct tml_segment ret
 					   1 + random_below(&seed, 1 << 30));
 				put_change(json, &last.original.column, random_below(&seed, 99));
 			}
-			ret[line][column] = has_segment ? last : (struct tml_segment){ 0 };
+			ret[line][column] = has_segment ? last : (struct tml_map_segment){ 0 };
 		}
 		tml_buf_putc(json, ';');
 	}
@@ -171,14 +172,14 @@ static void random_maps_are_read_back(void **state)
 	for (uint64_t seed = 0; seed < 50; seed++) {
 		TML_AUTO(tml_buf_deinit) struct tml_buf json = { 0 };
 		TML_AUTO(tml_source_map_deinit) struct tml_source_map map = { 0 };
-		struct tml_segment places[LINES][COLUMNS];
+		struct tml_map_segment places[LINES][COLUMNS];
 		make_map(seed, &json, places);
 		assert_ok(parse(tml_buf_string(&json), &map));
 		for (uint32_t i = 0; i < LINES * COLUMNS; i++) {
 			struct tml_position at = { i / COLUMNS, i % COLUMNS };
-			const struct tml_segment *found = tml_source_map_find(&map, at);
-			struct tml_segment got = found ? *found : (struct tml_segment){ 0 };
-			struct tml_segment wanted = places[at.line][at.column];
+			const struct tml_map_segment *found = tml_source_map_find(&map, at);
+			struct tml_map_segment got = found ? *found : (struct tml_map_segment){ 0 };
+			struct tml_map_segment wanted = places[at.line][at.column];
 			assert_int_equal(got.source, wanted.source);
 			assert_int_equal(tml_position_compare(got.original, wanted.original), 0);
 		}
