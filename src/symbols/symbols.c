@@ -338,10 +338,22 @@ void tml_symbols_add_link(struct tml_symbols *self, uint32_t pid,
 	chain->addresses.count++;
 }
 
-void tml_warn_of_callers(const struct tml_monitor *monitor, const char *path, uint64_t count,
-			 const char *cause)
+static void warn_of_callers(const struct tml_monitor *monitor, const char *path, uint64_t count,
+			    const char *cause)
 {
 	if (count)
 		tml_warn(monitor, "%s: callers are missing from %s stack%s, since %s", path,
 			 tml_count_label(count).text, tml_plural(count), cause);
+}
+
+void tml_missing_callers_warn(const struct tml_missing_callers *missing, const char *path,
+			      const struct tml_monitor *monitor)
+{
+	warn_of_callers(
+		monitor, path, missing->beyond_copy,
+		"too little of the stack was copied; record with '--call-graph dwarf,65528'");
+	warn_of_callers(monitor, path, missing->foreign_arch,
+			"only x86-64 and arm64 code can be unwound; record with '--call-graph fp'");
+	warn_of_callers(monitor, path, missing->deferred,
+			"deferred call chains are not read; record without 'defer'");
 }

@@ -116,6 +116,10 @@ bool tml_symbols_unwind(struct tml_symbols *self, uint32_t pid, const struct tml
 void tml_symbols_add_link(struct tml_symbols *self, uint32_t pid,
 			  const struct tml_registers *registers, struct tml_chain *chain);
 
-/** Warns that @p count stacks, if any, lack their callers. @p cause ends with the remedy. */
-void tml_warn_of_callers(const struct tml_monitor *monitor, const char *path, uint64_t count,
-			 const char *cause);
+/** How many stacks lack their callers, and why. */
+struct tml_missing_callers {
+	uint64_t beyond_copy, foreign_arch, deferred;
+};
+
+void tml_missing_callers_warn(const struct tml_missing_callers *missing, const char *path,
+			      const struct tml_monitor *monitor);

@@ -47,7 +47,7 @@ static void add_recorded(struct tml_perf_chainer *self, struct tml_text words,
 			add(&self->chain, value - (is_return && value), domain);
 			is_return = true;
 		} else if (value == CONTEXT_USER_DEFERRED) {
-			self->deferred_count++;
+			self->missing.deferred++;
 			return;
 		} else if (value == PERF_CONTEXT_USER || value == PERF_CONTEXT_KERNEL) {
 			domain = value == PERF_CONTEXT_USER ? TML_DOMAIN_USER : TML_DOMAIN_KERNEL;
@@ -111,9 +111,9 @@ static void add_unwound(struct tml_perf_chainer *self, const struct tml_perf_eve
 {
 	struct tml_snapshot snapshot;
 	if (!take_snapshot(self->header, event, sample, &snapshot))
-		self->foreign_arch_count++;
+		self->missing.foreign_arch++;
 	else if (snapshot.registers.pc)
-		self->beyond_copy_count +=
+		self->missing.beyond_copy +=
 			!tml_symbols_unwind(self->symbols, sample->pid, &snapshot, &self->chain);
 }
 
@@ -157,19 +157,6 @@ bool tml_perf_chainer_run(struct tml_perf_chainer *self, const struct tml_perf_e
 			add_unwound(self, event, sample);
 	}
 	return !(event->sample_type & PERF_SAMPLE_IP) || set_leaf(chain, leaf);
-}
-
-void tml_perf_chainer_warn(const struct tml_perf_chainer *self, const struct tml_monitor *monitor)
-{
-	const char *path = self->header->content->path;
-	tml_warn_of_callers(
-		monitor, path, self->beyond_copy_count,
-		"too little of the stack was copied; record with '--call-graph dwarf,65528'");
-	tml_warn_of_callers(
-		monitor, path, self->foreign_arch_count,
-		"only x86-64 and arm64 code can be unwound; record with '--call-graph fp'");
-	tml_warn_of_callers(monitor, path, self->deferred_count,
-			    "deferred call chains are not read; record without 'defer'");
 }
 
 void tml_perf_chainer_deinit(struct tml_perf_chainer *self)

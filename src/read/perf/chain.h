@@ -10,15 +10,11 @@ struct tml_perf_chainer {
 	struct tml_symbols *symbols;
 
 	struct tml_chain chain; /**< Of the last sample. */
-	// How many samples lack callers, and why.
-	uint64_t beyond_copy_count, foreign_arch_count, deferred_count;
+	struct tml_missing_callers missing;
 };
 
 /** Sets `chain` for a sample of @p event. False if memory is short. */
 bool tml_perf_chainer_run(struct tml_perf_chainer *self, const struct tml_perf_event *event,
 			  const struct tml_perf_sample *sample);
-
-/** Warns of the samples that lack callers. */
-void tml_perf_chainer_warn(const struct tml_perf_chainer *self, const struct tml_monitor *monitor);
 
 void tml_perf_chainer_deinit(struct tml_perf_chainer *self);

@@ -139,7 +139,7 @@ static void warn_of_gaps(struct reader *reader)
 			 "%s: its hardware trace is not decoded; turn that into samples with "
 			 "'perf inject --itrace'",
 			 path);
-	tml_perf_chainer_warn(&reader->chainer, monitor);
+	tml_missing_callers_warn(&reader->chainer.missing, path, monitor);
 }
 
 static struct tml_error *read_records(struct reader *reader, struct tml_perf_header *header)

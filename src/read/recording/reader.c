@@ -350,7 +350,7 @@ static void warn_of_gaps(const struct reader *reader)
 			 "%s: the recorder did not finish it, so it lacks its last moments; end "
 			 "'tracemill record' with Ctrl-C or SIGTERM",
 			 path);
-	tml_recorded_unwinder_warn(&reader->unwinder, path, monitor);
+	tml_missing_callers_warn(&reader->unwinder.missing, path, monitor);
 }
 
 /** Tells of what only those who ask for one measure need to know. */

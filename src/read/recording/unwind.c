@@ -38,11 +38,11 @@ static void add_user(struct tml_recorded_unwinder *self, uint32_t pid,
 	struct tml_snapshot snapshot;
 	bool has_registers = take_snapshot(self->machine, fields, &snapshot);
 	if (has_registers && self->has_copies) {
-		self->beyond_copy_count +=
+		self->missing.beyond_copy +=
 			!tml_symbols_unwind(self->symbols, pid, &snapshot, &self->chain);
 		return;
 	}
-	self->foreign_count += self->has_copies;
+	self->missing.foreign_arch += self->has_copies;
 	add_listed(&self->chain, fields[TML_FIELD_USER_STACK], TML_DOMAIN_USER);
 	if (has_registers)
 		tml_symbols_add_link(self->symbols, pid, &snapshot.registers, &self->chain);
@@ -81,17 +81,6 @@ bool tml_recorded_unwind(struct tml_recorded_unwinder *self, const union tml_val
 		add_user(self, pid, fields);
 	*ret_stack = tml_symbols_stack(self->symbols, pid, tid, &self->chain);
 	return true;
-}
-
-void tml_recorded_unwinder_warn(const struct tml_recorded_unwinder *self, const char *path,
-				const struct tml_monitor *monitor)
-{
-	tml_warn_of_callers(
-		monitor, path, self->beyond_copy_count,
-		"too little of the stack was copied; record with '--call-graph dwarf,65528'");
-	tml_warn_of_callers(
-		monitor, path, self->foreign_count,
-		"only x86-64 and arm64 code can be unwound; record with '--call-graph fp'");
 }
 
 void tml_recorded_unwinder_deinit(struct tml_recorded_unwinder *self)

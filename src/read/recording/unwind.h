@@ -11,7 +11,7 @@ struct tml_recorded_unwinder {
 
 	struct tml_chain chain;
 	struct tml_map execs; /**< The PIDs that have not been seen in their new program yet. */
-	uint64_t beyond_copy_count, foreign_count;
+	struct tml_missing_callers missing;
 };
 
 /** Process @p pid begins to load another program. False if memory is short. */
@@ -20,9 +20,5 @@ bool tml_recorded_unwinder_exec(struct tml_recorded_unwinder *self, uint32_t pid
 /** @param fields Those of a `sample` or a `sched_out`. False if memory is short. */
 bool tml_recorded_unwind(struct tml_recorded_unwinder *self, const union tml_value *const *fields,
 			 uint32_t *ret_stack);
-
-/** Warns of the stacks that lack callers. */
-void tml_recorded_unwinder_warn(const struct tml_recorded_unwinder *self, const char *path,
-				const struct tml_monitor *monitor);
 
 void tml_recorded_unwinder_deinit(struct tml_recorded_unwinder *self);
