@@ -107,6 +107,12 @@ static inline bool tml_is_slots(const struct tml_pmu_instance *instance)
 	return instance->pmu->kind == TML_PMU_CORE && instance->attr.config == TML_PMU_SLOTS_CONFIG;
 }
 
+/** Whether it is that event, or one that it must lead. */
+static inline bool tml_is_top_down(const struct tml_pmu_instance *instance)
+{
+	return instance->constraint.needs_slots || tml_is_slots(instance);
+}
+
 /** Whether @p instance can be opened on that CPU. */
 static inline bool tml_pmu_runs_on(const struct tml_pmu_instance *instance, uint32_t cpu)
 {

@@ -1,11 +1,10 @@
 // The kernel extends these counters to 64 bits, so they do not wrap.
+#include "model/measure.h"
 #include "pmu/resolve.h"
 #include "record/counter.h"
 #include "record/descriptors.h"
 #include "record/meter.h"
 #include "record/socket.h"
-
-#define PJ_PER_J 1e12L
 
 static struct tml_error *open_meter(const struct tml_pmu_instance *instance, uint32_t cpu,
 				    struct tml_rapl_meter *meter)
@@ -75,6 +74,7 @@ struct tml_error *tml_power_pmu_read(struct tml_rapl_meter *meter, unsigned __in
 		return tml_error_new(TML_ERROR_MISSING,
 				     "%s was not counting all the time; keep its CPU online",
 				     meter->name);
-	*ret = (unsigned __int128)(PJ_PER_J * count.raw * meter->joules_a_tick);
+	*ret = (unsigned __int128)((long double)TML_ENERGY_SCALE * count.raw *
+				   meter->joules_a_tick);
 	return NULL;
 }

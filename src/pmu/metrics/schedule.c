@@ -65,7 +65,7 @@ static bool place(struct packer *packer, struct run run)
 
 static bool is_topdown(const struct tml_want *want)
 {
-	return want->instance->constraint.needs_slots || tml_is_slots(want->instance);
+	return tml_is_top_down(want->instance);
 }
 
 /** The top-down events stay with their leader. Each other goes wherever it is, or fits. */

@@ -46,10 +46,8 @@ static bool repeats_events(const struct tml_source *source)
 {
 	const struct tml_perf_trace *trace = (const struct tml_perf_trace *)source;
 	for (size_t i = 0; i < trace->header.events.count; i++) {
-		const struct tml_perf_event *event = &trace->header.events.data[i];
-		bool is_dummy =
-			event->type == PERF_TYPE_SOFTWARE && event->config == PERF_COUNT_SW_DUMMY;
-		if (trace->kinds[i].class_id == TML_PERF_NO_CLASS && !is_dummy)
+		if (trace->kinds[i].class_id == TML_PERF_NO_CLASS &&
+		    !tml_perf_event_is_dummy(&trace->header.events.data[i]))
 			return false;
 	}
 	return true;

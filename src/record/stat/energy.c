@@ -3,8 +3,9 @@
 #include <stdio.h>
 #include <strings.h>
 
+#include "model/measure.h"
+
 #define ALL "energy"
-#define PJ_PER_J 1e12L
 
 struct source {
 	struct tml_stat_source source;
@@ -77,7 +78,7 @@ static struct tml_stat_line line_of(const struct tml_stat_energy *energy, const 
 		.name = name,
 		.unit = "J",
 		.gap = energy->gap,
-		.value = (long double)picojoules / PJ_PER_J,
+		.value = (long double)picojoules / TML_ENERGY_SCALE,
 		.note = "all processes",
 		.role = TML_ROLE_ENERGY,
 	};
@@ -98,7 +99,7 @@ bool tml_stat_energy_of(const struct tml_stat_energy *energy, enum tml_rapl_doma
 	*ret = 0;
 	tml_vec_each(zone, &energy->zones) {
 		if (zone->domain == domain)
-			*ret += (long double)zone->picojoules / PJ_PER_J;
+			*ret += (long double)zone->picojoules / TML_ENERGY_SCALE;
 	}
 	return has_domain(energy, domain);
 }

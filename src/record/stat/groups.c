@@ -24,18 +24,14 @@ static void former_deinit(struct former *former)
 	tml_vec_deinit(&former->group);
 }
 
-static bool is_top_down(const struct tml_pmu_instance *instance)
-{
-	return instance->constraint.needs_slots || tml_is_slots(instance);
-}
-
 static bool belong_together(const struct entry *first, const struct entry *other)
 {
 	if (other->is_placed || first->braces != other->braces || first->domain != other->domain)
 		return false;
 	const struct tml_pmu_instance *a = first->event.instance, *b = other->event.instance;
 	return first == other || first->braces ||
-	       (is_top_down(a) && is_top_down(b) && a->attr.exclude_user == b->attr.exclude_user &&
+	       (tml_is_top_down(a) && tml_is_top_down(b) &&
+		a->attr.exclude_user == b->attr.exclude_user &&
 		a->attr.exclude_kernel == b->attr.exclude_kernel);
 }
 
