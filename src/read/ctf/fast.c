@@ -184,14 +184,65 @@ static TML_INLINE void run(struct tml_ctf_walker *w, struct tml_lttng_header for
 	stop_runner(w, &r);
 }
 
+/**
+ * Where a record starts depends on two loads from the one before, which the processor waits for.
+ * The records of another packet fill that wait.
+ */
+static TML_INLINE void count_abreast(struct tml_ctf_walker *a, struct tml_ctf_walker *b,
+				     struct tml_lttng_header form)
+{
+	struct runner left = start_runner(a), right = start_runner(b);
+	uint64_t *left_counts = a->walk.counter->counts, *right_counts = b->walk.counter->counts;
+	while (advance(a, &left, form, false)) {
+		// It measures faster to have both load before either stores.
+		if (!advance(b, &right, form, false)) {
+			left_counts[left.last_class_id]++;
+			break;
+		}
+		left_counts[left.last_class_id]++;
+		right_counts[right.last_class_id]++;
+	}
+	stop_runner(a, &left);
+	stop_runner(b, &right);
+}
+
+/** The forms of x86 and arm64 get loops of their own, with the form folded in. */
+static enum tml_lttng_header_kind usual_kind(const struct tml_ctf_walker *w)
+{
+	struct tml_lttng_header form = w->packet.channel->lttng_header;
+	return form.is_packed && !form.big_endian ? form.kind : TML_LTTNG_OTHER;
+}
+
+#define USUAL_FORM(kind) ((struct tml_lttng_header){ kind, .is_packed = true })
+
 void tml_ctf_read_fast(struct tml_ctf_walker *walker)
 {
-	// The forms of x86 and arm64 get loops of their own, with the form folded in.
-	struct tml_lttng_header form = walker->packet.channel->lttng_header;
-	if (!form.is_packed || form.big_endian)
-		run(walker, form);
-	else if (form.kind == TML_LTTNG_LARGE)
-		run(walker, (struct tml_lttng_header){ TML_LTTNG_LARGE, .is_packed = true });
-	else
-		run(walker, (struct tml_lttng_header){ TML_LTTNG_COMPACT, .is_packed = true });
+	switch (usual_kind(walker)) {
+	case TML_LTTNG_COMPACT:
+		run(walker, USUAL_FORM(TML_LTTNG_COMPACT));
+		break;
+	case TML_LTTNG_LARGE:
+		run(walker, USUAL_FORM(TML_LTTNG_LARGE));
+		break;
+	case TML_LTTNG_OTHER:
+		run(walker, walker->packet.channel->lttng_header);
+		break;
+	}
+}
+
+void tml_ctf_count_fast(struct tml_ctf_walker *a, struct tml_ctf_walker *b)
+{
+	bool are_alike = a->is_in_range && b->is_in_range && usual_kind(a) == usual_kind(b);
+	switch (are_alike ? usual_kind(a) : TML_LTTNG_OTHER) {
+	case TML_LTTNG_COMPACT:
+		count_abreast(a, b, USUAL_FORM(TML_LTTNG_COMPACT));
+		break;
+	case TML_LTTNG_LARGE:
+		count_abreast(a, b, USUAL_FORM(TML_LTTNG_LARGE));
+		break;
+	case TML_LTTNG_OTHER:
+		tml_ctf_read_fast(a);
+		tml_ctf_read_fast(b);
+		break;
+	}
 }

@@ -16,7 +16,10 @@ struct task {
 	struct tml_error *error;
 };
 
-struct worker {
+/** Where a task is worked on. A thread has two, and walks them abreast. */
+struct track {
+	struct task *task; // NULL if it is idle
+	struct tml_ctf_walker walker;
 	struct tml_ctf_counter counter;
 	struct tml_buf scratch;
 	struct tml_batch batch;
@@ -27,9 +30,9 @@ struct job {
 	struct tml_ctf_walk walk;
 	TML_VEC(struct task) tasks;
 	uint64_t total_bytes;
-	TML_VEC(struct worker) workers;
+	TML_VEC(struct track) tracks;
 
-	atomic_size_t next_task, next_worker;
+	atomic_size_t next_task, next_track;
 	atomic_bool is_stopping; // a task has failed, so the later ones do not matter
 	_Atomic uint64_t done_bytes;
 };
@@ -40,13 +43,13 @@ static void job_deinit(struct job *job)
 		tml_survey_deinit(&task->found);
 		tml_error_destroy(task->error);
 	}
-	tml_vec_each(worker, &job->workers) {
-		tml_ctf_counter_deinit(&worker->counter);
-		tml_buf_deinit(&worker->scratch);
-		tml_batch_deinit(&worker->batch);
+	tml_vec_each(track, &job->tracks) {
+		tml_ctf_counter_deinit(&track->counter);
+		tml_buf_deinit(&track->scratch);
+		tml_batch_deinit(&track->batch);
 	}
 	tml_vec_deinit(&job->tasks);
-	tml_vec_deinit(&job->workers);
+	tml_vec_deinit(&job->tracks);
 	tml_ctf_program_deinit(&job->program);
 }
 
@@ -80,52 +83,84 @@ static struct tml_error *plan_job(struct job *job, const struct tml_ctf_source *
 		TML_TRY(tml_ctf_stream_seek(stream, range, &span));
 		TML_TRY(add_tasks(job, span, TML_MAX(source->size / MAX_TASKS, MIN_TASK_SIZE)));
 	}
-	do {
-		if (!tml_vec_push(&job->workers, (struct worker){ 0 }))
+	size_t threads = TML_MAX(TML_MIN(source->options.jobs, (job->tasks.count + 1) / 2), 1);
+	for (size_t i = 0; i < 2 * threads; i++) {
+		if (!tml_vec_push(&job->tracks, (struct track){ 0 }))
 			return tml_error_nomem();
-		TML_TRY(tml_ctf_counter_init(&job->workers.data[job->workers.count - 1].counter,
-					     source->class_count));
-	} while (job->workers.count < TML_MIN(source->options.jobs, job->tasks.count));
+		TML_TRY(tml_ctf_counter_init(&job->tracks.data[i].counter, source->class_count));
+	}
 	return NULL;
+}
+
+static void begin_window(struct track *track)
+{
+	tml_batch_clear(&track->batch);
+	tml_ctf_walker_begin(&track->walker, &track->scratch, &track->batch);
+}
+
+static void end_task(struct job *job, struct track *track, struct tml_error *err)
+{
+	struct task *task = TML_TAKE(track->task);
+	task->error = err;
+	task->times = track->walker.times;
+	tml_ctf_walker_deinit(&track->walker);
+	if (err)
+		job->is_stopping = true;
+}
+
+/** Gives an idle track the next task, if there is one. */
+static void take_task(struct job *job, struct track *track)
+{
+	size_t index = job->is_stopping ? SIZE_MAX : job->next_task++;
+	if (index >= job->tasks.count)
+		return;
+	track->task = &job->tasks.data[index];
+	struct tml_ctf_walk walk = job->walk;
+	walk.counter = &track->counter;
+	struct tml_error *err = tml_ctf_walker_init(&track->walker, track->task->span, &walk);
+	if (err)
+		end_task(job, track, err);
+	else
+		begin_window(track);
+}
+
+static struct tml_error *finish_window(struct job *job, struct track *track,
+				       const struct tml_monitor *monitor)
+{
+	struct tml_batch *batch = &track->batch;
+	tml_ctf_walker_finish(&track->walker);
+	if (batch->error)
+		return TML_TAKE(batch->error);
+	tml_vec_each(loss, &batch->losses)
+		TML_TRY(tml_survey_add_loss(&track->task->found, *loss));
+	uint64_t done = atomic_fetch_add(&job->done_bytes, batch->input_bytes) + batch->input_bytes;
+	return tml_progress(monitor, "reading", TML_MIN(done, job->total_bytes), job->total_bytes);
+}
+
+/** Finishes the track's window, and begins the next one of this task or of another. */
+static void move_on(struct job *job, struct track *track, const struct tml_monitor *monitor)
+{
+	struct tml_error *err = finish_window(job, track, monitor);
+	if (err || track->batch.is_last) {
+		end_task(job, track, err);
+		take_task(job, track);
+	} else {
+		begin_window(track);
+	}
 }
 
 /** @param monitor Empty but for the calling thread. */
-static struct tml_error *run_task(struct job *job, struct worker *worker, struct task *task,
-				  const struct tml_monitor *monitor)
-{
-	struct tml_ctf_walk walk = job->walk;
-	walk.counter = &worker->counter;
-	TML_AUTO(tml_ctf_walker_deinit) struct tml_ctf_walker walker = { 0 };
-	TML_TRY(tml_ctf_walker_init(&walker, task->span, &walk));
-	struct tml_batch *batch = &worker->batch;
-	do {
-		tml_batch_clear(batch);
-		tml_ctf_walker_fill(&walker, &worker->scratch, batch);
-		if (batch->error)
-			return TML_TAKE(batch->error);
-		tml_vec_each(loss, &batch->losses)
-			TML_TRY(tml_survey_add_loss(&task->found, *loss));
-		uint64_t done =
-			atomic_fetch_add(&job->done_bytes, batch->input_bytes) + batch->input_bytes;
-		TML_TRY(tml_progress(monitor, "reading", TML_MIN(done, job->total_bytes),
-				     job->total_bytes));
-	} while (!batch->is_last);
-	task->times = walker.times;
-	return NULL;
-}
-
 static void run_tasks(struct job *job, const struct tml_monitor *monitor)
 {
-	struct worker *worker = &job->workers.data[job->next_worker++];
-	while (!job->is_stopping) {
-		size_t index = job->next_task++;
-		if (index >= job->tasks.count)
-			return;
-		struct task *task = &job->tasks.data[index];
-		task->error = run_task(job, worker, task, monitor);
-		if (task->error)
-			job->is_stopping = true;
+	struct track *a = &job->tracks.data[atomic_fetch_add(&job->next_track, 2)], *b = a + 1;
+	take_task(job, a);
+	take_task(job, b);
+	while (a->task && b->task) {
+		tml_ctf_walkers_count(&a->walker, &b->walker);
+		move_on(job, tml_ctf_walker_is_busy(&a->walker) ? b : a, monitor);
 	}
+	for (struct track *last = a->task ? a : b; last->task;)
+		move_on(job, last, monitor);
 }
 
 static void *help(void *job)
@@ -184,9 +219,9 @@ static struct tml_error *gather(struct job *job, const struct tml_monitor *monit
 			stream = (struct tml_ctf_times){ .last_ns = TML_NO_TIME };
 		}
 	}
-	struct tml_ctf_counter *counter = &job->workers.data[0].counter;
-	for (size_t i = 1; i < job->workers.count; i++)
-		TML_TRY(tml_ctf_counter_absorb(counter, &job->workers.data[i].counter));
+	struct tml_ctf_counter *counter = &job->tracks.data[0].counter;
+	for (size_t i = 1; i < job->tracks.count; i++)
+		TML_TRY(tml_ctf_counter_absorb(counter, &job->tracks.data[i].counter));
 	return tml_ctf_counter_finish(counter, ret);
 }
 
@@ -196,7 +231,7 @@ struct tml_error *tml_ctf_survey(struct tml_source *source, struct tml_range ran
 	TML_AUTO(job_deinit) struct job job = { 0 };
 	TML_TRY(plan_job(&job, (const struct tml_ctf_source *)source, range));
 	struct tml_workers helpers = { 0 };
-	tml_workers_start(&helpers, job.workers.count - 1, help, &job);
+	tml_workers_start(&helpers, job.tracks.count / 2 - 1, help, &job);
 	run_tasks(&job, &source->options.monitor);
 	tml_workers_join(&helpers);
 	return gather(&job, &source->options.monitor, ret);

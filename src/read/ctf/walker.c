@@ -286,20 +286,51 @@ static struct tml_error *begin_batch(struct tml_ctf_walker *w, struct tml_buf *s
 	return load_packet_values(w);
 }
 
-void tml_ctf_walker_fill(struct tml_ctf_walker *walker, struct tml_buf *scratch,
-			 struct tml_batch *batch)
+void tml_ctf_walker_begin(struct tml_ctf_walker *walker, struct tml_buf *scratch,
+			  struct tml_batch *batch)
 {
 	walker->batch = batch;
 	batch->error = begin_batch(walker, scratch);
-	while (!batch->error && !walker->is_batch_done) {
-		if (walker->is_steady)
-			tml_ctf_read_fast(walker);
-		batch->error = step(walker);
-		if (batch->error)
-			batch->error = recover(walker, batch->error);
+}
+
+static void step_or_recover(struct tml_ctf_walker *w)
+{
+	struct tml_error *err = step(w);
+	w->batch->error = err ? recover(w, err) : NULL;
+}
+
+/** Steps until the fast path can take over. False if the window is done first. */
+static bool get_steady(struct tml_ctf_walker *w)
+{
+	while (tml_ctf_walker_is_busy(w) && !w->is_steady)
+		step_or_recover(w);
+	return tml_ctf_walker_is_busy(w);
+}
+
+void tml_ctf_walker_finish(struct tml_ctf_walker *walker)
+{
+	while (get_steady(walker)) {
+		tml_ctf_read_fast(walker);
+		step_or_recover(walker);
 	}
-	if (!batch->is_last && !batch->error)
-		batch->input_bytes = position(walker) - walker->window.offset;
+	if (!walker->batch->is_last && !walker->batch->error)
+		walker->batch->input_bytes = position(walker) - walker->window.offset;
+}
+
+void tml_ctf_walkers_count(struct tml_ctf_walker *a, struct tml_ctf_walker *b)
+{
+	while (get_steady(a) && get_steady(b)) {
+		tml_ctf_count_fast(a, b);
+		step_or_recover(a);
+		step_or_recover(b);
+	}
+}
+
+void tml_ctf_walker_fill(struct tml_ctf_walker *walker, struct tml_buf *scratch,
+			 struct tml_batch *batch)
+{
+	tml_ctf_walker_begin(walker, scratch, batch);
+	tml_ctf_walker_finish(walker);
 }
 
 void tml_ctf_walker_warn(struct tml_ctf_walker *walker, struct tml_batch *batch)

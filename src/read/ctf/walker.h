@@ -87,6 +87,21 @@ void tml_ctf_walker_deinit(struct tml_ctf_walker *walker);
 void tml_ctf_walker_fill(struct tml_ctf_walker *walker, struct tml_buf *scratch,
 			 struct tml_batch *batch);
 
+/** Loads the next window for the empty @p batch. It is walked by the next two. */
+void tml_ctf_walker_begin(struct tml_ctf_walker *walker, struct tml_buf *scratch,
+			  struct tml_batch *batch);
+
+/** Walks the rest of the window. */
+void tml_ctf_walker_finish(struct tml_ctf_walker *walker);
+
+/** Walks two that count, each with its own counter, until either is done with its window. */
+void tml_ctf_walkers_count(struct tml_ctf_walker *a, struct tml_ctf_walker *b);
+
+static inline bool tml_ctf_walker_is_busy(const struct tml_ctf_walker *walker)
+{
+	return !walker->batch->error && !walker->is_batch_done;
+}
+
 /** Adds to @p batch a warning for each kind of oddity that it has met and not yet told. */
 void tml_ctf_walker_warn(struct tml_ctf_walker *walker, struct tml_batch *batch);
 
@@ -115,6 +130,9 @@ struct tml_error *tml_ctf_read_record(struct tml_ctf_walker *walker);
 
 /** Reads records while they are of the usual kind. The walker is steady. */
 void tml_ctf_read_fast(struct tml_ctf_walker *walker);
+
+/** The same for two walkers that count. One may stop early, when the other has to. */
+void tml_ctf_count_fast(struct tml_ctf_walker *a, struct tml_ctf_walker *b);
 
 /** Starts an event's values at `decoder.slots`. False unless @p extra more would fit too. */
 static TML_INLINE bool tml_ctf_begin_values(struct tml_ctf_walker *walker,

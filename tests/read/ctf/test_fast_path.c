@@ -298,8 +298,9 @@ static void try_round(struct form form, uint64_t round)
 
 	TML_AUTO_FREE uint8_t *stream = calloc(1, MAX_STREAM_SIZE);
 	struct writer writer = { form, &seed, .text = &text };
-	size_t size = text.size = 0;
+	size_t size = text.size = 0, second_half = 0;
 	for (int i = 0; i < 8; i++) {
+		second_half = i <= 4 ? size : second_half;
 		writer.packet = stream + size;
 		// One round has a packet that spans windows.
 		size += put_packet(&writer, i == 3 && round % ROUNDS_PER_FORM == 0
@@ -307,6 +308,7 @@ static void try_round(struct form form, uint64_t round)
 						    : random_below(&seed, 60));
 	}
 	write_file("stream", stream, size);
+	write_file("other", "", 0);
 	assert_true(has_fast_path("."));
 	TML_AUTO(tml_buf_deinit) struct tml_buf got = { 0 };
 	assert_same_text(read_events(".", (struct reading){ .jobs = 2 }, &got),
@@ -317,6 +319,8 @@ static void try_round(struct form form, uint64_t round)
 		begin_ns, begin_ns + 1 + (int64_t)random_below(&seed, writer.cycles / 2)
 	};
 	assert_range_selects(text.data, range, round);
+	// A survey walks two streams abreast.
+	write_file("other", stream + second_half, size - second_half);
 	assert_paths_agree((struct reading){ range, .jobs = 3, .picks_only = true }, round);
 	for (int i = 0; i < SPOILINGS_PER_ROUND && round % ROUNDS_PER_FORM; i++) {
 		stream[random_below(&seed, size)] = (uint8_t)random_bits(&seed);
