@@ -83,15 +83,24 @@ struct tml_error *tml_pass_open(const struct tml_pass_spec *spec, struct tml_sou
 	if (!pass)
 		return tml_error_nomem();
 	*pass = (struct tml_pass){
-		.cursor = { spec->table->columns, spec->table->column_count, fill,
-			    .destroy = destroy },
+		.cursor = { .fill = fill, .destroy = destroy },
 		.spec = spec,
 		.source = source,
 		.request = request,
 		.is_filtered = request->cpus.count || tml_request_filters_threads(request),
 	};
+	if (spec->table) {
+		pass->cursor.columns = spec->table->columns;
+		pass->cursor.column_count = spec->table->column_count;
+	}
 	*ret = &pass->cursor;
 	return NULL;
+}
+
+struct tml_error *tml_pass_run(struct tml_pass *pass)
+{
+	TML_AUTO(tml_rows_deinit) struct tml_rows none = { 0 };
+	return tml_cursor_next(&pass->cursor, &none);
 }
 
 bool tml_pass_allows_thread(const struct tml_pass *pass, const struct tml_thread *thread)

@@ -8,7 +8,7 @@
 struct tml_pass;
 
 struct tml_pass_spec {
-	const struct tml_table *table;
+	const struct tml_table *table; /**< NULL for a pass that adds no rows. */
 	enum tml_kernel_need need;
 	/** Of the table's own struct, which starts with a tml_pass and is otherwise zeroed. */
 	size_t size;
@@ -47,6 +47,9 @@ struct tml_pass {
 
 struct tml_error *tml_pass_open(const struct tml_pass_spec *spec, struct tml_source *source,
 				const struct tml_request *request, struct tml_cursor **ret);
+
+/** Runs a pass that has no table, to its end. */
+struct tml_error *tml_pass_run(struct tml_pass *pass);
 
 /** Whether the request's thread filters allow @p thread, which may be NULL, by its present name. */
 bool tml_pass_allows_thread(const struct tml_pass *pass, const struct tml_thread *thread);

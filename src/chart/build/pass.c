@@ -2,7 +2,6 @@
 #include "kernel/spans/pass.h"
 
 #include "chart/build/sketch.h"
-#include "kernel/tables.h"
 #include "kernel/tap.h"
 #include "kernel/why/cause.h"
 
@@ -449,7 +448,6 @@ static void deinit(struct tml_pass *pass)
 struct tml_error *tml_sketch_pass(struct tml_sketch *sketch, struct tml_history_writer *changes)
 {
 	static const struct tml_pass_spec spec = {
-		.table = &tml_spans_table,
 		.size = sizeof(struct recorder),
 		.observer = { .on_slice = on_slice,
 			      .on_wait = on_wait,
@@ -470,6 +468,5 @@ struct tml_error *tml_sketch_pass(struct tml_sketch *sketch, struct tml_history_
 				   sketch->source, &request, &cursor));
 	((struct recorder *)cursor)->sketch = sketch;
 	((struct recorder *)cursor)->changes = changes;
-	TML_AUTO(tml_rows_deinit) struct tml_rows none = { 0 };
-	return tml_cursor_next(cursor, &none);
+	return tml_pass_run((struct tml_pass *)cursor);
 }

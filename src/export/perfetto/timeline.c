@@ -68,9 +68,7 @@ static struct tml_error *keep_fields(struct tml_span_pass *spans)
 
 struct tml_error *tml_pf_put_timeline(struct tml_pf_export *export)
 {
-	static const struct tml_table no_table = { .name = "perfetto" };
 	static const struct tml_pass_spec spec = {
-		.table = &no_table,
 		.size = sizeof(struct tml_pf_timeline),
 		.observer = { .on_slice = tml_pf_on_slice,
 			      .on_call = tml_pf_on_call,
@@ -94,7 +92,5 @@ struct tml_error *tml_pf_put_timeline(struct tml_pf_export *export)
 						.on_increase = tml_pf_on_increase };
 	TML_TRY(tml_cost_measures_bind(export->source, &self->spans.rules, &self->set));
 	TML_TRY(keep_fields(&self->spans));
-	// The pass adds no rows, so its first batch is its end.
-	TML_AUTO(tml_rows_deinit) struct tml_rows rows = { 0 };
-	return tml_cursor_next(cursor, &rows);
+	return tml_pass_run(&self->spans.pass);
 }

@@ -3,7 +3,6 @@
 #include "history/occurrences.h"
 #include "history/reader.h"
 #include "kernel/spans/pass.h"
-#include "kernel/tables.h"
 
 /** Raise it whenever events would pair otherwise. Changes to the machine count by themselves. */
 enum {
@@ -67,7 +66,6 @@ static struct tml_error *record(struct tml_source *source, struct tml_history_wr
 {
 	(void)ret_names;
 	static const struct tml_pass_spec spec = {
-		.table = &tml_spans_table,
 		.size = sizeof(struct recorder),
 		TML_SPAN_PASS_HOOKS,
 		.conclude = conclude,
@@ -78,8 +76,7 @@ static struct tml_error *record(struct tml_source *source, struct tml_history_wr
 	TML_TRY(tml_span_pass_open(&spec, (struct tml_span_listener){ .on_end = on_end }, source,
 				   &request, &cursor));
 	((struct recorder *)cursor)->writer.writer = writer;
-	TML_AUTO(tml_rows_deinit) struct tml_rows none = { 0 };
-	return tml_cursor_next(cursor, &none);
+	return tml_pass_run((struct tml_pass *)cursor);
 }
 
 uint64_t tml_spans_version(const struct tml_source *source)
