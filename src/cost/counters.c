@@ -62,7 +62,7 @@ static void read_sample(struct tml_counters *self, const struct tml_cost_class *
 static void read_event(struct tml_counters *self, const struct tml_event *event)
 {
 	const struct tml_machine *machine = self->spans->pass.machine;
-	const struct tml_cost_class *class = &self->set->classes[event->class_id];
+	const struct tml_cost_class *class = &self->set.classes[event->class_id];
 	const union tml_value *values =
 		event->values + machine->dialect.selections[event->class_id].slot_count;
 	struct tml_emitters *emitters = &self->spans->emitters;
@@ -72,7 +72,7 @@ static void read_event(struct tml_counters *self, const struct tml_event *event)
 			: NULL;
 	for (size_t i = 0; i < class->probe_count; i++) {
 		const struct tml_cost_probe *probe = &class->probes[i];
-		enum tml_cost_origin origin = self->set->measures.data[probe->measure].origin;
+		enum tml_cost_origin origin = self->set.measures.data[probe->measure].origin;
 		uint64_t value = event->values[probe->slot].u;
 		struct tml_increase increase = { probe->measure, event->cpu, .tid = TML_UNKNOWN_ID,
 						 .end_ns =
@@ -92,13 +92,29 @@ static void read_event(struct tml_counters *self, const struct tml_event *event)
 	}
 }
 
+struct tml_error *tml_counters_init(struct tml_counters *counters, struct tml_span_pass *spans,
+				    void (*on_increase)(struct tml_span_pass *,
+							const struct tml_increase *))
+{
+	*counters = (struct tml_counters){ spans, .on_increase = on_increase };
+	return tml_cost_measures_bind(spans->pass.source, &spans->rules, &counters->set);
+}
+
+struct tml_error *tml_counters_attach(struct tml_counters *counters)
+{
+	struct tml_pass *pass = &counters->spans->pass;
+	TML_TRY(tml_span_pass_attach(pass));
+	return tml_cost_measures_select(&counters->set, pass->source,
+					pass->machine->dialect.selections);
+}
+
 struct tml_error *tml_counters_apply(struct tml_counters *counters, struct tml_event_run run)
 {
 	struct tml_pass *pass = &counters->spans->pass;
 	size_t applied = 0;
 	for (size_t i = 0; i < run.count; i++) {
 		const struct tml_event *event = run.events[i];
-		if (event->class_id < 0 || !counters->set->classes[event->class_id].probe_count ||
+		if (event->class_id < 0 || !counters->set.classes[event->class_id].probe_count ||
 		    event->time_ns == TML_NO_TIME)
 			continue;
 		TML_TRY(tml_span_pass_apply(
@@ -114,7 +130,7 @@ bool tml_counters_allow(const struct tml_counters *counters, const struct tml_in
 {
 	const struct tml_pass *pass = &counters->spans->pass;
 	const struct tml_request *request = pass->request;
-	bool has_cpu = counters->set->measures.data[increase->measure].origin == TML_COST_CPU_TOTAL;
+	bool has_cpu = counters->set.measures.data[increase->measure].origin == TML_COST_CPU_TOTAL;
 	if (!tml_range_holds(request->range, increase->end_ns) ||
 	    !tml_id_list_allows(&request->cpus, has_cpu ? increase->cpu : TML_UNKNOWN_ID))
 		return false;
@@ -131,6 +147,7 @@ bool tml_counters_allow(const struct tml_counters *counters, const struct tml_in
 
 void tml_counters_deinit(struct tml_counters *counters)
 {
+	tml_cost_measures_deinit(&counters->set);
 	tml_map_deinit(&counters->last_readings);
 	tml_arena_deinit(&counters->arena);
 }

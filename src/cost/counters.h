@@ -17,10 +17,10 @@ struct tml_increase {
 	uint64_t amount;
 };
 
-/** Set the first members, and zero the rest. */
+/** A zeroed one may be released. */
 struct tml_counters {
 	struct tml_span_pass *spans;
-	const struct tml_cost_measures *set;
+	struct tml_cost_measures set;
 	/** The machine has applied all events before the one that carries @p increase. */
 	void (*on_increase)(struct tml_span_pass *spans, const struct tml_increase *increase);
 
@@ -29,7 +29,13 @@ struct tml_counters {
 	struct tml_arena arena;
 };
 
-/** Stands in for tml_span_pass_apply(). */
+/** Finds the measures of the source of @p spans. Release @p counters, whatever the result. */
+struct tml_error *tml_counters_init(struct tml_counters *counters, struct tml_span_pass *spans,
+				    void (*on_increase)(struct tml_span_pass *,
+							const struct tml_increase *));
+
+// These two stand in for tml_span_pass_attach() and tml_span_pass_apply().
+struct tml_error *tml_counters_attach(struct tml_counters *counters);
 struct tml_error *tml_counters_apply(struct tml_counters *counters, struct tml_event_run run);
 
 /** Whether the request allows @p increase, by its end and by what it counts for. */

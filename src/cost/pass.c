@@ -108,7 +108,7 @@ static void charge_thread(struct tml_cost_pass *self, const struct tml_increase 
 static void on_increase(struct tml_span_pass *spans, const struct tml_increase *increase)
 {
 	struct tml_cost_pass *self = (struct tml_cost_pass *)spans;
-	enum tml_cost_origin origin = self->set.measures.data[increase->measure].origin;
+	enum tml_cost_origin origin = self->counters.set.measures.data[increase->measure].origin;
 	if (origin == TML_COST_CPU_TOTAL) {
 		tml_tenancy_charge_cpu(&self->tenancy, increase);
 	} else if (origin == TML_COST_THREAD_TOTAL) {
@@ -124,8 +124,8 @@ static void on_increase(struct tml_span_pass *spans, const struct tml_increase *
 /** A thread's total tells what a span cost only if both its events carry it. */
 static void doubt_unread(const struct tml_cost_pass *self, struct tml_cost_account *account)
 {
-	for (size_t i = 0; i < self->set.measures.count; i++) {
-		if (self->set.measures.data[i].origin == TML_COST_THREAD_TOTAL &&
+	for (size_t i = 0; i < self->counters.set.measures.count; i++) {
+		if (self->counters.set.measures.data[i].origin == TML_COST_THREAD_TOTAL &&
 		    account->balances[i].read_ns != self->spans.pass.machine->now_ns)
 			tml_book_doubt(account, i);
 	}
@@ -162,10 +162,8 @@ static void on_end(struct tml_span_pass *spans, struct tml_span *span)
 struct tml_error *tml_cost_pass_attach(struct tml_pass *pass)
 {
 	struct tml_cost_pass *self = (struct tml_cost_pass *)pass;
-	TML_TRY(tml_span_pass_attach(pass));
-	TML_TRY(tml_cost_measures_select(&self->set, pass->source,
-					 pass->machine->dialect.selections));
-	return tml_tenancy_init(&self->tenancy, &self->book, &self->set, pass->machine,
+	TML_TRY(tml_counters_attach(&self->counters));
+	return tml_tenancy_init(&self->tenancy, &self->book, &self->counters.set, pass->machine,
 				self->range);
 }
 
@@ -186,7 +184,7 @@ bool tml_cost_pass_has_open_pairs(const struct tml_pass *pass)
 static void warn_of_scheduler(const struct tml_cost_pass *self)
 {
 	const struct tml_pass *pass = &self->spans.pass;
-	tml_vec_each(measure, &self->set.measures) {
+	tml_vec_each(measure, &self->counters.set.measures) {
 		if (measure->origin == TML_COST_CPU_TOTAL || measure->origin == TML_COST_METERED) {
 			tml_warn(&pass->source->options.monitor,
 				 "%s: %s is charged to no thread, as the scheduler was not traced; "
@@ -218,7 +216,6 @@ void tml_cost_pass_deinit(struct tml_pass *pass)
 	tml_tenancy_deinit(&self->tenancy);
 	tml_book_deinit(&self->book);
 	tml_counters_deinit(&self->counters);
-	tml_cost_measures_deinit(&self->set);
 	tml_map_deinit(&self->by_thread);
 	tml_map_deinit(&self->by_tid);
 	tml_span_pass_deinit(pass);
@@ -234,11 +231,10 @@ struct tml_error *tml_cost_pass_open(const struct tml_pass_spec *spec,
 	TML_TRY(tml_span_pass_open(spec, (struct tml_span_listener){ on_begin, on_end }, source,
 				   request, &cursor));
 	struct tml_cost_pass *self = (struct tml_cost_pass *)cursor;
-	TML_TRY(tml_cost_measures_bind(source, &self->spans.rules, &self->set));
+	TML_TRY(tml_counters_init(&self->counters, &self->spans, on_increase));
 	self->range = TML_ALL_TIME;
-	self->counters =
-		(struct tml_counters){ &self->spans, &self->set, .on_increase = on_increase };
-	self->book = (struct tml_book){ self->set.measures.count, self, .on_bill = on_bill };
+	self->book =
+		(struct tml_book){ self->counters.set.measures.count, self, .on_bill = on_bill };
 	*ret = TML_TAKE(cursor);
 	return NULL;
 }

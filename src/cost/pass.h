@@ -6,7 +6,6 @@
 /** A table's own struct starts with it. */
 struct tml_cost_pass {
 	struct tml_span_pass spans;
-	struct tml_cost_measures set;
 	struct tml_range
 		range; /**< Only time in it is charged. A table may narrow it as it opens. */
 

@@ -65,7 +65,7 @@ static bool has_column(enum grouping by, size_t column)
 static uint32_t find_sum(struct costs *self, struct sums *sums, struct tml_text key)
 {
 	uint32_t id = tml_intern_add(&sums->keys, key);
-	if (id && tml_vec_cover(&sums->cells, id * self->costs.set.measures.count))
+	if (id && tml_vec_cover(&sums->cells, id * self->costs.counters.set.measures.count))
 		return id;
 	self->costs.book.failed = true;
 	return 0;
@@ -73,7 +73,7 @@ static uint32_t find_sum(struct costs *self, struct sums *sums, struct tml_text 
 
 static struct sum *cells_of(const struct costs *self, const struct sums *sums, uint32_t id)
 {
-	return sums->cells.data + (id - 1) * self->costs.set.measures.count;
+	return sums->cells.data + (id - 1) * self->costs.counters.set.measures.count;
 }
 
 static void on_bill(void *context, const struct tml_span *span, const struct tml_bill *bill)
@@ -83,7 +83,7 @@ static void on_bill(void *context, const struct tml_span *span, const struct tml
 		return;
 	const struct spent key = { bill->account, span->rule };
 	uint32_t id = find_sum(self, &self->spent, TML_BYTES_OF(key));
-	for (size_t i = 0; id && i < self->costs.set.measures.count; i++)
+	for (size_t i = 0; id && i < self->costs.counters.set.measures.count; i++)
 		cells_of(self, &self->spent, id)[i].amount += bill->lines[i].self;
 }
 
@@ -98,7 +98,7 @@ static bool is_measured(const struct costs *self, const struct tml_cost_account 
 			size_t measure)
 {
 	const struct tml_balance *balance = &account->balances[measure];
-	enum tml_cost_origin origin = self->costs.set.measures.data[measure].origin;
+	enum tml_cost_origin origin = self->costs.counters.set.measures.data[measure].origin;
 	if (origin == TML_COST_THREAD_TOTAL)
 		return balance->read_ns != TML_NO_TIME;
 	return balance->total || self->costs.spans.knows_scheduler;
@@ -148,7 +148,7 @@ static void add_account(struct costs *self, size_t index)
 	if (!self->names.data[id] || (account->tid == account->pid && account->comm))
 		self->names.data[id] = account->comm;
 	struct sum *cells = cells_of(self, &self->rows, id);
-	for (size_t i = 0; i < self->costs.set.measures.count; i++) {
+	for (size_t i = 0; i < self->costs.counters.set.measures.count; i++) {
 		cells[i].amount += account->balances[i].total;
 		cells[i].is_measured |= is_measured(self, account, i);
 	}
@@ -164,7 +164,7 @@ static void add_spent(struct costs *self, uint32_t spent_id)
 	const struct payer named = labelled(self->costs.spans.rules.rules.data[spent->rule].name);
 	uint32_t from = find_sum(self, &self->rows, TML_BYTES_OF(none));
 	uint32_t to = find_sum(self, &self->rows, TML_BYTES_OF(named));
-	for (size_t i = 0; from && to && i < self->costs.set.measures.count; i++) {
+	for (size_t i = 0; from && to && i < self->costs.counters.set.measures.count; i++) {
 		__int128 amount = cells_of(self, &self->spent, spent_id)[i].amount;
 		cells_of(self, &self->rows, from)[i].amount -= amount;
 		cells_of(self, &self->rows, to)[i].amount += amount;
@@ -210,11 +210,11 @@ static void add_row(struct tml_pass *pass, size_t index)
 			*cell++ = head[i];
 	}
 	bool has_cost = false;
-	for (size_t i = 0; i < self->costs.set.measures.count; i++) {
+	for (size_t i = 0; i < self->costs.counters.set.measures.count; i++) {
 		const struct sum *sum = &cells_of(self, &self->rows, id)[i];
-		*cell++ =
-			tml_cell_if(sum->is_measured,
-				    tml_cost_cell(&self->costs.set.measures.data[i], sum->amount));
+		*cell++ = tml_cell_if(
+			sum->is_measured,
+			tml_cost_cell(&self->costs.counters.set.measures.data[i], sum->amount));
 		has_cost |= sum->amount != 0;
 	}
 	if (has_cost)
@@ -263,7 +263,7 @@ static struct tml_error *open_costs(struct tml_source *source, const struct tml_
 		if (has_column(by, i))
 			tml_span_columns_add(&self->costs.spans.columns, columns[i]);
 	}
-	tml_vec_each(measure, &self->costs.set.measures)
+	tml_vec_each(measure, &self->costs.counters.set.measures)
 		tml_span_columns_add(&self->costs.spans.columns, measure->column);
 	TML_TRY(tml_span_pass_use_columns(&self->costs.spans));
 	*ret = TML_TAKE(cursor);

@@ -17,14 +17,14 @@ static const struct tml_column columns[] = {
 
 struct readings {
 	struct tml_span_pass spans;
-	struct tml_cost_measures set;
 	struct tml_counters counters;
 	size_t listed_counts[TML_MAX_COST_MEASURES]; // of each meter's readings
 };
 
 static void add(const struct readings *self, const struct tml_increase *increase, __int128 amount)
 {
-	const struct tml_cost_measure *measure = &self->set.measures.data[increase->measure];
+	const struct tml_cost_measure *measure =
+		&self->counters.set.measures.data[increase->measure];
 	int32_t cpu = measure->origin == TML_COST_CPU_TOTAL ? increase->cpu : TML_UNKNOWN_ID;
 	if (!tml_counters_allow(&self->counters, increase))
 		return;
@@ -51,8 +51,8 @@ static bool add_metered(struct readings *self, int64_t time_ns)
 {
 	const struct tml_reading *first = NULL;
 	uint32_t measure = 0;
-	for (uint32_t i = 0; i < self->set.measures.count; i++) {
-		const struct tml_measure *meter = self->set.measures.data[i].meter;
+	for (uint32_t i = 0; i < self->counters.set.measures.count; i++) {
+		const struct tml_measure *meter = self->counters.set.measures.data[i].meter;
 		if (!meter || self->listed_counts[i] == meter->readings.count)
 			continue;
 		const struct tml_reading *next = &meter->readings.data[self->listed_counts[i]];
@@ -90,9 +90,7 @@ static void on_end(struct tml_span_pass *spans, struct tml_span *span)
 
 static struct tml_error *attach(struct tml_pass *pass)
 {
-	TML_TRY(tml_span_pass_attach(pass));
-	return tml_cost_measures_select(&((struct readings *)pass)->set, pass->source,
-					pass->machine->dialect.selections);
+	return tml_counters_attach(&((struct readings *)pass)->counters);
 }
 
 static struct tml_error *apply(struct tml_pass *pass, struct tml_event_run run)
@@ -104,8 +102,8 @@ static struct tml_error *conclude(struct tml_pass *pass, size_t *ret_count)
 {
 	const struct readings *self = (struct readings *)pass;
 	*ret_count = 0;
-	for (size_t i = 0; i < self->set.measures.count; i++) {
-		const struct tml_measure *meter = self->set.measures.data[i].meter;
+	for (size_t i = 0; i < self->counters.set.measures.count; i++) {
+		const struct tml_measure *meter = self->counters.set.measures.data[i].meter;
 		*ret_count += meter ? meter->readings.count - self->listed_counts[i] : 0;
 	}
 	return NULL;
@@ -121,7 +119,6 @@ static void deinit(struct tml_pass *pass)
 {
 	struct readings *self = (struct readings *)pass;
 	tml_counters_deinit(&self->counters);
-	tml_cost_measures_deinit(&self->set);
 	tml_span_pass_deinit(pass);
 }
 
@@ -142,9 +139,7 @@ static struct tml_error *open_readings(struct tml_source *source, const struct t
 	TML_TRY(tml_span_pass_open(&spec, (struct tml_span_listener){ .on_end = on_end }, source,
 				   request, &cursor));
 	struct readings *self = (struct readings *)cursor;
-	TML_TRY(tml_cost_measures_bind(source, &self->spans.rules, &self->set));
-	self->counters =
-		(struct tml_counters){ &self->spans, &self->set, .on_increase = on_increase };
+	TML_TRY(tml_counters_init(&self->counters, &self->spans, on_increase));
 	*ret = TML_TAKE(cursor);
 	return NULL;
 }

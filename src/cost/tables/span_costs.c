@@ -17,8 +17,8 @@ static void on_bill(void *context, const struct tml_span *span, const struct tml
 	if (!tml_span_pass_allows(&self->spans, span))
 		return;
 	struct tml_cell *cell = tml_span_cells(&self->spans, span);
-	for (size_t i = 0; i < self->set.measures.count; i++) {
-		const struct tml_cost_measure *measure = &self->set.measures.data[i];
+	for (size_t i = 0; i < self->counters.set.measures.count; i++) {
+		const struct tml_cost_measure *measure = &self->counters.set.measures.data[i];
 		if (measure->origin != TML_COST_TIME) // that is cpu_ns
 			*cell++ = is_known(span, bill, measure, i)
 					  ? tml_cost_cell(measure, bill->lines[i].total)
@@ -51,7 +51,7 @@ static struct tml_error *open_span_costs(struct tml_source *source,
 	struct tml_cost_pass *self = (struct tml_cost_pass *)cursor;
 	for (size_t i = 0; i < TML_COUNT(columns); i++)
 		tml_span_columns_add(&self->spans.columns, columns[i]);
-	tml_vec_each(measure, &self->set.measures) {
+	tml_vec_each(measure, &self->counters.set.measures) {
 		if (measure->origin != TML_COST_TIME)
 			tml_span_columns_add(&self->spans.columns, measure->column);
 	}

@@ -25,7 +25,7 @@ static uint64_t counter_track(struct tml_pf_timeline *self, uint64_t parent, uin
 	uint64_t track = tml_map_get(&self->counter_tracks, key);
 	if (!track) {
 		track = add_counter(self->writer, parent,
-				    self->set.measures.data[measure].column.name, NULL);
+				    self->counters.set.measures.data[measure].column.name, NULL);
 		tml_pf_ensure(self->writer, tml_map_set(&self->counter_tracks, key, track));
 	}
 	return track;
@@ -47,7 +47,7 @@ static uint64_t cpu_group(struct tml_pf_timeline *self, int32_t cpu)
 /** Returns 0 if it is a thread's, but nothing tells whose. */
 static uint64_t parent_of(struct tml_pf_timeline *self, const struct tml_increase *increase)
 {
-	if (self->set.measures.data[increase->measure].origin == TML_COST_CPU_TOTAL)
+	if (self->counters.set.measures.data[increase->measure].origin == TML_COST_CPU_TOTAL)
 		return cpu_group(self, increase->cpu);
 	if (increase->emitter || increase->tid <= 0)
 		return tml_pf_emitter_track(self, increase->emitter, increase->comm);

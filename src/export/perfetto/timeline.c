@@ -21,9 +21,7 @@ static void on_thread(void *context, const struct tml_thread *thread)
 
 static struct tml_error *attach(struct tml_pass *pass)
 {
-	TML_TRY(tml_span_pass_attach(pass));
-	return tml_cost_measures_select(&((struct tml_pf_timeline *)pass)->set, pass->source,
-					pass->machine->dialect.selections);
+	return tml_counters_attach(&((struct tml_pf_timeline *)pass)->counters);
 }
 
 static struct tml_error *apply(struct tml_pass *pass, struct tml_event_run run)
@@ -54,7 +52,6 @@ static void deinit(struct tml_pass *pass)
 	tml_map_deinit(&self->counter_groups);
 	tml_rows_deinit(&self->span_texts);
 	tml_counters_deinit(&self->counters);
-	tml_cost_measures_deinit(&self->set);
 	tml_span_pass_deinit(pass);
 }
 
@@ -88,9 +85,7 @@ struct tml_error *tml_pf_put_timeline(struct tml_pf_export *export)
 	struct tml_pf_timeline *self = (struct tml_pf_timeline *)cursor;
 	self->writer = &export->writer;
 	self->threads = &export->threads;
-	self->counters = (struct tml_counters){ &self->spans, &self->set,
-						.on_increase = tml_pf_on_increase };
-	TML_TRY(tml_cost_measures_bind(export->source, &self->spans.rules, &self->set));
+	TML_TRY(tml_counters_init(&self->counters, &self->spans, tml_pf_on_increase));
 	TML_TRY(keep_fields(&self->spans));
 	return tml_pass_run(&self->spans.pass);
 }

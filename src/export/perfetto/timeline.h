@@ -21,7 +21,6 @@ struct tml_pf_timeline {
 	struct tml_span_pass spans;
 	struct tml_pf_writer *writer;
 	struct tml_pf_threads *threads;
-	struct tml_cost_measures set;
 	struct tml_counters counters;
 
 	TML_VEC(struct tml_pf_stay) stays; /**< By CPU. */
