@@ -28,10 +28,7 @@ static struct tml_error *add_selected(struct tml_sql *sql, const char *query, co
 static struct tml_error *add_tables(struct tml_sql *sql, struct tml_sql_words *list)
 {
 	tml_vec_each(relation, &sql->relations) {
-		TML_AUTO(tml_error_drop)
-		struct tml_error *lack =
-			relation->class_name ? NULL : tml_table_check(relation->table, sql->source);
-		if (!lack)
+		if (relation->class_name || tml_table_is_offered(relation->table, sql->source))
 			TML_TRY(add_word(list, tml_text_of(relation->name)));
 	}
 	return add_selected(sql,

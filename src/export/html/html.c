@@ -46,12 +46,6 @@ struct report {
 	size_t shown_warnings;
 };
 
-static bool offers(const struct report *self, const struct tml_table *table)
-{
-	TML_AUTO(tml_error_drop) struct tml_error *lack = tml_table_check(table, self->source);
-	return !lack;
-}
-
 static void put_element(struct tml_buf *buf, const char *tag, struct tml_text text)
 {
 	tml_buf_printf(buf, "<%s>", tag);
@@ -165,7 +159,8 @@ static struct tml_error *put_timeline(const struct report *self)
 	struct tml_range range = { TML_MAX(self->request->range.begin_ns, self->bounds.first_ns),
 				   TML_MIN(self->request->range.end_ns, self->bounds.last_ns + 1) };
 	if (self->bounds.first_ns == TML_NO_TIME ||
-	    (!offers(self, &tml_spans_table) && !offers(self, &tml_sched_slices_table)))
+	    (!tml_table_is_offered(&tml_spans_table, self->source) &&
+	     !tml_table_is_offered(&tml_sched_slices_table, self->source)))
 		return NULL;
 	tml_buf_puts(self->buf, "<h2>Timeline <small>a bar's height is how busy that moment was, "
 				"and its colour is what took longest</small></h2>\n");
@@ -173,7 +168,7 @@ static struct tml_error *put_timeline(const struct report *self)
 	struct tml_request request = *self->request;
 	request.range.begin_ns = INT64_MIN; // a range would leave out what had begun before it
 	for (const struct tml_strips *part = parts; part < parts + TML_COUNT(parts); part++) {
-		if (offers(self, part->table))
+		if (tml_table_is_offered(part->table, self->source))
 			TML_TRY(tml_html_put_strips(self->buf, part, self->source, &request,
 						    range));
 	}
@@ -218,7 +213,7 @@ static bool is_place(const struct tml_cell *row)
 /** Follows the slowest span or, with none, the longest wait that looks unwanted. */
 static struct tml_error *put_slowest(const struct report *self)
 {
-	if (!offers(self, &tml_critical_path_table))
+	if (!tml_table_is_offered(&tml_critical_path_table, self->source))
 		return NULL;
 	for (size_t i = 0; i < self->findings.count; i++) {
 		const struct tml_cell *row = tml_rows_at(&self->findings, i);
@@ -298,7 +293,7 @@ static struct tml_error *put_parts(struct report *self)
 	for (size_t i = 0; i < TML_COUNT(main_tables); i++) {
 		const struct tml_table *table;
 		TML_TRY(tml_table_find(main_tables[i], &table));
-		if (offers(self, table))
+		if (tml_table_is_offered(table, self->source))
 			TML_TRY(excuse(self, put_table(self, table)));
 	}
 	return NULL;

@@ -170,9 +170,8 @@ static struct tml_error *lay_out(struct tml_oak_report *report, const struct tml
 static struct tml_error *take_report(struct tml_oak_report *report, const struct tml_source *source,
 				     const struct tml_request *request)
 {
-	struct tml_range all = TML_ALL_TIME;
-	if (request->range.begin_ns != all.begin_ns || request->range.end_ns != all.end_ns ||
-	    request->cpus.count || request->functions.count || tml_request_filters_threads(request))
+	if (!tml_range_is_all(request->range) || request->cpus.count || request->functions.count ||
+	    tml_request_filters_threads(request))
 		return tml_error_new(
 			TML_ERROR_MISSING,
 			"%s: a report has no samples to choose by time, thread, CPU or "

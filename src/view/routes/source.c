@@ -3,12 +3,6 @@
 #include "query/registry.h"
 #include "view/routes.h"
 
-static bool offers(const struct tml_source *source, const struct tml_table *table)
-{
-	TML_AUTO(tml_error_drop) struct tml_error *lack = tml_table_check(table, source);
-	return !lack;
-}
-
 static void put_table(struct tml_buf *json, const struct tml_table *table)
 {
 	tml_json_open_object(json, NULL);
@@ -26,7 +20,7 @@ static void put_table(struct tml_buf *json, const struct tml_table *table)
 static bool has_stacks(const struct tml_source *source)
 {
 	return source->profile ? !tml_profile_is_report(source->profile)
-			       : offers(source, &tml_stacks_table);
+			       : tml_table_is_offered(&tml_stacks_table, source);
 }
 
 struct tml_error *tml_answer_source(struct tml_call *call)
@@ -52,7 +46,7 @@ struct tml_error *tml_answer_source(struct tml_call *call)
 	tml_json_put_string(json, "baseline", baseline ? baseline->path : NULL);
 	tml_json_open_array(json, "tables");
 	for (const struct tml_table *const *table = tml_tables; *table; table++) {
-		if (offers(source, *table))
+		if (tml_table_is_offered(*table, source))
 			put_table(json, *table);
 	}
 	tml_json_close_array(json);
