@@ -1,5 +1,7 @@
 #include "base/folder.h"
 
+#include <sys/stat.h>
+
 const char *tml_folder_next(DIR *folder)
 {
 	for (const struct dirent *entry; folder && (entry = readdir(folder));) {
@@ -13,4 +15,13 @@ bool tml_folder_is_empty(const char *path)
 {
 	TML_AUTO(tml_close_folder) DIR *folder = opendir(path);
 	return folder && !tml_folder_next(folder);
+}
+
+void tml_make_parents(char *path)
+{
+	for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+		*slash = '\0';
+		mkdir(path, S_IRWXU);
+		*slash = '/';
+	}
 }

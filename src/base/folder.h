@@ -1,4 +1,4 @@
-/** Open folders. */
+/** Listing and making folders. */
 #pragma once
 
 #include <dirent.h>
@@ -17,3 +17,9 @@ const char *tml_folder_next(DIR *folder);
 
 /** False too if it is no folder, or cannot be read. */
 bool tml_folder_is_empty(const char *path);
+
+/**
+ * Makes the folders on the way to @p path, for their owner alone. Failures show when it is used.
+ * @param path Not empty. It is changed only during the call.
+ */
+void tml_make_parents(char *path);

@@ -2,8 +2,8 @@
 #include <histedit.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
+#include "base/folder.h"
 #include "cli/script.h"
 #include "write/escape.h"
 #include "write/layout.h"
@@ -112,13 +112,8 @@ static void find_history(struct tml_buf *path)
 	else if (home && *home == '/')
 		tml_buf_printf(path, "%s/.local/state/tracemill/sql_history", home);
 	tml_buf_string(path);
-	for (size_t i = 1; i < path->size && !path->failed; i++) {
-		if (path->data[i] != '/')
-			continue;
-		path->data[i] = '\0';
-		mkdir(path->data, S_IRWXU);
-		path->data[i] = '/';
-	}
+	if (path->size && !path->failed)
+		tml_make_parents(path->data);
 }
 
 static void remember(struct prompt *self, struct tml_text text)

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/folder.h"
 #include "base/vec.h"
 
 #define SUFFIX ".tmlh"
@@ -104,20 +105,9 @@ static void unlock(struct tml_cache_entry *entry)
 	tml_close(&entry->lock_fd);
 }
 
-/** Failures show when the folder is used. */
-static void make_folders(char *path)
-{
-	for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-		*slash = '\0';
-		mkdir(path, 0700);
-		*slash = '/';
-	}
-	mkdir(path, 0700);
-}
-
 struct tml_error *tml_cache_lock(struct tml_cache_entry *entry, const struct tml_monitor *monitor)
 {
-	make_folders(entry->folder.data);
+	tml_make_parents(entry->path.data);
 	// It polls because a blocking flock() would not notice cancellation.
 	for (uint64_t polls = 0;; polls++) {
 		int errnum = try_lock(entry);
