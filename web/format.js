@@ -28,12 +28,12 @@ export function formatDuration(ns) {
 }
 
 /** @param {number} joules */
-export function formatEnergy(joules) {
+function formatEnergy(joules) {
   return joules ? scaled(joules * 1e9, SCALES.energy) : "0 J";
 }
 
 /** @param {number} percent */
-export function formatPercent(percent) {
+function formatPercent(percent) {
   return percent > 0 && percent < 0.05 ? "<0.1%" : `${percent.toFixed(1)}%`;
 }
 
@@ -42,24 +42,10 @@ export function formatReal(value) {
   return Math.abs(value) >= 1e6 ? value.toFixed(0) : String(Number(value.toPrecision(6)));
 }
 
-/** Exact seconds: "1798201028.261251503". @param {bigint} ns */
-function seconds(ns) {
-  const digits = (ns < 0n ? -ns : ns).toString().padStart(10, "0");
-  return `${ns < 0n ? "-" : ""}${digits.slice(0, -9)}.${digits.slice(-9)}`;
-}
-
 /** A place in time, as --begin takes it: "+1.250000000s". @param {number} time */
 export function formatTime(time) {
-  return `${time < 0 ? "" : "+"}${seconds(BigInt(Math.round(time)))}s`;
-}
-
-/**
- * The same on the input's own clock.
- * @param {number} time
- * @param {string} origin
- */
-export function formatAbsoluteTime(time, origin) {
-  return seconds(BigInt(origin) + BigInt(Math.round(time)));
+  const digits = String(BigInt(Math.round(Math.abs(time)))).padStart(10, "0");
+  return `${time < 0 ? "-" : "+"}${digits.slice(0, -9)}.${digits.slice(-9)}s`;
 }
 
 /**

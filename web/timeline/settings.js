@@ -4,7 +4,7 @@ import { confine, fit, pan, zoom } from "./view.js";
 
 /** @import { Range } from "./view.js" */
 
-export const MOST_PINS = 50;
+const MOST_PINS = 50;
 export const SORTS = { "": "Usual order", busy: "Busiest first", id: "By number", name: "By name" };
 
 /** @param {unknown} value */
