@@ -10,9 +10,6 @@ class TraceCase(Case):
         write_trace(self.folder / at, text, **streams)
         return at
 
-    def info(self, *args):
-        return {row["key"]: row["value"] for row in self.rows("info", *args)}
-
     def times(self, *args):
         """Of the events that are listed, in nanoseconds after ORIGIN."""
         return [int(row["time_ns"]) - ORIGIN for row in self.rows("events", *args)]

@@ -37,7 +37,7 @@ class JsonCase(Case):
         return "p.json"
 
     def info(self, profile, *args):
-        return {row["key"]: row["value"] for row in self.rows("info", self.save(profile), *args)}
+        return super().info(self.save(profile), *args)
 
     def top(self, profile, *args):
         return self.rows("top", self.save(profile), *args)

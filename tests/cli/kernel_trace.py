@@ -253,6 +253,4 @@ class KernelCase(Case):
         return self.run_program("report", table, self.trace, *flags).stderr
 
     def refusal(self, table):
-        done = self.run_program("report", table, self.trace, status=1)
-        self.assertEqual(done.stdout, "")
-        return done.stderr
+        return self.error_of("report", table, self.trace)

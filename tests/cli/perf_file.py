@@ -220,12 +220,10 @@ class PerfCase(Case):
         return {stack: int(weight) for stack, _, weight in pairs}
 
     def info(self, content, *flags):
-        return {row["key"]: row["value"] for row in self.rows("info", *self.save(content), *flags)}
+        return super().info(*self.save(content), *flags)
 
     def refusal(self, content, *flags):
-        done = self.run_program("top", *self.save(content), *flags, status=1)
-        self.assertEqual(done.stdout, "")
-        return done.stderr
+        return self.error_of("top", *self.save(content), *flags)
 
     def tool(self, *command):
         """Runs another program in the folder, and returns what it prints."""

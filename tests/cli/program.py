@@ -66,3 +66,13 @@ class Case(unittest.TestCase):
     def rows(self, *args, stdin=None):
         """The table that it prints, as a dictionary for each row."""
         return json.loads(self.run_program(*args, "--format", "json", stdin=stdin).stdout)
+
+    def info(self, *args, stdin=None):
+        """What `info` says, by key."""
+        return {row["key"]: row["value"] for row in self.rows("info", *args, stdin=stdin)}
+
+    def error_of(self, *args):
+        """The message with which it fails, having printed no result."""
+        done = self.run_program(*args, status=1)
+        self.assertEqual(done.stdout, "")
+        return done.stderr

@@ -10,9 +10,6 @@ class StacksCase(Case):
         (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
         return name
 
-    def info(self, *args, stdin=None):
-        return {row["key"]: row["value"] for row in self.rows("info", *args, stdin=stdin)}
-
     def top(self, *args, key="function"):
         return {row[key]: (row["self"], row["total"]) for row in self.rows("top", *args)}
 
@@ -27,9 +24,7 @@ class StacksCase(Case):
         return self.run_program("info", *args).stderr
 
     def refusal(self, *args):
-        done = self.run_program("info", *args, status=1)
-        self.assertEqual(done.stdout, "")
-        return done.stderr
+        return self.error_of("info", *args)
 
     def recording(self):
         """Unpacks a real profile of Node and its energy log, and returns their paths."""

@@ -4,6 +4,7 @@ import json
 import zipfile
 
 from node_project import MARK, Project, cpuprofile, frames
+from pprof_file import field
 
 SCRIPT = "function f^f^() {}"
 
@@ -134,17 +135,6 @@ class Configuration(Layout):
             args = ["report", "attribution", "-", "--project", path]
             done = self.run_program(*args, stdin="a 1\n", status=1)
             self.assertRegex(done.stderr, f"{path}: .*give --project the folder")
-
-
-def field(number, value):
-    """Of a protocol buffer: a number, or bytes."""
-
-    def varint(n):
-        return bytes([n]) if n < 128 else bytes([n % 128 + 128]) + varint(n // 128)
-
-    if isinstance(value, int):
-        return varint(number * 8) + varint(value)
-    return varint(number * 8 + 2) + varint(len(value)) + value
 
 
 def pprof(functions):

@@ -45,7 +45,7 @@ class EventsCase(KernelCase):
         return [int(row["time_ns"]) for row in self.rows("events", self.trace, *flags)]
 
     def info(self, *flags):
-        return {row["key"]: row["value"] for row in self.rows("info", self.trace, *flags)}
+        return super().info(self.trace, *flags)
 
 
 class Reading(EventsCase):

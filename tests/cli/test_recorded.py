@@ -109,7 +109,7 @@ class Samples(RecordingCase):
         recording = simple()
         recording.wait(7, "main")
         run = self.saved(recording.end(9))
-        info = {row["key"]: row["value"] for row in self.rows("info", run)}
+        info = self.info(run)
         facts = {"events": 10, "samples": 3, "total_weight": 5 * MS, "command": "app"}
         self.assertEqual({key: info[key] for key in facts}, facts)
         overview = self.run_program("report", run).stdout

@@ -148,8 +148,7 @@ class Files(Profile):
     PROFILE = cpuprofile([2], [0], 5)
 
     def weight(self, *args, **named):
-        facts = {row["key"]: row["value"] for row in self.rows("info", *args, **named)}
-        return facts["total_weight"]
+        return self.info(*args, **named)["total_weight"]
 
     def test_as_people_save_them(self):
         plain = self.PROFILE.encode()

@@ -146,9 +146,6 @@ class ExportCase(Case):
         path.write_bytes(text.encode() if isinstance(text, str) else text)
         return name
 
-    def info(self, *args):
-        return {row["key"]: row["value"] for row in self.rows("info", *args)}
-
     def totals(self, *args):
         return {row["measure"]: row["total"] for row in self.rows("report", "measures", *args)}
 
