@@ -59,7 +59,8 @@ class Functions(ProfilesCase):
         for path in (profile, "p.oak"):
             for table in ("info", "top", "measures", "attribution", "references", "ratios"):
                 with self.subTest(path=path, table=table):
-                    rows = self.rows("diff", table, path, path, "--operations", "5")
+                    flags = ["--operations", "5"] if table == "ratios" else []
+                    rows = self.rows("diff", table, path, path, *flags)
                     self.assertEqual({row["status"] for row in rows}, {"same"})
         self.assertIn("attribution:", self.run_program("diff", "p.oak", profile).stdout)
 
