@@ -128,7 +128,7 @@ static struct tml_error *choose_table(struct job *job, const char *const *operan
 	return tml_read_table_operand("export", operands, &job->table);
 }
 
-static struct tml_error *find_exporter(const char *name, const struct tml_exporter **ret)
+static struct tml_error *refuse_printed_format(const char *name)
 {
 	for (const char *const *format = tml_format_names; *format; format++) {
 		if (strcmp(*format, name) == 0)
@@ -137,7 +137,7 @@ static struct tml_error *find_exporter(const char *name, const struct tml_export
 					     "'tracemill events' or 'report' with --format %s",
 					     name, name);
 	}
-	return tml_exporter_find(name, ret);
+	return NULL;
 }
 
 static struct tml_error *run(struct tml_session *session, const char *const *operands, size_t count)
@@ -148,7 +148,8 @@ static struct tml_error *run(struct tml_session *session, const char *const *ope
 			TML_ERROR_USAGE,
 			"--to FORMAT is missing; 'tracemill help export' lists the formats");
 	struct job job = { session, .output = tml_args_get(session->args, TML_FLAG_OUTPUT) };
-	TML_TRY(find_exporter(format, &job.exporter));
+	TML_TRY(refuse_printed_format(format));
+	TML_TRY(tml_exporter_find(format, &job.exporter));
 	TML_TRY(check_flags(session->args, job.exporter));
 	if (count > 1)
 		TML_TRY(choose_table(&job, operands));
