@@ -43,10 +43,8 @@ bool tml_tsdl_bind(struct tml_tsdl_symbols *symbols, enum tml_tsdl_space space, 
 		   struct tml_ctf_node *node)
 {
 	uint32_t slot = slot_of(space, name);
-	while (symbols->slots.count <= slot) {
-		if (!tml_vec_push(&symbols->slots, 0))
-			return false;
-	}
+	if (!tml_vec_cover(&symbols->slots, slot))
+		return false;
 	struct tml_tsdl_symbol symbol = { node, symbols->scope, slot, symbols->slots.data[slot] };
 	if (!tml_vec_push(&symbols->stack, symbol))
 		return false;
