@@ -9,252 +9,314 @@
 
 enum {
 	DEFAULT_SEGMENT_SIZE = 2 << 20,
-	// A segment repeats every live track's value, so it must grow with their number.
-	SEGMENT_SIZE_PER_TRACK = 32,
+	// A segment repeats every value that is not null, so it must grow with their number.
+	SEGMENT_SIZE_PER_VALUE = 16,
 	MIN_CHUNK_SIZE = 64,
 	MAX_CHUNK_SIZE = TML_MAX_BLOCK_SIZE,
-	SLAB_SIZE = 1 << 16,
-	CHANGE_ROOM = 2 * TML_PVARINT_ROOM,
+	MAX_HELD_SIZE = INT32_MAX, // so that offsets and orders fit their fields
 };
 
-/** A block in memory. */
-struct chunk {
-	struct chunk *next;
-	int64_t start_ns;
-	uint64_t start_value;
-	uint16_t size;	    // with this head
-	uint16_t used_size; // of `changes`; set when the chunk is left
-	uint8_t changes[];
+/**
+ * A chunk is a block in memory: when it starts, counted from the segment's start; its first value;
+ * its changes; and at its very end, this. It goes by the offset of this.
+ */
+struct tail {
+	int64_t changed_ns;
+	uint32_t next_chunk;  // the track's last chunk leads to its first
+	uint16_t room;	      // all that is before the tail
+	uint16_t unused_room; // set when the chunk is left
 };
 
-struct track {
-	struct tml_track public;
-	uint64_t key;
-	struct chunk *first; // in the open segment, if it changed there
+enum {
+	// Once memory has run short, changes go to the first chunk, which is never read.
+	VOID_CHUNK = MIN_CHUNK_SIZE - sizeof(struct tail)
+};
+
+struct family {
 	union {
-		struct chunk *last;
-		struct track *next_free;
+		uint64_t first_key;
+		struct family *next_free;
 	};
-	uint64_t serial : 63; // orders the successive holders of a key
-	uint64_t is_released : 1;
+	uint32_t key_step;
+	uint32_t order : 28; // among the new ones, for the successive holders of a key
+	uint32_t count : 3;
+	uint32_t is_released : 1;
+	struct tml_track tracks[];
 };
 
-struct tml_history_writer {
+struct writer {
+	struct tml_history_writer public;
+	size_t chunks_size, chunks_capacity;
+
 	struct tml_packer *packer;
 	size_t segment_size;
-	int64_t start_ns; // of the open segment
-	size_t held_size; // of the chunks and tracks that it has added
+	int64_t start_ns;   // of the open segment
+	size_t held_size;   // of the chunks and families that it has added
+	size_t value_count; // that it started with
 
-	// Chunks are cut from slabs, which each segment uses again.
-	TML_VEC(uint8_t *) slabs;
-	size_t slabs_used;
-	size_t slab_room; // at the end of the last one used
+	TML_VEC(struct family *) old_families; // from earlier segments, by key
+	TML_VEC(struct family *) new_families;
+	struct tml_arena family_arena;
+	struct family *free_families[TML_MAX_FAMILY_SIZE + 1]; // by their count
 
-	TML_VEC(struct track *) old_tracks; // from earlier segments, by key
-	TML_VEC(struct track *) new_tracks;
-	struct tml_arena track_arena;
-	struct track *free_tracks;
-	uint64_t next_serial;
-
-	// Once memory has run short, changes go here and nothing more is written.
 	bool is_short_of_memory;
-	struct track stand_in;
-	uint8_t void_change[CHANGE_ROOM];
+	struct tml_track stand_ins[TML_MAX_FAMILY_SIZE];
 
 	bool is_finished;
 };
 
-static struct track *track_of(struct tml_track *track)
+static struct writer *writer_of(struct tml_history_writer *writer)
 {
-	return TML_CONTAINER(track, struct track, public);
+	return TML_CONTAINER(writer, struct writer, public);
 }
 
-struct tml_track *tml_track_open(struct tml_history_writer *writer, uint64_t key)
+static struct tail *tail_of(const struct writer *self, uint32_t chunk)
 {
-	struct track *track = writer->free_tracks;
-	if (track)
-		writer->free_tracks = track->next_free;
+	return (struct tail *)(self->public.chunks + chunk);
+}
+
+/** Counts @p size more bytes for the open segment. False if memory is or was short. */
+static bool hold(struct writer *self, size_t size)
+{
+	self->held_size += size;
+	self->is_short_of_memory |= self->held_size > MAX_HELD_SIZE;
+	return !self->is_short_of_memory;
+}
+
+struct tml_track *tml_tracks_open(struct tml_history_writer *writer, uint64_t first_key,
+				  uint32_t key_step, size_t count)
+{
+	assert(count && count <= TML_MAX_FAMILY_SIZE);
+	struct writer *self = writer_of(writer);
+	struct family *family = self->free_families[count];
+	size_t size = sizeof(*family) + count * sizeof(*family->tracks);
+	if (family)
+		self->free_families[count] = family->next_free;
 	else
-		track = tml_arena_alloc(&writer->track_arena, sizeof(*track));
-	if (!track || !tml_vec_push(&writer->new_tracks, track)) {
-		writer->is_short_of_memory = true;
-		return &writer->stand_in.public;
+		family = tml_arena_alloc(&self->family_arena, size);
+	if (!family || !hold(self, size) || !tml_vec_push(&self->new_families, family)) {
+		self->is_short_of_memory = true;
+		return self->stand_ins;
 	}
-	*track = (struct track){ .key = key, .serial = writer->next_serial++ };
-	writer->held_size += sizeof(*track);
-	return &track->public;
+	*family = (struct family){
+		{ first_key }, key_step, self->new_families.count, .count = count
+	};
+	return memset(family->tracks, 0, count * sizeof(*family->tracks));
 }
 
-void tml_track_release(struct tml_history_writer *writer, struct tml_track *track, int64_t time_ns)
+void tml_tracks_release(struct tml_history_writer *writer, struct tml_track *tracks,
+			int64_t time_ns)
 {
-	tml_track_set(writer, track, time_ns, 0);
-	track_of(track)->is_released = true;
+	if (tracks == writer_of(writer)->stand_ins)
+		return;
+	struct family *family = TML_CONTAINER(tracks, struct family, tracks);
+	for (size_t i = 0; i < family->count; i++)
+		tml_track_set(writer, &tracks[i], time_ns, 0);
+	family->is_released = true;
 }
 
-static TML_COLD bool add_slab(struct tml_history_writer *writer)
+static bool reserve_chunks(struct writer *self, size_t size)
 {
-	if (writer->slabs_used == writer->slabs.count) {
-		uint8_t *slab = aligned_alloc(MIN_CHUNK_SIZE, SLAB_SIZE);
-		if (!slab || !tml_vec_push(&writer->slabs, slab)) {
-			free(slab);
-			return false;
-		}
-	}
-	writer->slabs_used++;
-	writer->slab_room = SLAB_SIZE;
-	return true;
+	return size <= self->chunks_capacity ||
+	       tml_vec_grow(&self->public.chunks, &self->chunks_capacity, size, 1);
 }
 
-static struct chunk *new_chunk(struct tml_history_writer *writer, size_t size)
+/** Returns 0 if memory is short. */
+static uint32_t new_chunk(struct writer *self, size_t size)
 {
-	if (size > writer->slab_room && !add_slab(writer))
-		return NULL;
-	uint8_t *start = writer->slabs.data[writer->slabs_used - 1] + SLAB_SIZE - writer->slab_room;
-	writer->slab_room -= size;
-	writer->held_size += size;
-	struct chunk *chunk = (struct chunk *)start;
-	chunk->next = NULL;
-	chunk->size = (uint16_t)size;
+	if (!hold(self, size) || !reserve_chunks(self, self->chunks_size + size))
+		return 0;
+	self->chunks_size += size;
+	uint32_t chunk = (uint32_t)(self->chunks_size - sizeof(struct tail));
+	*tail_of(self, chunk) = (struct tail){ .next_chunk = chunk,
+					       .room = (uint16_t)(size - sizeof(struct tail)) };
 	return chunk;
 }
 
-static void leave_chunk(struct track *track)
+static void leave_chunk(const struct writer *self, const struct tml_track *track)
 {
-	track->last->used_size = (uint16_t)(track->public.next - track->last->changes);
+	tail_of(self, track->end)->unused_room = (uint16_t)(track->end - track->next);
+}
+
+static size_t next_chunk_size(const struct writer *self, const struct tml_track *track)
+{
+	if (!track->end)
+		return MIN_CHUNK_SIZE;
+	return TML_MIN(2 * (tail_of(self, track->end)->room + sizeof(struct tail)), MAX_CHUNK_SIZE);
 }
 
 void tml_track_extend(struct tml_history_writer *writer, struct tml_track *track, int64_t time_ns)
 {
-	struct track *self = track_of(track);
-	size_t size = self->first ? TML_MIN(2 * self->last->size, MAX_CHUNK_SIZE) : MIN_CHUNK_SIZE;
-	struct chunk *chunk = writer->is_short_of_memory ? NULL : new_chunk(writer, size);
+	struct writer *self = writer_of(writer);
+	uint32_t chunk = new_chunk(self, next_chunk_size(self, track));
 	if (!chunk) {
-		writer->is_short_of_memory = true;
-		track->next = track->limit = writer->void_change;
+		self->is_short_of_memory = true;
+		track->next = 0;
+		track->end = VOID_CHUNK;
 		return;
 	}
-	if (self->first) {
-		leave_chunk(self);
-		self->last->next = chunk;
+	struct tail *tail = tail_of(self, chunk);
+	if (track->end) {
+		struct tail *last = tail_of(self, track->end);
+		leave_chunk(self, track);
+		tail->changed_ns = last->changed_ns;
+		tail->next_chunk = last->next_chunk;
+		last->next_chunk = chunk;
 	} else {
-		self->first = chunk;
 		// A segment starts all null, so only other values need be stated from its start.
-		track->changed_ns = track->value ? writer->start_ns : time_ns;
+		tail->changed_ns = track->value ? self->start_ns : time_ns;
 	}
-	self->last = chunk;
-	chunk->start_ns = track->changed_ns;
-	chunk->start_value = track->value;
-	track->next = chunk->changes;
-	track->limit = (uint8_t *)chunk + size - CHANGE_ROOM + 1;
+	uint8_t *out = tml_pvarint_put((uint8_t *)tail - tail->room,
+				       (uint64_t)tail->changed_ns - (uint64_t)self->start_ns);
+	track->next = (uint32_t)(tml_pvarint_put(out, track->value) - writer->chunks);
+	track->end = chunk;
 }
 
-static struct tml_error *pack_track(struct tml_history_writer *writer, struct track *track)
+static struct tml_error *pack_chunk(const struct writer *self, uint64_t key, uint32_t chunk)
 {
-	if (!track->first) {
-		struct tml_block block = { .start = { track->key, writer->start_ns },
-					   .value = track->public.value };
-		return block.value ? tml_packer_add(writer->packer, &block) : NULL;
+	const struct tail *tail = tail_of(self, chunk);
+	struct tml_block block = { .start.key = key, .changes = (uint8_t *)tail - tail->room };
+	block.start.time_ns = (int64_t)((uint64_t)self->start_ns + tml_pvarint_get(&block.changes));
+	block.value = tml_pvarint_get(&block.changes);
+	block.size = (size_t)((uint8_t *)tail - tail->unused_room - block.changes);
+	return tml_packer_add(self->packer, &block);
+}
+
+static struct tml_error *pack_track(struct writer *self, uint64_t key, struct tml_track *track)
+{
+	self->value_count += track->value != 0;
+	if (!track->end) {
+		struct tml_block block = { .start = { key, self->start_ns },
+					   .value = track->value };
+		return block.value ? tml_packer_add(self->packer, &block) : NULL;
 	}
-	leave_chunk(track);
-	for (const struct chunk *chunk = TML_TAKE(track->first); chunk; chunk = chunk->next) {
-		struct tml_block block = { { track->key, chunk->start_ns },
-					   chunk->start_value,
-					   chunk->changes,
-					   chunk->used_size };
-		TML_TRY(tml_packer_add(writer->packer, &block));
-	}
-	track->public.next = track->public.limit = NULL;
+	leave_chunk(self, track);
+	uint32_t chunk = track->end;
+	do {
+		chunk = tail_of(self, chunk)->next_chunk;
+		TML_TRY(pack_chunk(self, key, chunk));
+	} while (chunk != track->end);
+	track->next = track->end = 0;
 	return NULL;
 }
 
-static int compare_tracks(const void *left, const void *right)
+/** Packs the successive holders of the same keys. */
+static struct tml_error *pack_families(struct writer *self, struct family **holders, size_t count)
 {
-	const struct track *a = *(struct track *const *)left, *b = *(struct track *const *)right;
-	return a->key != b->key ? TML_COMPARE(a->key, b->key) : TML_COMPARE(a->serial, b->serial);
+	for (size_t member = 0; member < holders[0]->count; member++) {
+		uint64_t key = holders[0]->first_key + member * holders[0]->key_step;
+		for (size_t i = 0; i < count; i++)
+			TML_TRY(pack_track(self, key, &holders[i]->tracks[member]));
+	}
+	return NULL;
 }
 
-/** Sorts only the new tracks, and merges them into the old from the back. */
-static bool merge_tracks(struct tml_history_writer *writer)
+static int compare_families(const void *left, const void *right)
 {
-	size_t old_count = writer->old_tracks.count, new_count = writer->new_tracks.count;
-	if (!tml_vec_reserve(&writer->old_tracks, old_count + new_count))
+	const struct family *a = *(struct family *const *)left, *b = *(struct family *const *)right;
+	return a->first_key != b->first_key ? TML_COMPARE(a->first_key, b->first_key)
+					    : TML_COMPARE(a->order, b->order);
+}
+
+/** Sorts only the new families, and merges them into the old from the back. */
+static bool merge_families(struct writer *self)
+{
+	size_t old_count = self->old_families.count, new_count = self->new_families.count;
+	if (!tml_vec_reserve(&self->old_families, old_count + new_count))
 		return false;
-	tml_vec_sort(&writer->new_tracks, compare_tracks);
-	writer->old_tracks.count += new_count;
-	writer->new_tracks.count = 0;
-	struct track **old = writer->old_tracks.data, **new = writer->new_tracks.data;
+	tml_vec_sort(&self->new_families, compare_families);
+	self->old_families.count += new_count;
+	self->new_families.count = 0;
+	struct family **old = self->old_families.data, **new = self->new_families.data;
 	while (new_count) {
 		size_t last = old_count + new_count - 1;
-		bool is_old_last = old_count && old[old_count - 1]->key > new[new_count - 1]->key;
+		bool is_old_last =
+			old_count && old[old_count - 1]->first_key > new[new_count - 1]->first_key;
 		old[last] = is_old_last ? old[--old_count] : new[--new_count];
 	}
 	return true;
 }
 
-static struct tml_error *write_segment(struct tml_history_writer *writer)
+static void forget_released(struct writer *self)
 {
-	if (writer->is_short_of_memory || !merge_tracks(writer))
-		return tml_error_nomem();
 	size_t live_count = 0;
-	for (size_t i = 0; i < writer->old_tracks.count; i++) {
-		struct track *track = writer->old_tracks.data[i];
-		TML_TRY(pack_track(writer, track));
-		if (track->is_released) {
-			track->next_free = writer->free_tracks;
-			writer->free_tracks = track;
+	tml_vec_each(each, &self->old_families) {
+		struct family *family = *each;
+		if (family->is_released) {
+			family->next_free = self->free_families[family->count];
+			self->free_families[family->count] = family;
 		} else {
-			writer->old_tracks.data[live_count++] = track;
+			self->old_families.data[live_count++] = family;
 		}
 	}
-	writer->old_tracks.count = live_count;
-	writer->held_size = writer->slabs_used = writer->slab_room = 0;
-	return tml_packer_end_segment(writer->packer, writer->start_ns);
+	self->old_families.count = live_count;
+}
+
+static struct tml_error *write_segment(struct writer *self)
+{
+	if (self->is_short_of_memory || !merge_families(self))
+		return tml_error_nomem();
+	self->value_count = 0;
+	struct family **all = self->old_families.data;
+	for (size_t first = 0, end = 0; first < self->old_families.count; first = end) {
+		while (end < self->old_families.count &&
+		       all[end]->first_key == all[first]->first_key)
+			end++;
+		TML_TRY(pack_families(self, all + first, end - first));
+	}
+	forget_released(self);
+	self->held_size = 0;
+	self->chunks_size = MIN_CHUNK_SIZE;
+	return tml_packer_end_segment(self->packer, self->start_ns);
 }
 
 struct tml_error *tml_history_writer_advance(struct tml_history_writer *writer, int64_t time_ns)
 {
-	size_t due_size =
-		TML_MAX(writer->segment_size, writer->old_tracks.count * SEGMENT_SIZE_PER_TRACK);
-	if (writer->held_size < due_size && !writer->is_short_of_memory)
+	struct writer *self = writer_of(writer);
+	size_t due_size = TML_MAX(self->segment_size, self->value_count * SEGMENT_SIZE_PER_VALUE);
+	if (self->held_size < due_size && !self->is_short_of_memory)
 		return NULL;
-	TML_TRY(write_segment(writer));
-	writer->start_ns = time_ns;
+	TML_TRY(write_segment(self));
+	self->start_ns = time_ns;
 	return NULL;
 }
 
 struct tml_error *tml_history_put_part(struct tml_history_writer *writer, struct tml_text bytes,
 				       struct tml_extent *ret)
 {
-	return tml_packer_put_part(writer->packer, bytes, ret);
+	return tml_packer_put_part(writer_of(writer)->packer, bytes, ret);
 }
 
 struct tml_error *tml_history_writer_finish(struct tml_history_writer *writer,
 					    struct tml_text appendix)
 {
-	writer->is_finished = true;
-	TML_TRY(write_segment(writer));
-	return tml_packer_finish(writer->packer, appendix);
+	struct writer *self = writer_of(writer);
+	self->is_finished = true;
+	TML_TRY(write_segment(self));
+	return tml_packer_finish(self->packer, appendix);
 }
 
-static void writer_deinit(struct tml_history_writer *writer)
+static void writer_deinit(struct writer *self)
 {
-	tml_vec_each(slab, &writer->slabs)
-		free(*slab);
-	tml_vec_deinit(&writer->slabs);
-	tml_vec_deinit(&writer->old_tracks);
-	tml_vec_deinit(&writer->new_tracks);
-	tml_arena_deinit(&writer->track_arena);
+	free(self->public.chunks);
+	tml_vec_deinit(&self->old_families);
+	tml_vec_deinit(&self->new_families);
+	tml_arena_deinit(&self->family_arena);
 }
 
 struct tml_error *tml_history_write(const struct tml_history_spec *spec, struct tml_packer *packer)
 {
 	TML_AUTO(writer_deinit)
-	struct tml_history_writer writer = {
+	struct writer self = {
+		.chunks_size = MIN_CHUNK_SIZE,
 		.packer = packer,
 		.segment_size = spec->segment_size ? spec->segment_size : DEFAULT_SEGMENT_SIZE,
 		.start_ns = INT64_MIN,
 	};
-	TML_TRY(spec->build(spec->context, &writer));
-	assert(writer.is_finished);
+	if (!reserve_chunks(&self, self.chunks_size))
+		return tml_error_nomem();
+	*tail_of(&self, VOID_CHUNK) = (struct tail){ 0 };
+	TML_TRY(spec->build(spec->context, &self.public));
+	assert(self.is_finished);
 	return NULL;
 }

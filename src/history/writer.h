@@ -7,25 +7,44 @@
 
 struct tml_extent;
 struct tml_history_spec;
-struct tml_history_writer;
 struct tml_packer;
 
-/** The open end of one attribute. Only `value` is for others to read. */
-struct tml_track {
-	uint64_t value;
-	int64_t changed_ns;
-	uint8_t *next, *limit; /**< A change fits at `next` while it is below `limit`. */
+enum {
+	TML_MAX_FAMILY_SIZE = 7,
+	TML_CHANGE_ROOM = 2 * TML_PVARINT_ROOM,
+};
+
+/** Private: as much of a writer as tml_track_set() needs. */
+struct tml_history_writer {
+	uint8_t *chunks; /**< The open segment's changes. They move as they grow. */
 };
 
 /**
- * Returns the track of @p key, which stays in place until it is released. Never NULL: when memory
- * is short it is a stand-in, and tml_history_writer_advance() tells.
- * A key has one holder at a time; after a release it may be opened again.
+ * The open end of one attribute. Only `value` is for others to read. Most attributes seldom change,
+ * so the time of the last change is not here, but at `end`.
  */
-struct tml_track *tml_track_open(struct tml_history_writer *writer, uint64_t key);
+struct tml_track {
+	uint64_t value;
+	uint32_t next, end; /**< The room for changes, in `chunks`. */
+};
 
-/** Makes the attribute null from @p time_ns on, and lets the writer forget it. */
-void tml_track_release(struct tml_history_writer *writer, struct tml_track *track, int64_t time_ns);
+/**
+ * Returns a family: the tracks of @p count keys, @p key_step apart, which cost less than each
+ * alone. They stay in place until they are released. Never NULL: when memory is short they are
+ * stand-ins, and tml_history_writer_advance() tells. No other key lies among a family's. It has one
+ * holder at a time; after a release the same family may be opened again.
+ */
+struct tml_track *tml_tracks_open(struct tml_history_writer *writer, uint64_t first_key,
+				  uint32_t key_step, size_t count);
+
+static inline struct tml_track *tml_track_open(struct tml_history_writer *writer, uint64_t key)
+{
+	return tml_tracks_open(writer, key, 0, 1);
+}
+
+/** Makes a family's attributes null from @p time_ns on, and lets the writer forget them. */
+void tml_tracks_release(struct tml_history_writer *writer, struct tml_track *tracks,
+			int64_t time_ns);
 
 /** Private: makes room for a change at @p time_ns. */
 void tml_track_extend(struct tml_history_writer *writer, struct tml_track *track, int64_t time_ns);
@@ -36,12 +55,13 @@ static inline void tml_track_set(struct tml_history_writer *writer, struct tml_t
 {
 	if (value == track->value)
 		return;
-	if (tml_unlikely((uintptr_t)track->next >= (uintptr_t)track->limit)) // both may be NULL
+	if (tml_unlikely(track->end - track->next < TML_CHANGE_ROOM))
 		tml_track_extend(writer, track, time_ns);
-	uint8_t *out =
-		tml_pvarint_put(track->next, (uint64_t)time_ns - (uint64_t)track->changed_ns);
-	track->next = tml_pvarint_put(out, value);
-	track->changed_ns = time_ns;
+	uint8_t *chunks = writer->chunks, *out = chunks + track->next;
+	int64_t *changed_ns = (int64_t *)(chunks + track->end);
+	out = tml_pvarint_put(out, (uint64_t)time_ns - (uint64_t)*changed_ns);
+	track->next = (uint32_t)(tml_pvarint_put(out, value) - chunks);
+	*changed_ns = time_ns;
 	track->value = value;
 }
 

@@ -1,3 +1,4 @@
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -138,6 +139,9 @@ struct tml_error *tml_machine_create(struct tml_source *source, const struct tml
 		return tml_error_nomem();
 	m->spec = *spec;
 	TAILQ_INIT(&m->all_threads);
+	m->thread_size = sizeof(struct tml_thread);
+	if (spec->keeps_totals)
+		m->totals_annex = tml_machine_add_annex(m, sizeof(struct tml_thread_totals));
 	TML_TRY(tml_dialect_bind(source, spec->wants, &m->names, &m->dialect));
 	if (spec->wants.ops & TML_OPS(WAKING))
 		TML_TRY(confirm_ops(source, &m->dialect));
@@ -157,6 +161,14 @@ struct tml_error *tml_machine_rebind(struct tml_machine *machine, const struct t
 {
 	tml_dialect_deinit(&machine->dialect);
 	return tml_dialect_bind(source, machine->spec.wants, &machine->names, &machine->dialect);
+}
+
+size_t tml_machine_add_annex(struct tml_machine *machine, size_t size)
+{
+	assert(!machine->last_serial);
+	const size_t alignment = _Alignof(struct tml_thread), annex = machine->thread_size;
+	machine->thread_size += (size + alignment - 1) / alignment * alignment;
+	return annex;
 }
 
 void tml_machine_destroy(struct tml_machine *machine)
@@ -393,7 +405,7 @@ void tml_machine_warn(const struct tml_machine *machine, const struct tml_monito
 			tml_time_label(machine->first_contradiction_ns).text);
 }
 
-struct tml_error *tml_machine_finish(struct tml_machine *machine)
+void tml_machine_stop(struct tml_machine *machine)
 {
 	struct tml_machine *m = machine;
 	set_time(m, m->counted.end_ns);
@@ -403,9 +415,13 @@ struct tml_error *tml_machine_finish(struct tml_machine *machine)
 			tml_end_slice(m, *cpu, TML_DEPARTURE_UNKNOWN, true);
 		}
 	}
-	while (!TAILQ_EMPTY(&m->all_threads))
-		tml_retire_thread(m, TAILQ_FIRST(&m->all_threads));
-	return TML_TAKE(m->error);
+}
+
+struct tml_error *tml_machine_retire(struct tml_machine *machine, size_t count)
+{
+	for (; count && !TAILQ_EMPTY(&machine->all_threads); count--)
+		tml_retire_thread(machine, TAILQ_FIRST(&machine->all_threads));
+	return TML_TAKE(machine->error);
 }
 
 bool tml_machine_has_open_pairs(const struct tml_machine *machine)

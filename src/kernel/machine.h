@@ -8,7 +8,6 @@
 
 #include "history/writer.h"
 #include "kernel/attribute.h"
-#include "kernel/call_shapes.h"
 #include "kernel/dialect.h"
 #include "kernel/prev_state.h"
 #include "model/request.h"
@@ -36,14 +35,18 @@ enum tml_wait_kind {
 	TML_WAIT_HELD,
 };
 
-/** Times in these totals are clipped to the machine's range. */
+/** Times are clipped to the machine's range. */
 struct tml_thread_totals {
-	uint64_t on_cpu_ns[TML_CPU_STATUS_COUNT]; /**< On the CPUs that the machine counts. */
-	uint64_t off_cpu_ns[TML_THREAD_STATUS_COUNT];
+	/** On the CPUs that the machine counts. */
+	uint64_t user_ns, syscall_ns, interrupted_ns, unknown_on_cpu_ns;
+	uint64_t runnable_ns, blocked_ns, unknown_off_cpu_ns;
 	uint64_t switches_in, preemptions;
 };
 
-/** One incarnation of a TID. Names are interned, and 0 is none. */
+/**
+ * One incarnation of a TID. Names are interned, and 0 is none. There may be very many, so what only
+ * some analyses keep of a thread follows it, in annexes.
+ */
 struct tml_thread {
 	enum tml_thread_status status;
 	uint32_t call;
@@ -53,8 +56,8 @@ struct tml_thread {
 	bool is_idle, is_certain;
 	bool is_other_width; /**< Its program has 32 bits and the architecture 64, or the reverse.
 			      */
-	struct tml_track *tracks[TML_THREAD_TRACK_COUNT];
-	struct tml_cpu *cpu; /**< The one that it is on, or NULL. */
+	struct tml_track *tracks; /**< See tml_thread_track(). */
+	struct tml_cpu *cpu;	  /**< The one that it is on, or NULL. */
 
 	int32_t tid, pid, ppid, prio, run_queue;
 	bool shows_pid;	 /**< The history has it. */
@@ -68,19 +71,23 @@ struct tml_thread {
 	uint32_t frees_owed;	 /**< By earlier incarnations. */
 	uint64_t edges_at_death; /**< The machine's `hole_edges` then. */
 
-	enum tml_wait_kind wait;
 	int64_t wait_start_ns;
 	struct tml_waker waker;
+	enum tml_wait_kind wait;
 	enum tml_departure foretold; /**< Why it is about to leave its CPU, if an event has said. */
 	enum tml_departure departure; /**< Why it last left one. */
 	int32_t left_cpu;	      /**< Which that was, or TML_NO_CPU. */
 
 	int64_t counted_ns; /**< Time off CPU is in the totals up to here. */
-	struct tml_thread_totals totals;
-	struct tml_object object; /**< See tml_thread_object(). */
 	TAILQ_ENTRY(tml_thread) all_link;
 	LIST_ENTRY(tml_thread) certain_link;
 };
+
+/** @p annex is from tml_machine_add_annex(). An observer may write to its own. */
+static inline void *tml_thread_annex(const struct tml_thread *thread, size_t annex)
+{
+	return (char *)thread + annex;
+}
 
 enum tml_line_kind {
 	TML_LINE_IRQ,
@@ -192,14 +199,21 @@ struct tml_observer {
 	void (*on_hole)(void *context, int32_t cpu);
 };
 
+/** What the machine records in its history. */
+enum tml_coverage {
+	TML_COVERS_ALL,
+	TML_COVERS_ACTIVITY, /**< And run queues: of threads, with the serial for a subject. */
+	TML_COVERS_NOTHING,  /**< It only moves the writer's time on. */
+};
+
 struct tml_machine_spec {
 	struct tml_dialect_wants wants;
 	struct tml_range range;	 /**< To which totals are clipped. */
 	struct tml_id_list cpus; /**< Whose time counts in threads' totals. */
 	struct tml_observer observer;
 	struct tml_history_writer *history; /**< May be NULL. */
-	uint32_t unrecorded;		    /**< The attributes that it leaves out, a bit each. */
-	bool records_by_serial; /**< Its threads have that for a subject, not the TID. */
+	enum tml_coverage coverage;
+	bool keeps_totals; /**< For tml_thread_totals(). */
 };
 
 /** Others may read it, between calls and from the observer. */
@@ -210,6 +224,7 @@ struct tml_machine {
 	struct tml_bounds bounds;
 	struct tml_machine_spec spec;
 	TML_VEC(struct tml_cpu *) cpus; /**< By id. NULL if never seen. */
+	size_t known_cpu_count;		/**< Those that have a `current`. */
 	struct tml_dialect dialect;
 	struct tml_tapped_class *tapped; /**< By class. NULL if there are no taps. */
 	struct tml_state_encoding encoding;
@@ -220,7 +235,9 @@ struct tml_machine {
 	/** The first thread that made a call which only programs of the other width have, or 0. */
 	int32_t misread_tid;
 
-	struct tml_map threads; /**< By handle. */
+	struct tml_map threads;		   /**< By handle. */
+	size_t thread_size;		   /**< With its annexes. */
+	size_t totals_annex, object_annex; /**< 0 if there is none. */
 	uint32_t last_serial;
 	TAILQ_HEAD(, tml_thread) all_threads;
 	LIST_HEAD(, tml_thread) certain_threads; /**< Those that a hole would change. */
@@ -243,6 +260,9 @@ struct tml_error *tml_machine_create(struct tml_source *source, const struct tml
 /** Goes on with a new edition of a live source. The machine has no taps, and follows no calls. */
 struct tml_error *tml_machine_rebind(struct tml_machine *machine, const struct tml_source *source);
 
+/** Gives every thread @p size more bytes, which start as zeros. Call it before the first event. */
+size_t tml_machine_add_annex(struct tml_machine *machine, size_t size);
+
 /** Accepts NULL. */
 void tml_machine_destroy(struct tml_machine *machine);
 
@@ -258,8 +278,11 @@ struct tml_error *tml_machine_run(struct tml_machine *machine, struct tml_source
 /** Applies events, which start with the values that `dialect.selections` pick. */
 struct tml_error *tml_machine_apply(struct tml_machine *machine, struct tml_event_run run);
 
-/** Ends all that is open, as the trace or the range has ended. Threads become null then. */
-struct tml_error *tml_machine_finish(struct tml_machine *machine);
+/** Ends all that is open on the CPUs, as the trace or the range has ended. */
+void tml_machine_stop(struct tml_machine *machine);
+
+/** After that, ends up to @p count threads, which become null. With the last, it has finished. */
+struct tml_error *tml_machine_retire(struct tml_machine *machine, size_t count);
 
 /** Warns of contradictions, and of whatever else puts the state in doubt. */
 void tml_machine_warn(const struct tml_machine *machine, const struct tml_monitor *monitor);
@@ -286,6 +309,13 @@ static inline const struct tml_thread *tml_machine_current(const struct tml_mach
 static inline struct tml_thread *tml_machine_thread(const struct tml_machine *machine, int32_t tid)
 {
 	return tml_map_get_pointer(&machine->threads, (uint32_t)tid);
+}
+
+/** NULL unless the spec `keeps_totals`. */
+static inline struct tml_thread_totals *tml_thread_totals(const struct tml_machine *machine,
+							  const struct tml_thread *thread)
+{
+	return machine->totals_annex ? tml_thread_annex(thread, machine->totals_annex) : NULL;
 }
 
 static inline struct tml_text tml_machine_name(const struct tml_machine *machine, uint32_t name)

@@ -36,6 +36,11 @@ struct tml_objects {
 	struct tml_buf text;
 };
 
+static struct tml_object *object_of(const struct tml_objects *self, const struct tml_thread *thread)
+{
+	return tml_thread_annex(thread, self->machine->object_annex);
+}
+
 /** Interns the name that was put together in `text`. */
 static uint32_t intern_text(struct tml_objects *self)
 {
@@ -102,7 +107,7 @@ static struct tml_open_file connected(struct tml_objects *self, struct tml_open_
 static void begin_call(struct tml_objects *self, struct tml_thread *thread,
 		       const struct tml_tapped *tapped, const union tml_value *path)
 {
-	struct tml_object *object = &thread->object;
+	struct tml_object *object = object_of(self, thread);
 	const uint64_t *arguments = object->arguments;
 	switch (object->shape->action) {
 	case TML_ACT_COPY:
@@ -181,7 +186,7 @@ static void on_entry(void *context, const struct tml_tapped *tapped)
 	}
 	if (!thread)
 		return;
-	struct tml_object *object = &thread->object;
+	struct tml_object *object = object_of(self, thread);
 	*object = (struct tml_object){ shape, thread->call, self->machine->hole_edges,
 				       .descriptor.fd = -1, .target.fd = -1 };
 	if (!shape)
@@ -198,7 +203,7 @@ static void on_entry(void *context, const struct tml_tapped *tapped)
 
 static void end_fcntl(struct tml_objects *self, const struct tml_thread *thread, int64_t result)
 {
-	const struct tml_object *object = &thread->object;
+	const struct tml_object *object = object_of(self, thread);
 	struct tml_open_file file = object->descriptor.file;
 	uint32_t command = (uint32_t)object->arguments[TML_ARG_OTHER];
 	if (command == LINUX_F_SETFD) {
@@ -233,18 +238,19 @@ static void on_return(void *context, const struct tml_tapped *tapped)
 {
 	struct tml_objects *self = context;
 	struct tml_thread *thread = caller_of(tapped);
-	const struct tml_call_shape *shape = thread ? thread->object.shape : NULL;
+	struct tml_object *object = thread ? object_of(self, thread) : NULL;
+	const struct tml_call_shape *shape = object ? object->shape : NULL;
 	if (!shape)
 		return;
 	const union tml_value *pair = tapped->fields[EXIT_PAIR];
 	int64_t result = tapped->fields[EXIT_RETURN] ? tapped->fields[EXIT_RETURN]->i : -1;
 	if (shape->action < TML_ACT_EXEC || result < 0 ||
-	    thread->object.hole_edges != self->machine->hole_edges) {
+	    object->hole_edges != self->machine->hole_edges) {
 		// It changed nothing, or this may be the exit of a later call.
 	} else if (shape->action == TML_ACT_EXEC) {
 		tml_open_files_exec(&self->files, thread->tid, thread->tid);
 	} else if (shape->action == TML_ACT_UNSHARE) {
-		if (thread->object.arguments[TML_ARG_FLAGS] & TML_LINUX_CLONE_FILES)
+		if (object->arguments[TML_ARG_FLAGS] & TML_LINUX_CLONE_FILES)
 			tml_open_files_unshare(&self->files, thread);
 	} else if (shape->action == TML_ACT_FCNTL) {
 		end_fcntl(self, thread, (int32_t)result);
@@ -252,14 +258,14 @@ static void on_return(void *context, const struct tml_tapped *tapped)
 		if (shape->action == TML_ACT_DUP)
 			tml_open_files_close(&self->files, thread, (int32_t)result);
 		tml_open_files_set(&self->files, thread, (int32_t)result,
-				   made_by(self, &thread->object, tapped));
+				   made_by(self, object, tapped));
 	} else if (pair && pair->u == 2) {
 		tml_open_files_set(&self->files, thread, (int32_t)pair[1].i,
-				   made_by(self, &thread->object, tapped));
+				   made_by(self, object, tapped));
 		tml_open_files_set(&self->files, thread, (int32_t)pair[2].i,
-				   made_by(self, &thread->object, tapped));
+				   made_by(self, object, tapped));
 	}
-	thread->object.shape = NULL;
+	object->shape = NULL;
 }
 
 static struct tml_descriptor restored(struct tml_objects *self, int64_t fd, struct tml_text name,
@@ -279,7 +285,8 @@ static void on_object_record(void *context, const struct tml_tapped *tapped)
 	struct tml_thread *thread = tml_machine_thread(self->machine, (int32_t)record.tid);
 	if (!thread)
 		return;
-	thread->object = (struct tml_object){
+	struct tml_object *object = object_of(self, thread);
+	*object = (struct tml_object){
 		tml_objects_shape(self, tml_intern_find(&self->machine->names, record.shape)),
 		thread->call,
 		(uint64_t)record.hole_edges,
@@ -288,7 +295,7 @@ static void on_object_record(void *context, const struct tml_tapped *tapped)
 		restored(self, record.fd, record.file, record.kind),
 		restored(self, record.target_fd, record.target_file, record.target_kind),
 	};
-	thread->object.descriptor.file.closes_on_exec = record.closes_on_exec;
+	object->descriptor.file.closes_on_exec = record.closes_on_exec;
 }
 
 static void on_files_record(void *context, const struct tml_tapped *tapped)
@@ -372,6 +379,7 @@ struct tml_error *tml_objects_create(struct tml_machine *machine, const struct t
 	if (!self)
 		return tml_error_nomem();
 	self->machine = machine;
+	machine->object_annex = tml_machine_add_annex(machine, sizeof(struct tml_object));
 	TML_TRY(tml_open_files_attach(&self->files, machine, source));
 	for (const struct tml_call_shape *shape = tml_call_shapes; shape->name; shape++) {
 		uint32_t name = tml_intern_add(&machine->names, tml_text_of(shape->name));
@@ -412,7 +420,7 @@ struct tml_text tml_objects_name(struct tml_objects *objects, struct tml_descrip
 
 struct tml_text tml_objects_describe(struct tml_objects *objects, const struct tml_thread *thread)
 {
-	const struct tml_object *object = tml_thread_object(thread);
+	const struct tml_object *object = tml_thread_object(objects->machine, thread);
 	if (!object)
 		return tml_text_of("");
 	if (object->shape->action != TML_ACT_FUTEX || !object->arguments[TML_ARG_FD])
@@ -452,7 +460,7 @@ void tml_objects_dump(struct tml_objects *objects, struct tml_record_sink sink)
 	const struct tml_intern *names = &objects->files.names;
 	for (const struct tml_thread *thread = TAILQ_FIRST(&objects->machine->all_threads); thread;
 	     thread = TAILQ_NEXT(thread, all_link)) {
-		const struct tml_object *object = tml_thread_object(thread);
+		const struct tml_object *object = tml_thread_object(objects->machine, thread);
 		if (!object)
 			continue;
 		const struct tml_object_record record = {

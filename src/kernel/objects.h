@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "kernel/call_shapes.h"
 #include "kernel/machine.h"
 
 struct tml_objects;
@@ -19,9 +20,10 @@ struct tml_error *tml_objects_create(struct tml_machine *machine, const struct t
 void tml_objects_destroy(struct tml_objects *objects);
 
 /** The object of the call that @p thread is in, as in the observer's `on_call`, or NULL. */
-static inline const struct tml_object *tml_thread_object(const struct tml_thread *thread)
+static inline const struct tml_object *tml_thread_object(const struct tml_machine *machine,
+							 const struct tml_thread *thread)
 {
-	const struct tml_object *object = &thread->object;
+	const struct tml_object *object = tml_thread_annex(thread, machine->object_annex);
 	bool is_open = thread->call_start_ns != TML_NO_TIME && object->call == thread->call;
 	return is_open && object->shape ? object : NULL;
 }

@@ -134,7 +134,7 @@ static void on_fork(void *context, const struct tml_tapped *tapped)
 	forget_thread(self, tid);
 	if (!parent || !child)
 		return;
-	const struct tml_object *call = tml_thread_object(parent);
+	const struct tml_object *call = tml_thread_object(self->machine, parent);
 	uint64_t flags =
 		call && call->shape->action == TML_ACT_CLONE ? call->arguments[TML_ARG_FLAGS] : 0;
 	// A child that may be a thread gets no copy, which its parent's closes would not reach.

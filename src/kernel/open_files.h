@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "kernel/call_shapes.h"
 #include "kernel/machine.h"
 
 /** The traced kernel's numbers, which need not be this machine's. */

@@ -11,7 +11,8 @@ static struct tml_error *start(struct tml_pass *pass)
 					   pass->spec->wants_woken_names },
 					 request->range,
 					 request->cpus,
-					 .observer = pass->spec->observer };
+					 .observer = pass->spec->observer,
+					 .keeps_totals = pass->spec->wants_totals };
 	spec.observer.context = pass;
 	TML_TRY(tml_machine_create(pass->source, &spec, &pass->machine));
 	TML_TRY(tml_dialect_require(&pass->machine->dialect, pass->source, pass->spec->need));
@@ -36,16 +37,8 @@ static bool has_seen_enough(struct tml_pass *pass)
 	       !(pass->spec->has_open_pairs && pass->spec->has_open_pairs(pass));
 }
 
-static struct tml_error *fill(struct tml_cursor *cursor, struct tml_rows *rows)
+static struct tml_error *scan_some(struct tml_pass *pass)
 {
-	struct tml_pass *pass = (struct tml_pass *)cursor;
-	pass->rows = rows;
-	if (pass->has_finished) {
-		while (pass->next_row < pass->row_count && rows->count < TML_BATCH_ROWS)
-			pass->spec->add_row(pass, pass->next_row++);
-		cursor->done = pass->next_row == pass->row_count;
-		return NULL;
-	}
 	if (!pass->scan)
 		TML_TRY(start(pass));
 
@@ -62,8 +55,29 @@ static struct tml_error *fill(struct tml_cursor *cursor, struct tml_rows *rows)
 	struct tml_machine *machine = pass->machine;
 	if (pass->spec->follows_pairs && !stops_early) // what is open has lasted to the trace's end
 		machine->now_ns = TML_MAX(machine->now_ns, machine->bounds.last_ns);
-	TML_TRY(tml_machine_finish(machine));
+	tml_machine_stop(machine);
+	return NULL;
+}
+
+static struct tml_error *retire_some(struct tml_pass *pass)
+{
+	TML_TRY(tml_machine_retire(pass->machine, TML_BATCH_ROWS));
+	if (!TAILQ_EMPTY(&pass->machine->all_threads))
+		return NULL;
+	pass->has_concluded = true;
 	return pass->spec->conclude ? pass->spec->conclude(pass, &pass->row_count) : NULL;
+}
+
+static struct tml_error *fill(struct tml_cursor *cursor, struct tml_rows *rows)
+{
+	struct tml_pass *pass = (struct tml_pass *)cursor;
+	pass->rows = rows;
+	if (!pass->has_concluded)
+		return pass->has_finished ? retire_some(pass) : scan_some(pass);
+	while (pass->next_row < pass->row_count && rows->count < TML_BATCH_ROWS)
+		pass->spec->add_row(pass, pass->next_row++);
+	cursor->done = pass->next_row == pass->row_count;
+	return NULL;
 }
 
 static void destroy(struct tml_cursor *cursor)

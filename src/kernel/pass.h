@@ -14,7 +14,7 @@ struct tml_pass_spec {
 	size_t size;
 	/** Its context is the pass. Its functions may add to the pass's `rows`. */
 	struct tml_observer observer;
-	bool wants_returns, wants_woken_names;
+	bool wants_returns, wants_woken_names, wants_totals;
 	bool is_stateless; /**< Its taps tell it all, so the machine need apply no event. */
 	/** Go on past the range, until the pairs that began in it have ended. */
 	bool follows_pairs;
@@ -41,7 +41,9 @@ struct tml_pass {
 
 	struct tml_scan *scan;
 	uint64_t runs_past_range;
-	bool has_finished;
+	bool has_finished; /**< The scan has. The threads that are left then end, a batch at a time.
+			    */
+	bool has_concluded;
 	size_t next_row, row_count;
 };
 

@@ -1,19 +1,37 @@
 // Who runs where: switches, wake-ups, and what a hole in the trace leaves of both.
 #include "kernel/calls.h"
 
+static uint64_t *off_cpu_total(struct tml_thread_totals *totals, enum tml_thread_status status)
+{
+	if (status == TML_THREAD_BLOCKED || status == TML_THREAD_WAITING)
+		return &totals->blocked_ns;
+	return status == TML_THREAD_RUNNABLE ? &totals->runnable_ns : &totals->unknown_off_cpu_ns;
+}
+
 /** Adds the time since the last call to the status that the thread had. */
 static void count_off_cpu(struct tml_machine *m, struct tml_thread *thread)
 {
+	struct tml_thread_totals *totals = tml_thread_totals(m, thread);
+	if (!totals)
+		return;
 	bool is_alive = thread->status || thread->died_ns == TML_NO_TIME;
 	if (is_alive)
-		thread->totals.off_cpu_ns[thread->status] +=
+		*off_cpu_total(totals, thread->status) +=
 			tml_elapsed(thread->counted_ns, m->clock_ns);
 	thread->counted_ns = m->clock_ns;
 }
 
+static void count_slice(struct tml_thread_totals *totals, const struct tml_slice *slice)
+{
+	totals->user_ns += slice->time_in[TML_CPU_USER];
+	totals->syscall_ns += slice->time_in[TML_CPU_SYSCALL];
+	totals->interrupted_ns += slice->time_in[TML_CPU_SOFTIRQ] + slice->time_in[TML_CPU_IRQ];
+	totals->unknown_on_cpu_ns += slice->time_in[TML_CPU_UNKNOWN];
+}
+
 static bool counts_switch(const struct tml_machine *m, const struct tml_cpu *cpu)
 {
-	return cpu->is_counted && tml_range_holds(m->spec.range, m->now_ns);
+	return m->totals_annex && cpu->is_counted && tml_range_holds(m->spec.range, m->now_ns);
 }
 
 void tml_set_certain(struct tml_machine *m, struct tml_thread *thread, bool is_certain)
@@ -81,10 +99,9 @@ void tml_end_slice(struct tml_machine *m, struct tml_cpu *cpu, enum tml_departur
 			tml_range_overlap(m->counted, slice->start_ns, m->now_ns);
 	}
 	if (thread) {
-		if (cpu->is_counted) {
-			for (size_t i = 0; i < TML_CPU_STATUS_COUNT; i++)
-				thread->totals.on_cpu_ns[i] += slice->time_in[i];
-		}
+		if (m->totals_annex && cpu->is_counted)
+			count_slice(tml_thread_totals(m, thread), slice);
+		m->known_cpu_count--;
 		thread->counted_ns = m->clock_ns;
 		thread->cpu = NULL;
 		thread->departure = departure;
@@ -250,7 +267,8 @@ static void depart(struct tml_machine *m, struct tml_cpu *cpu, struct tml_thread
 		begin_wait(m, thread, TML_WAIT_WOKEN);
 	} else if (status == TML_THREAD_RUNNABLE && !thread->is_idle) {
 		begin_wait(m, thread, TML_WAIT_PREEMPTED);
-		thread->totals.preemptions += counts_switch(m, cpu);
+		if (counts_switch(m, cpu))
+			tml_thread_totals(m, thread)->preemptions++;
 	}
 	if (status == TML_THREAD_RUNNABLE)
 		tml_set_run_queue(m, thread, cpu->id);
@@ -315,6 +333,7 @@ static void take_cpu(struct tml_machine *m, struct tml_cpu *cpu, struct tml_thre
 		tml_regain_handlers(m, cpu);
 	count_off_cpu(m, thread);
 	cpu->is_lost = false;
+	m->known_cpu_count += !cpu->current;
 	cpu->current = thread;
 	thread->cpu = cpu;
 	tml_set_run_queue(m, thread, cpu->id);
@@ -334,7 +353,8 @@ static void switch_in(struct tml_machine *m, struct tml_kernel_event event)
 	tml_set_name(m, thread, event, TML_SWITCH_NEXT_COMM);
 	tml_set_prio(m, thread, tml_event_id(event, TML_SWITCH_NEXT_PRIO));
 	end_wait(m, thread, cpu->id, m->now_ns);
-	thread->totals.switches_in += counts_switch(m, cpu);
+	if (counts_switch(m, cpu))
+		tml_thread_totals(m, thread)->switches_in++;
 	cpu->slice.follows_switch = true;
 	take_cpu(m, cpu, thread);
 }
@@ -366,7 +386,8 @@ void tml_on_arrive(struct tml_machine *m, struct tml_kernel_event event)
 		tml_set_pid(m, thread, tml_event_id(event, TML_FOLLOWED_PID));
 	bool is_switch = event.binding->op == TML_KOP_ARRIVE;
 	end_wait(m, thread, cpu->id, is_switch ? m->now_ns : TML_NO_TIME);
-	thread->totals.switches_in += is_switch && counts_switch(m, cpu);
+	if (is_switch && counts_switch(m, cpu))
+		tml_thread_totals(m, thread)->switches_in++;
 	thread->foretold = TML_DEPARTURE_UNKNOWN;
 	cpu->slice.follows_switch = is_switch;
 	take_cpu(m, cpu, thread);

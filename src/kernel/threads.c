@@ -8,25 +8,27 @@ enum {
 static void open_tracks(struct tml_machine *m, struct tml_thread *thread, enum tml_owner owner,
 			int32_t subject)
 {
-	if (m->spec.records_by_serial)
-		subject = (int32_t)thread->serial;
-	for (enum tml_attribute attribute = 0; attribute < TML_THREAD_TRACK_COUNT; attribute++)
-		thread->tracks[attribute] = tml_machine_track(
-			m, (struct tml_key){ owner, (uint32_t)subject, attribute, 0 });
+	if (!m->spec.history || m->spec.coverage == TML_COVERS_NOTHING)
+		return;
+	bool is_brief = m->spec.coverage == TML_COVERS_ACTIVITY;
+	const struct tml_key first = { owner,
+				       .subject = is_brief ? thread->serial : (uint32_t)subject };
+	const struct tml_key step = { .attribute = is_brief ? TML_ATTR_ACTIVITY : TML_ATTR_NAME };
+	thread->tracks =
+		tml_tracks_open(m->spec.history, tml_key_pack(first), (uint32_t)tml_key_pack(step),
+				is_brief ? 2 : TML_THREAD_TRACK_COUNT);
 }
 
 /** From now on, the thread's path no longer stands for it. */
 static void release_tracks(struct tml_machine *m, struct tml_thread *thread)
 {
-	for (size_t i = 0; i < TML_THREAD_TRACK_COUNT; i++) {
-		if (thread->tracks[i])
-			tml_track_release(m->spec.history, TML_TAKE(thread->tracks[i]), m->now_ns);
-	}
+	if (thread->tracks)
+		tml_tracks_release(m->spec.history, TML_TAKE(thread->tracks), m->now_ns);
 }
 
 static struct tml_thread *allocate_thread(struct tml_machine *m, int32_t tid)
 {
-	struct tml_thread *thread = malloc(sizeof(*thread));
+	struct tml_thread *thread = calloc(1, m->thread_size);
 	if (!tml_machine_ensure(m, thread))
 		return NULL;
 	*thread = (struct tml_thread){
@@ -116,7 +118,7 @@ static void rename_thread(struct tml_machine *m, struct tml_thread *thread, stru
 	if (tml_likely(tml_text_equal(name, tml_machine_name(m, thread->name))))
 		return;
 	thread->name = tml_machine_intern(m, name);
-	tml_record(m, thread->tracks[TML_ATTR_NAME], tml_name_value(thread->name));
+	tml_record(m, tml_thread_track(m, thread, TML_ATTR_NAME), tml_name_value(thread->name));
 	tml_tell_change(m, thread);
 }
 
@@ -137,30 +139,31 @@ static void set_id(struct tml_machine *m, int32_t *field, struct tml_track *trac
 
 void tml_set_prio(struct tml_machine *m, struct tml_thread *thread, int32_t prio)
 {
-	set_id(m, &thread->prio, thread->tracks[TML_ATTR_PRIO], prio);
+	set_id(m, &thread->prio, tml_thread_track(m, thread, TML_ATTR_PRIO), prio);
 }
 
 void tml_set_run_queue(struct tml_machine *m, struct tml_thread *thread, int32_t cpu)
 {
-	set_id(m, &thread->run_queue, thread->tracks[TML_ATTR_RUN_QUEUE], cpu);
+	set_id(m, &thread->run_queue, tml_thread_track(m, thread, TML_ATTR_RUN_QUEUE), cpu);
 }
 
 void tml_leave_run_queue(struct tml_machine *m, struct tml_thread *thread)
 {
 	thread->run_queue = TML_UNKNOWN_ID;
-	tml_record(m, thread->tracks[TML_ATTR_RUN_QUEUE], 0);
+	tml_record(m, tml_thread_track(m, thread, TML_ATTR_RUN_QUEUE), 0);
 }
 
 static void set_ppid(struct tml_machine *m, struct tml_thread *thread, int32_t ppid)
 {
-	set_id(m, &thread->ppid, thread->tracks[TML_ATTR_PPID], ppid);
+	set_id(m, &thread->ppid, tml_thread_track(m, thread, TML_ATTR_PPID), ppid);
 }
 
 /** The attribute is null for a process's first thread. */
 void tml_set_pid(struct tml_machine *m, struct tml_thread *thread, int32_t pid)
 {
 	thread->shows_pid |= pid != thread->tid && pid != TML_UNKNOWN_ID;
-	set_id(m, &thread->pid, pid == thread->tid ? NULL : thread->tracks[TML_ATTR_PID], pid);
+	set_id(m, &thread->pid,
+	       pid == thread->tid ? NULL : tml_thread_track(m, thread, TML_ATTR_PID), pid);
 }
 
 void tml_on_fork(struct tml_machine *m, struct tml_kernel_event event)
@@ -213,7 +216,7 @@ static void swap_tids(struct tml_machine *m, struct tml_thread *caller, int32_t 
 	set_ppid(m, caller, ppid);
 	tml_set_prio(m, caller, caller->prio);
 	tml_set_run_queue(m, caller, caller->run_queue);
-	tml_record(m, caller->tracks[TML_ATTR_NAME], tml_name_value(caller->name));
+	tml_record(m, tml_thread_track(m, caller, TML_ATTR_NAME), tml_name_value(caller->name));
 	tml_record_activity(m, caller);
 	if (caller->cpu)
 		tml_record_id(m, caller->cpu->current_track, leader_tid);

@@ -62,8 +62,20 @@ struct tml_cpu *tml_machine_cpu(struct tml_machine *m, int32_t id);
 /** Returns NULL if there is no history, or it leaves the attribute out. */
 static inline struct tml_track *tml_machine_track(struct tml_machine *m, struct tml_key key)
 {
-	bool is_recorded = m->spec.history && !(m->spec.unrecorded >> key.attribute & 1);
+	bool is_recorded = m->spec.history && m->spec.coverage == TML_COVERS_ALL;
 	return is_recorded ? tml_track_open(m->spec.history, tml_key_pack(key)) : NULL;
+}
+
+/** Returns NULL in the same cases, and once the thread's path no longer stands for it. */
+static TML_INLINE struct tml_track *tml_thread_track(const struct tml_machine *m,
+						     const struct tml_thread *thread,
+						     enum tml_attribute attribute)
+{
+	if (!thread->tracks)
+		return NULL;
+	if (m->spec.coverage == TML_COVERS_ALL || attribute == TML_ATTR_RUN_QUEUE)
+		return &thread->tracks[attribute];
+	return attribute == TML_ATTR_ACTIVITY ? &thread->tracks[1] : NULL;
 }
 
 static TML_INLINE void tml_record(struct tml_machine *m, struct tml_track *track, uint64_t value)
@@ -80,7 +92,7 @@ static inline void tml_record_id(struct tml_machine *m, struct tml_track *track,
 
 static TML_INLINE void tml_record_activity(struct tml_machine *m, struct tml_thread *thread)
 {
-	tml_record(m, thread->tracks[TML_ATTR_ACTIVITY],
+	tml_record(m, tml_thread_track(m, thread, TML_ATTR_ACTIVITY),
 		   tml_activity_value(thread->status, thread->call));
 }
 

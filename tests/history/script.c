@@ -25,7 +25,7 @@ static struct tml_error *build(void *context, struct tml_history_writer *writer)
 		if (!tml_map_set_pointer(&tracks, change->key, track))
 			return tml_error_nomem();
 		if (change->is_release) {
-			tml_track_release(writer, track, change->time_ns);
+			tml_tracks_release(writer, track, change->time_ns);
 			tml_map_remove(&tracks, change->key);
 		} else {
 			tml_track_set(writer, track, change->time_ns, change->value);

@@ -157,7 +157,6 @@ static void on_thread(void *context, const struct tml_thread *thread)
 	struct tml_row *row = follow_tid(self, thread);
 	row->name = thread->name;
 	row->pid = thread->pid;
-	row->busy_ns = tml_busy_ns(thread->totals.on_cpu_ns);
 	self->notes.data[row - row_at(self, 0)].ppid = thread->ppid;
 }
 
@@ -165,6 +164,9 @@ static void on_slice(void *context, const struct tml_slice *slice)
 {
 	struct recorder *self = context;
 	const struct tml_thread *thread = slice->thread;
+	uint32_t own_row = thread && !thread->is_idle ? thread_row(self, thread->serial) : 0;
+	if (own_row)
+		row_at(self, own_row)->busy_ns += tml_busy_ns(slice->time_in);
 	if (!self->spans.knows_scheduler)
 		return;
 	uint32_t row = cpu_row(self, slice->cpu);
@@ -173,8 +175,7 @@ static void on_slice(void *context, const struct tml_slice *slice)
 		   : machine_of(self)->dialect.is_partial || slice->start_ns == slice->end_ns)
 		return;
 	add_state(self, row, TML_SLOT_MAIN, (struct tml_range){ slice->start_ns, slice->end_ns },
-		  thread ? (struct tml_look){ TML_STYLE_NAMED, thread->name,
-					      thread_row(self, thread->serial) }
+		  thread ? (struct tml_look){ TML_STYLE_NAMED, thread->name, own_row }
 			 : (struct tml_look){ .style = TML_THREAD_UNKNOWN });
 }
 
@@ -360,8 +361,7 @@ static struct tml_error *attach(struct tml_pass *pass)
 	struct recorder *self = (struct recorder *)pass;
 	struct tml_machine *m = pass->machine;
 	m->spec.history = self->changes;
-	m->spec.unrecorded = ~(1U << TML_ATTR_ACTIVITY | 1U << TML_ATTR_RUN_QUEUE);
-	m->spec.records_by_serial = true;
+	m->spec.coverage = TML_COVERS_ACTIVITY;
 	if (!tml_vec_cover(&self->censuses, pass->source->class_count) ||
 	    !tml_vec_cover(&self->notes, 0))
 		return tml_error_nomem();

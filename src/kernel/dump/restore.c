@@ -33,12 +33,12 @@ static void restore_identity(struct tml_machine *m, struct tml_thread *thread,
 {
 	bool is_named = record->name.size || !m->spec.wants.woken_names;
 	thread->name = tml_machine_intern(m, is_named ? record->name : record->woken_name);
-	tml_record(m, thread->tracks[TML_ATTR_NAME], tml_name_value(thread->name));
+	tml_record(m, tml_thread_track(m, thread, TML_ATTR_NAME), tml_name_value(thread->name));
 	thread->pid = (int32_t)record->pid;
 	if (record->shows_pid)
 		tml_set_pid(m, thread, thread->pid);
 	thread->ppid = (int32_t)record->ppid;
-	tml_record_id(m, thread->tracks[TML_ATTR_PPID], thread->ppid);
+	tml_record_id(m, tml_thread_track(m, thread, TML_ATTR_PPID), thread->ppid);
 	thread->is_other_width = record->is_other_width;
 	thread->born_ns = past(m, record->born_ns);
 	thread->died_ns = past(m, record->died_ns);
@@ -133,6 +133,7 @@ static bool restore_cpu(struct tml_machine *m, const union tml_value *values)
 	tml_set_cpu_status(m, cpu, (enum tml_cpu_status)record.status);
 	if (thread) {
 		thread->cpu = cpu;
+		m->known_cpu_count++;
 		tml_record_id(m, cpu->current_track, thread->handle);
 	} else if (cpu->is_lost) {
 		tml_record(m, cpu->current_track, TML_VALUE_UNKNOWN);

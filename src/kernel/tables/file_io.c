@@ -96,7 +96,8 @@ static void on_call(void *context, const struct tml_syscall *call)
 {
 	static const struct tml_object unknown = { .descriptor.fd = -1, .target.fd = -1 };
 	struct file_io *self = context;
-	const struct tml_object *object = call->thread ? tml_thread_object(call->thread) : NULL;
+	const struct tml_object *object =
+		call->thread ? tml_thread_object(self->pass.machine, call->thread) : NULL;
 	const struct tml_call_shape *shape =
 		object ? object->shape : tml_objects_shape(self->objects, call->name);
 	if (!shape ||

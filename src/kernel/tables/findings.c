@@ -116,8 +116,8 @@ static void on_slice(void *context, const struct tml_slice *slice)
 static void on_thread(void *context, const struct tml_thread *thread)
 {
 	struct findings *self = context;
-	struct mention mention =
-		mention_of(tml_busy_ns(thread->totals.on_cpu_ns), TML_NO_TIME, thread);
+	uint64_t cpu_ns = tml_usage_cpu_ns(tml_thread_totals(self->pass.machine, thread));
+	struct mention mention = mention_of(cpu_ns, TML_NO_TIME, thread);
 	if (!mention.ns || !tml_usage_applies(&self->pass, thread))
 		return;
 	self->thread_count++;
@@ -328,6 +328,7 @@ static struct tml_error *open_findings(struct tml_source *source, const struct t
 		.size = sizeof(struct findings),
 		.observer = { NULL, on_slice, on_call, on_wait, on_interrupt,
 			      .on_thread = on_thread },
+		.wants_totals = true,
 		.follows_pairs = true,
 		.conclude = conclude,
 		.deinit = deinit,

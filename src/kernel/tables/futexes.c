@@ -78,7 +78,8 @@ static void count_wait(struct futexes *self, uint32_t id, const struct tml_sysca
 static void on_call(void *context, const struct tml_syscall *call)
 {
 	struct futexes *self = context;
-	const struct tml_object *object = call->thread ? tml_thread_object(call->thread) : NULL;
+	const struct tml_object *object =
+		call->thread ? tml_thread_object(self->pass.machine, call->thread) : NULL;
 	if (!object || object->shape->action != TML_ACT_FUTEX || !object->arguments[TML_ARG_FD] ||
 	    !tml_pass_allows(&self->pass, call->start_ns, call->end_ns, call->thread, call->cpu))
 		return;

@@ -58,7 +58,7 @@ static void on_thread(void *context, const struct tml_thread *thread)
 	if (thread->handle == thread->pid)
 		process->name = thread->name;
 	process->thread_count++;
-	tml_usage_add(&process->totals, &thread->totals);
+	tml_usage_add(&process->totals, tml_thread_totals(self->pass.machine, thread));
 }
 
 static void add_row(struct tml_pass *pass, size_t index)
@@ -96,6 +96,7 @@ static struct tml_error *open_processes(struct tml_source *source,
 		.need = TML_NEED_SWITCHES,
 		.size = sizeof(struct processes),
 		.observer.on_thread = on_thread,
+		.wants_totals = true,
 		.conclude = conclude,
 		.add_row = add_row,
 		.deinit = deinit,

@@ -25,7 +25,7 @@ struct sched_latency {
 	struct tml_pass pass;
 	struct tml_latencies latencies; // by waiter
 	TML_VEC(struct waiter) waiters;
-	struct tml_map numbers; // 1 more than a waiter's index, by the address of a live thread
+	size_t number_annex; // 1 more than the index of the thread's waiter
 };
 
 static void on_wait(void *context, const struct tml_wait *wait)
@@ -34,22 +34,21 @@ static void on_wait(void *context, const struct tml_wait *wait)
 	const struct tml_thread *thread = wait->thread;
 	if (!tml_pass_allows(&self->pass, wait->start_ns, wait->end_ns, thread, wait->cpu))
 		return;
-	size_t number = tml_map_get(&self->numbers, (uintptr_t)thread);
-	if (!number) {
-		number = self->waiters.count + 1;
-		if (!tml_vec_cover(&self->waiters, number - 1) ||
-		    !tml_map_set(&self->numbers, (uintptr_t)thread, number)) {
+	size_t *number = tml_thread_annex(thread, self->number_annex);
+	if (!*number) {
+		if (!tml_vec_cover(&self->waiters, self->waiters.count)) {
 			self->pass.rows->failed = true;
 			return;
 		}
+		*number = self->waiters.count;
 	}
-	struct waiter *waiter = &self->waiters.data[number - 1];
+	struct waiter *waiter = &self->waiters.data[*number - 1];
 	waiter->tid = thread->tid;
 	waiter->pid = thread->pid;
 	waiter->name = thread->name;
 	waiter->born_ns = thread->born_ns;
 	if (wait->kind == TML_WAIT_WOKEN) {
-		tml_latencies_add(&self->latencies, number - 1, wait->start_ns, wait->end_ns);
+		tml_latencies_add(&self->latencies, *number - 1, wait->start_ns, wait->end_ns);
 	} else if (wait->end_ns != TML_NO_TIME) {
 		uint64_t ns = tml_elapsed(wait->start_ns, wait->end_ns);
 		waiter->preempted_count++;
@@ -58,9 +57,11 @@ static void on_wait(void *context, const struct tml_wait *wait)
 	}
 }
 
-static void on_thread(void *context, const struct tml_thread *thread)
+static struct tml_error *attach(struct tml_pass *pass)
 {
-	tml_map_remove(&((struct sched_latency *)context)->numbers, (uintptr_t)thread);
+	((struct sched_latency *)pass)->number_annex =
+		tml_machine_add_annex(pass->machine, sizeof(size_t));
+	return NULL;
 }
 
 static void add_row(struct tml_pass *pass, size_t index)
@@ -95,7 +96,6 @@ static void deinit(struct tml_pass *pass)
 	struct sched_latency *self = (struct sched_latency *)pass;
 	tml_latencies_deinit(&self->latencies);
 	tml_vec_deinit(&self->waiters);
-	tml_map_deinit(&self->numbers);
 }
 
 static struct tml_error *open_sched_latency(struct tml_source *source,
@@ -106,8 +106,9 @@ static struct tml_error *open_sched_latency(struct tml_source *source,
 		.table = &tml_sched_latency_table,
 		.need = TML_NEED_WAKEUPS,
 		.size = sizeof(struct sched_latency),
-		.observer = { .on_wait = on_wait, .on_thread = on_thread },
+		.observer = { .on_wait = on_wait },
 		.follows_pairs = true,
+		.attach = attach,
 		.conclude = conclude,
 		.add_row = add_row,
 		.deinit = deinit,

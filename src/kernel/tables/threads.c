@@ -21,7 +21,8 @@ static void on_thread(void *context, const struct tml_thread *thread)
 		tml_name_cell(pass, thread->name), tml_id_cell(thread->ppid),
 		tml_cell_time(thread->born_ns),	   tml_cell_time(thread->died_ns),
 	};
-	tml_usage_cells(pass, &thread->totals, row + TML_COUNT(columns) - TML_USAGE_COLUMN_COUNT);
+	tml_usage_cells(pass, tml_thread_totals(pass->machine, thread),
+			row + TML_COUNT(columns) - TML_USAGE_COLUMN_COUNT);
 	tml_rows_add(pass->rows, row);
 }
 
@@ -40,6 +41,7 @@ static struct tml_error *open_threads(struct tml_source *source, const struct tm
 		.need = TML_NEED_SWITCHES,
 		.size = sizeof(struct tml_pass),
 		.observer.on_thread = on_thread,
+		.wants_totals = true,
 		.conclude = conclude,
 	};
 	return tml_pass_open(&spec, source, request, ret);

@@ -21,6 +21,11 @@ enum {
 	TML_USAGE_COLUMN_COUNT = 10
 };
 
+static inline uint64_t tml_usage_cpu_ns(const struct tml_thread_totals *totals)
+{
+	return totals->user_ns + totals->syscall_ns + totals->interrupted_ns;
+}
+
 /** Whether the request allows @p thread, and it has any part in the range and on the CPUs. */
 bool tml_usage_applies(const struct tml_pass *pass, const struct tml_thread *thread);
 

@@ -14,9 +14,9 @@ enum {
 
 /** What is kept of a thread. */
 struct life {
-	struct tml_track *tracks[TML_THREAD_TIMELINE_COUNT];
-	int64_t phase_start_ns; // TML_NO_TIME until it has had one
-	struct tml_cause cause; // that will have ended the present sleep, as far as is known
+	struct tml_track *tracks; // by timeline; NULL until the thread is first heard of
+	int64_t phase_start_ns;	  // TML_NO_TIME until it has had one
+	struct tml_cause cause;	  // that will have ended the present sleep, as far as is known
 	uint64_t transit_ns;
 	bool is_woken; // since it last ran
 };
@@ -26,15 +26,12 @@ struct recorder {
 	struct tml_history_writer *writer;
 	struct tml_objects *objects;
 	struct tml_clues clues;
-	struct tml_map lives;		     // by serial
+	size_t life_annex;
 	TML_VEC(struct tml_track *) holders; // by CPU
 };
 
 static void recorder_deinit(struct recorder *self)
 {
-	for (size_t i = 0; i < self->lives.capacity; i++)
-		free((void *)(uintptr_t)self->lives.entries[i].value);
-	tml_map_deinit(&self->lives);
 	tml_vec_deinit(&self->holders);
 	tml_clues_deinit(&self->clues);
 	tml_objects_destroy(self->objects);
@@ -67,29 +64,21 @@ static struct tml_cause cause_of_first_sight(struct tml_machine *m, const struct
 	return (struct tml_cause){ parent->serial, .is_birth = true };
 }
 
-/** Returns NULL if memory is short. */
 static struct life *life_of(struct recorder *self, const struct tml_thread *thread)
 {
-	struct life *life = tml_map_get_pointer(&self->lives, thread->serial);
-	if (tml_likely(life))
-		return life;
-	life = malloc(sizeof(*life));
-	if (!tml_machine_ensure(self->machine,
-				life && tml_map_set_pointer(&self->lives, thread->serial, life))) {
-		free(life);
-		return NULL;
-	}
-	*life = (struct life){ .phase_start_ns = TML_NO_TIME,
-			       .cause = cause_of_first_sight(self->machine, thread) };
-	for (enum tml_timeline each = 0; each < TML_THREAD_TIMELINE_COUNT; each++)
-		life->tracks[each] =
-			tml_track_open(self->writer, tml_timeline_key(thread->serial, each));
+	struct life *life = tml_thread_annex(thread, self->life_annex);
+	if (tml_unlikely(!life->tracks))
+		*life = (struct life){ tml_tracks_open(self->writer,
+						       tml_timeline_key(thread->serial, 0), 1,
+						       TML_THREAD_TIMELINE_COUNT),
+				       TML_NO_TIME,
+				       .cause = cause_of_first_sight(self->machine, thread) };
 	return life;
 }
 
 static uint64_t phase_of(const struct life *life)
 {
-	return life->tracks[TML_TIMELINE_PHASE]->value;
+	return life->tracks[TML_TIMELINE_PHASE].value;
 }
 
 /** Whether it is a phase that something ends. That of a thread which is absent is its birth. */
@@ -107,17 +96,17 @@ static void set_phase(struct recorder *self, struct life *life, uint64_t phase, 
 	} else {
 		flags |= ~last & TML_PHASE_PARITY;
 		if (is_sleep(tml_phase_kind(last))) {
-			set(self, life->tracks[TML_TIMELINE_CAUSE], tml_cause_pack(life->cause));
-			set(self, life->tracks[TML_TIMELINE_TRANSIT], life->transit_ns);
+			set(self, &life->tracks[TML_TIMELINE_CAUSE], tml_cause_pack(life->cause));
+			set(self, &life->tracks[TML_TIMELINE_TRANSIT], life->transit_ns);
 		}
 	}
 	life->phase_start_ns = self->machine->now_ns;
-	set(self, life->tracks[TML_TIMELINE_PHASE],
+	set(self, &life->tracks[TML_TIMELINE_PHASE],
 	    phase ? phase | flags : flags & TML_PHASE_VOIDS_LAST);
 }
 
 /** glibc's mutexes wait while their word is 2. Conditions and pools of idle threads do not. */
-static bool waits_for_mutex(const struct tml_thread *thread)
+static bool waits_for_mutex(const struct tml_machine *m, const struct tml_thread *thread)
 {
 	enum {
 		WAIT = 0,
@@ -125,7 +114,7 @@ static bool waits_for_mutex(const struct tml_thread *thread)
 		LOCK_PI2 = 13,
 		COMMAND_MASK = 0x7f
 	};
-	const struct tml_object *object = tml_thread_object(thread);
+	const struct tml_object *object = tml_thread_object(m, thread);
 	if (!object || object->shape->action != TML_ACT_FUTEX)
 		return false;
 	uint64_t command = object->arguments[TML_ARG_OTHER] & COMMAND_MASK;
@@ -133,15 +122,17 @@ static bool waits_for_mutex(const struct tml_thread *thread)
 	       (command == WAIT && (uint32_t)object->arguments[TML_ARG_FLAGS] == 2);
 }
 
-static enum tml_phase_kind kind_of_sleep(const struct tml_thread *thread)
+static enum tml_phase_kind kind_of_sleep(const struct tml_machine *m,
+					 const struct tml_thread *thread)
 {
 	if (thread->departure == TML_DEPARTURE_UNINTERRUPTIBLE)
 		return TML_PHASE_UNINTERRUPTIBLE;
-	return waits_for_mutex(thread) ? TML_PHASE_LOCKED_OUT : TML_PHASE_ASLEEP;
+	return waits_for_mutex(m, thread) ? TML_PHASE_LOCKED_OUT : TML_PHASE_ASLEEP;
 }
 
 /** The phase that @p thread is in now, with no flags, if it was in @p last. */
-static uint64_t phase_for(const struct tml_thread *thread, uint64_t last)
+static uint64_t phase_for(const struct tml_machine *m, const struct tml_thread *thread,
+			  uint64_t last)
 {
 	if (thread->cpu)
 		return tml_phase_pack(TML_PHASE_RUNNING, thread->cpu->id);
@@ -161,7 +152,7 @@ static uint64_t phase_for(const struct tml_thread *thread, uint64_t last)
 	case TML_THREAD_BLOCKED:
 		return tml_phase_kind(last) >= TML_PHASE_ASLEEP
 			       ? last
-			       : tml_phase_pack(kind_of_sleep(thread), thread->left_cpu);
+			       : tml_phase_pack(kind_of_sleep(m, thread), thread->left_cpu);
 	case TML_THREAD_WAITING:
 		return tml_phase_kind(last) >= TML_PHASE_ASLEEP
 			       ? last
@@ -191,7 +182,7 @@ static void change_phase(struct recorder *self, const struct tml_thread *thread,
 	if (kind >= TML_PHASE_RUNNABLE && last < TML_PHASE_RUNNABLE) {
 		uint32_t object =
 			tml_machine_intern(m, tml_objects_describe(self->objects, thread));
-		set(self, life->tracks[TML_TIMELINE_SITE], tml_pair_pack(thread->call, object));
+		set(self, &life->tracks[TML_TIMELINE_SITE], tml_pair_pack(thread->call, object));
 	}
 	// One that was woken while it was still on its CPU waits for nobody.
 	if (is_sleep(kind))
@@ -209,13 +200,13 @@ static void on_change(void *context, const struct tml_thread *thread)
 	if (!life)
 		return;
 	uint64_t last = phase_of(life) & ~(uint64_t)PHASE_FLAGS;
-	uint64_t phase = phase_for(thread, last);
+	uint64_t phase = phase_for(self->machine, thread, last);
 	life->is_woken |= !last && thread->wait == TML_WAIT_WOKEN;
 	if (phase != last)
 		change_phase(self, thread, life, phase);
-	set(self, life->tracks[TML_TIMELINE_IDENTITY], phase ? identity : 0);
+	set(self, &life->tracks[TML_TIMELINE_IDENTITY], phase ? identity : 0);
 	if (thread->pid != TML_UNKNOWN_ID)
-		set(self, life->tracks[TML_TIMELINE_PID], tml_pair_pack((uint32_t)thread->pid, 0));
+		set(self, &life->tracks[TML_TIMELINE_PID], tml_pair_pack((uint32_t)thread->pid, 0));
 }
 
 static void on_doubt(void *context, const struct tml_thread *thread)
@@ -230,10 +221,7 @@ static void on_doubt(void *context, const struct tml_thread *thread)
 /** If so, a thread that the trace has not shown has been asleep since its start. */
 static bool has_seen_all_that_ran(const struct tml_machine *m)
 {
-	size_t known_count = 0;
-	tml_vec_each(cpu, &m->cpus)
-		known_count += *cpu && (*cpu)->current;
-	return known_count >= m->dialect.recording->cpu_count && !m->hole_edges;
+	return m->known_cpu_count >= m->dialect.recording->cpu_count && !m->hole_edges;
 }
 
 static void on_wake(void *context, const struct tml_thread *thread, const struct tml_cpu *cpu,
@@ -241,8 +229,6 @@ static void on_wake(void *context, const struct tml_thread *thread, const struct
 {
 	struct recorder *self = context;
 	struct life *life = life_of(self, thread);
-	if (!life)
-		return;
 	enum tml_phase_kind kind = tml_phase_kind(phase_of(life));
 	bool is_new = life->phase_start_ns == TML_NO_TIME;
 	if (is_sleep(kind) && (!is_new || is_birth || has_seen_all_that_ran(self->machine))) {
@@ -263,13 +249,9 @@ static void on_slice(void *context, const struct tml_slice *slice)
 static void on_thread(void *context, const struct tml_thread *thread)
 {
 	struct recorder *self = context;
-	struct life *life = tml_map_get_pointer(&self->lives, thread->serial);
-	if (!life)
-		return;
-	for (size_t i = 0; i < TML_THREAD_TIMELINE_COUNT; i++)
-		tml_track_release(self->writer, life->tracks[i], self->machine->now_ns);
-	tml_map_remove(&self->lives, thread->serial);
-	free(life);
+	const struct life *life = tml_thread_annex(thread, self->life_annex);
+	if (life->tracks)
+		tml_tracks_release(self->writer, life->tracks, self->machine->now_ns);
 }
 
 static struct tml_error *record(struct tml_source *source, struct tml_history_writer *writer,
@@ -283,9 +265,10 @@ static struct tml_error *record(struct tml_source *source, struct tml_history_wr
 		.observer = { &self, on_slice, .on_thread = on_thread, .on_change = on_change,
 			      .on_doubt = on_doubt, .on_wake = on_wake },
 		.history = writer,
-		.unrecorded = UINT32_MAX, // it only moves the writer's time on
+		.coverage = TML_COVERS_NOTHING,
 	};
 	TML_TRY(tml_machine_create(source, &spec, &self.machine));
+	self.life_annex = tml_machine_add_annex(self.machine, sizeof(struct life));
 	TML_TRY(tml_dialect_require(&self.machine->dialect, source, TML_NEED_WAKEUPS));
 	TML_TRY(tml_clues_attach(&self.clues, self.machine, source));
 	tml_clues_warn(&self.clues, source);
