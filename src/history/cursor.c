@@ -71,8 +71,9 @@ static struct tml_error *add_lanes(struct tml_history_cursor *cursor)
 	while (cursor->next_segment < cursor->end_segment &&
 	       cursor->lane_count < lanes_needed(&cursor->filter, cursor->end_segment)) {
 		struct tml_lane *lane = &cursor->lanes[cursor->lane_count];
-		TML_TRY(tml_lane_init(cursor->history, lane, cursor->next_segment++));
-		TML_TRY(seek_key(cursor, lane, cursor->filter.first_key));
+		TML_TRY(tml_lane_init(
+			cursor->history, lane, cursor->next_segment++,
+			(struct tml_place){ cursor->filter.first_key, cursor->range.begin_ns }));
 		cursor->lane_count += is_wanted(cursor, lane);
 	}
 	return NULL;

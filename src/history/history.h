@@ -29,6 +29,11 @@ struct tml_history_spec {
 	void *context;
 };
 
+static inline size_t tml_segment_size(const struct tml_history_spec *spec)
+{
+	return spec->segment_size ? spec->segment_size : 2 << 20;
+}
+
 /**
  * Opens the cached history, or builds and publishes it. Trouble with the cache is a warning, after
  * which it is built in a scratch file. Damage that a later query meets is mended by building again,

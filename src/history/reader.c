@@ -1,23 +1,35 @@
 #include "history/reader.h"
 
+#include <sys/queue.h>
+
 #include "history/store.h"
 
 enum {
-	MAX_SLOTS = 512
+	MEMORY_IN_SEGMENTS = 8, // what the slots may hold
+	// Once they hold half of that, they keep only so many entries of a page table. A query over
+	// many segments goes through them all side by side, and needs no more.
+	EXCERPT_PAGES = 32,
+	EXCERPT_PAGES_BEFORE = 2,
 };
 
-#define NOTHING SIZE_MAX
-
-/** What was last read of a segment. Segments share slots, which bounds memory. */
+/** What was last read of a segment. A zeroed one has nothing. */
 struct slot {
-	size_t segment, page; // or NOTHING
-	struct tml_buf table, bytes;
+	struct tml_buf table; // the entries from `first_page` on
+	size_t first_page, page_count;
+	struct tml_buf bytes; // of `page`, unless empty
+	size_t page;
+	struct tml_lane sought; // what the last seek found, from which the next may go on
+	bool is_in_use;
+	TAILQ_ENTRY(slot) link;
 };
 
 struct tml_history {
 	struct tml_store store;
 	struct tml_buf segments, appendix;
-	struct slot slots[MAX_SLOTS];
+	struct slot *slots;	   // by segment
+	TAILQ_HEAD(, slot) in_use; // from the one that was loaded longest ago
+	size_t held_size, max_held_size;
+	size_t last_table; // the segment whose table was loaded last
 };
 
 static const struct tml_table_entry *entries_of(const struct tml_buf *table)
@@ -28,14 +40,6 @@ static const struct tml_table_entry *entries_of(const struct tml_buf *table)
 static size_t entry_count(const struct tml_buf *table)
 {
 	return table->size / sizeof(struct tml_table_entry);
-}
-
-static struct tml_error *read_table(struct tml_history *history, struct tml_extent extent,
-				    struct tml_buf *table)
-{
-	TML_TRY(tml_store_read(&history->store, extent, table));
-	tml_convert_words(table->data, table->size);
-	return NULL;
 }
 
 /** The last entry after @p low that starts at or before @p place, or else @p low. */
@@ -52,6 +56,20 @@ static size_t search_table(const struct tml_buf *table, size_t low, struct tml_p
 	return low;
 }
 
+static void release(struct tml_history *history, struct tml_buf *buf)
+{
+	history->held_size -= buf->capacity;
+	tml_buf_deinit(buf);
+}
+
+static void empty_slot(struct tml_history *history, struct slot *slot)
+{
+	release(history, &slot->table);
+	release(history, &slot->bytes);
+	TAILQ_REMOVE(&history->in_use, slot, link);
+	slot->is_in_use = false;
+}
+
 static void drop_history(struct tml_history **history)
 {
 	tml_history_close(*history);
@@ -62,14 +80,18 @@ struct tml_error *tml_history_open(const struct tml_history_spec *spec, struct t
 	TML_AUTO(drop_history) struct tml_history *history = calloc(1, sizeof(*history));
 	if (!history)
 		return tml_error_nomem();
-	for (size_t i = 0; i < MAX_SLOTS; i++)
-		history->slots[i].segment = NOTHING;
+	TAILQ_INIT(&history->in_use);
 	struct tml_store *store = &history->store;
 	TML_TRY(tml_store_init(store, spec));
 	TML_TRY(tml_store_read(store, store->footer.appendix, &history->appendix));
-	TML_TRY(read_table(history, store->footer.segments, &history->segments));
+	TML_TRY(tml_store_read(store, store->footer.segments, &history->segments));
+	tml_convert_words(history->segments.data, history->segments.size);
 	if (!entry_count(&history->segments))
 		return tml_history_malformed(history);
+	history->slots = calloc(entry_count(&history->segments), sizeof(*history->slots));
+	if (!history->slots)
+		return tml_error_nomem();
+	history->max_held_size = MEMORY_IN_SEGMENTS * tml_segment_size(spec);
 	*ret = TML_TAKE(history);
 	return NULL;
 }
@@ -78,10 +100,9 @@ void tml_history_close(struct tml_history *history)
 {
 	if (!history)
 		return;
-	for (size_t i = 0; i < MAX_SLOTS; i++) {
-		tml_buf_deinit(&history->slots[i].table);
-		tml_buf_deinit(&history->slots[i].bytes);
-	}
+	while (!TAILQ_EMPTY(&history->in_use))
+		empty_slot(history, TAILQ_FIRST(&history->in_use));
+	free(history->slots);
 	tml_buf_deinit(&history->segments);
 	tml_buf_deinit(&history->appendix);
 	tml_store_deinit(&history->store);
@@ -118,31 +139,100 @@ int64_t tml_segment_end(const struct tml_history *history, size_t segment)
 
 static struct slot *slot_of(struct tml_history *history, const struct tml_lane *lane)
 {
-	return &history->slots[lane->segment % MAX_SLOTS];
+	return &history->slots[lane->segment];
 }
 
+static const struct tml_table_entry *entry_of(const struct slot *slot, size_t page)
+{
+	return &entries_of(&slot->table)[page - slot->first_page];
+}
+
+/** Reads into a buffer of @p slot, at the cost of other slots if need be. On failure it is empty.
+ */
+static struct tml_error *load(struct tml_history *history, struct slot *slot,
+			      struct tml_extent extent, struct tml_buf *buf)
+{
+	if (slot->is_in_use)
+		TAILQ_REMOVE(&history->in_use, slot, link);
+	while (history->held_size > history->max_held_size && !TAILQ_EMPTY(&history->in_use))
+		empty_slot(history, TAILQ_FIRST(&history->in_use));
+	TAILQ_INSERT_TAIL(&history->in_use, slot, link);
+	slot->is_in_use = true;
+
+	history->held_size -= buf->capacity;
+	struct tml_error *err = tml_store_read(&history->store, extent, buf);
+	history->held_size += buf->capacity;
+	if (err)
+		release(history, buf);
+	return err;
+}
+
+/** Cuts a table down to the entries around the slot's page, if memory is tight. */
+static struct tml_error *trim_table(struct tml_history *history, struct slot *slot)
+{
+	if (history->held_size <= history->max_held_size / 2 ||
+	    entry_count(&slot->table) <= EXCERPT_PAGES)
+		return NULL;
+	size_t first = TML_MIN(slot->page - TML_MIN(slot->page, EXCERPT_PAGES_BEFORE),
+			       slot->page_count - EXCERPT_PAGES);
+	struct tml_buf excerpt = { 0 };
+	tml_buf_put(&excerpt, entry_of(slot, first),
+		    EXCERPT_PAGES * sizeof(struct tml_table_entry));
+	TML_TRY(tml_buf_check(&excerpt));
+	release(history, &slot->table);
+	history->held_size += excerpt.capacity;
+	slot->table = excerpt;
+	slot->first_page = first;
+	return NULL;
+}
+
+/** It stays whole until another is loaded, for queries that jump about within one segment. */
 static struct tml_error *load_table(struct tml_history *history, const struct tml_lane *lane)
 {
+	TML_TRY(trim_table(history, &history->slots[history->last_table]));
+	history->last_table = lane->segment;
 	struct slot *slot = slot_of(history, lane);
-	if (slot->segment == lane->segment)
-		return NULL;
-	slot->segment = slot->page = NOTHING;
-	TML_TRY(read_table(history, entries_of(&history->segments)[lane->segment].extent,
-			   &slot->table));
-	slot->segment = lane->segment;
+	TML_TRY(load(history, slot, entries_of(&history->segments)[lane->segment].extent,
+		     &slot->table));
+	tml_convert_words(slot->table.data, slot->table.size);
+	slot->first_page = 0;
+	slot->page_count = entry_count(&slot->table);
 	return NULL;
+}
+
+/** Whether the slot has the entry of @p page, and that of the next if there is one. */
+static bool knows_page(const struct slot *slot, size_t page)
+{
+	return slot->table.size && page >= slot->first_page &&
+	       TML_MIN(page + 2, slot->page_count) <= slot->first_page + entry_count(&slot->table);
 }
 
 static struct tml_error *load_page(struct tml_history *history, const struct tml_lane *lane)
 {
-	TML_TRY(load_table(history, lane));
 	struct slot *slot = slot_of(history, lane);
-	if (slot->page == lane->page)
+	if (!knows_page(slot, lane->page))
+		TML_TRY(load_table(history, lane));
+	if (slot->bytes.size && slot->page == lane->page)
 		return NULL;
-	slot->page = NOTHING;
-	TML_TRY(tml_store_read(&history->store, entries_of(&slot->table)[lane->page].extent,
-			       &slot->bytes));
 	slot->page = lane->page;
+	return load(history, slot, entry_of(slot, lane->page)->extent, &slot->bytes);
+}
+
+/** Finds the last page after the lane's that starts at or before @p place, or else the lane's. */
+static struct tml_error *find_page(struct tml_history *history, const struct tml_lane *lane,
+				   struct tml_place place, size_t *ret)
+{
+	struct slot *slot = slot_of(history, lane);
+	size_t first = slot->first_page;
+	if (slot->table.size &&
+	    (lane->page >= first || !tml_place_is_after(entry_of(slot, first)->first, place))) {
+		*ret = first +
+		       search_table(&slot->table, TML_MAX(lane->page, first) - first, place);
+		if (knows_page(slot, *ret))
+			return NULL;
+	}
+	TML_TRY(load_table(history, lane));
+	*ret = search_table(&slot->table, lane->page, place);
 	return NULL;
 }
 
@@ -151,17 +241,19 @@ static void enter_page(const struct slot *slot, struct tml_lane *lane, size_t pa
 {
 	lane->page = page;
 	lane->offset = 0;
-	lane->is_done = page == entry_count(&slot->table);
+	lane->is_done = page == slot->page_count;
 	if (!lane->is_done)
-		lane->start = entries_of(&slot->table)[page].first;
+		lane->start = entry_of(slot, page)->first;
 }
 
-struct tml_error *tml_lane_init(struct tml_history *history, struct tml_lane *lane, size_t segment)
+struct tml_error *tml_lane_init(struct tml_history *history, struct tml_lane *lane, size_t segment,
+				struct tml_place place)
 {
 	*lane = (struct tml_lane){ .segment = segment };
-	TML_TRY(load_table(history, lane));
-	enter_page(slot_of(history, lane), lane, 0);
-	return NULL;
+	size_t page;
+	TML_TRY(find_page(history, lane, place, &page));
+	enter_page(slot_of(history, lane), lane, page);
+	return tml_lane_seek(history, lane, place);
 }
 
 /** Like tml_lane_take(), but the changes stay in the slot. */
@@ -193,17 +285,21 @@ struct tml_error *tml_lane_seek(struct tml_history *history, struct tml_lane *la
 {
 	if (lane->is_done || tml_place_is_after(lane->start, place))
 		return NULL;
-	TML_TRY(load_table(history, lane));
-	const struct slot *slot = slot_of(history, lane);
-	size_t page = search_table(&slot->table, lane->page, place);
+	size_t page;
+	TML_TRY(find_page(history, lane, place, &page));
+	struct slot *slot = slot_of(history, lane);
 	if (page != lane->page)
 		enter_page(slot, lane, page);
+	if (slot->sought.page == page && slot->sought.offset > lane->offset &&
+	    !tml_place_is_after(slot->sought.start, place))
+		*lane = slot->sought;
 	struct tml_lane last;
 	do {
 		last = *lane;
 		struct tml_block block;
 		TML_TRY(step(history, lane, &block));
 	} while (!lane->is_done && !tml_place_is_after(lane->start, place));
+	slot->sought = last;
 	if (last.start.key == place.key)
 		*lane = last;
 	return NULL;

@@ -18,8 +18,9 @@ struct tml_lane {
 	bool is_done;		/**< It has passed the last block. */
 };
 
-/** Starts at the first block of @p segment. */
-struct tml_error *tml_lane_init(struct tml_history *history, struct tml_lane *lane, size_t segment);
+/** Starts in @p segment, as if it sought @p place from the first block. */
+struct tml_error *tml_lane_init(struct tml_history *history, struct tml_lane *lane, size_t segment,
+				struct tml_place place);
 
 /**
  * Moves forwards to the last block of the key of @p place that starts at or before its time, or

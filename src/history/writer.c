@@ -8,7 +8,6 @@
 #include "history/packer.h"
 
 enum {
-	DEFAULT_SEGMENT_SIZE = 2 << 20,
 	// A segment repeats every value that is not null, so it must grow with their number.
 	SEGMENT_SIZE_PER_VALUE = 16,
 	MIN_CHUNK_SIZE = 64,
@@ -310,7 +309,7 @@ struct tml_error *tml_history_write(const struct tml_history_spec *spec, struct 
 	struct writer self = {
 		.chunks_size = MIN_CHUNK_SIZE,
 		.packer = packer,
-		.segment_size = spec->segment_size ? spec->segment_size : DEFAULT_SEGMENT_SIZE,
+		.segment_size = tml_segment_size(spec),
 		.start_ns = INT64_MIN,
 	};
 	if (!reserve_chunks(&self, self.chunks_size))

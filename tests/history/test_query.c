@@ -95,7 +95,8 @@ static void queries_match_a_plain_list(void **state)
 	static const struct {
 		size_t segment_size, change_count, key_count, query_count;
 	} cases[] = {
-		{ 1, 300, 2, 300 },	     { 1, 4000, 6, 100 }, // more segments than slots
+		{ 1, 300, 2, 300 },	     { 1, 4000, 6, 100 }, // more segments than fit in
+								  // memory
 		{ 1, 3000, 900, 100 },	     { 200, 1000, 10, 300 }, { 3000, 5000, 40, 200 },
 		{ 100000, 60000, 3000, 40 }, { 0, 60000, 2, 40 },
 	};
@@ -109,6 +110,69 @@ static void queries_match_a_plain_list(void **state)
 			check_random_query(&script, history, &seed);
 		tml_history_close(history);
 	}
+}
+
+/** Each segment has some 50 pages, and there is room for only a part of each one's table. */
+static void many_keys_are_followed_through_many_segments(void **state)
+{
+	(void)state;
+	enum {
+		KEY_COUNT = 12000,
+		TIME_COUNT = 6
+	};
+	TML_AUTO(script_deinit) struct script script;
+	script_init(&script, 3000);
+	for (uint64_t time = 1; time <= TIME_COUNT; time++) {
+		for (uint64_t key = 0; key < KEY_COUNT; key += 1 + (time - 1) % 3)
+			script_add(&script, (struct change){ key, time, (int64_t)time, false });
+	}
+	struct tml_history *history = open_uncached(&script);
+	assert_ok(script_check(&script, history, ALL_KEYS, TML_ALL_TIME));
+	for (uint64_t i = 0, seed = 1; i < 60; i++) {
+		uint64_t key = random_below(&seed, KEY_COUNT);
+		const struct tml_key_filter keys = { key, .last_key = key + i % 2 * 600 };
+		int64_t begin_ns = (int64_t)random_below(&seed, TIME_COUNT);
+		assert_ok(script_check(&script, history, keys,
+				       (struct tml_range){ begin_ns, begin_ns + 3 }));
+	}
+	tml_history_close(history);
+}
+
+static struct tml_error *hold_a_family_twice(void *context, struct tml_history_writer *writer)
+{
+	(void)context;
+	for (uint64_t time = 10; time <= 30; time += 20) {
+		struct tml_track *tracks = tml_tracks_open(writer, 100, 8, 3);
+		tml_track_set(writer, &tracks[2], (int64_t)time, time + 2);
+		tml_track_set(writer, &tracks[0], (int64_t)time, time);
+		tml_tracks_release(writer, tracks, (int64_t)time + 5);
+	}
+	return tml_history_writer_finish(writer, tml_text_of(""));
+}
+
+static void a_family_may_change_hands_within_a_segment(void **state)
+{
+	(void)state;
+	static const struct tml_interval expected[] = {
+		{ 100, 10, 10, 15 },
+		{ 100, 30, 30, 35 },
+		{ 116, 12, 10, 15 },
+		{ 116, 32, 30, 35 },
+		{ 0 },
+	};
+	TML_AUTO(script_deinit) struct script script;
+	script_init(&script, 0);
+	script.spec.build = hold_a_family_twice;
+	struct tml_history *history = open_uncached(&script);
+	struct tml_history_cursor *cursor;
+	assert_ok(tml_history_query(history, &ALL_KEYS, TML_ALL_TIME, &cursor));
+	for (size_t i = 0; i < TML_COUNT(expected); i++) {
+		struct tml_interval got;
+		assert_ok(tml_history_next(cursor, &got));
+		assert_memory_equal(&got, &expected[i], sizeof(got));
+	}
+	tml_history_cursor_close(cursor);
+	tml_history_close(history);
 }
 
 static void the_last_change_at_a_time_wins_across_pages(void **state)
@@ -180,6 +244,8 @@ int main(void)
 		cmocka_unit_test(intervals_are_merged_clipped_and_ordered),
 		cmocka_unit_test(an_empty_history_has_no_intervals),
 		cmocka_unit_test(queries_match_a_plain_list),
+		cmocka_unit_test(many_keys_are_followed_through_many_segments),
+		cmocka_unit_test(a_family_may_change_hands_within_a_segment),
 		cmocka_unit_test(the_last_change_at_a_time_wins_across_pages),
 		cmocka_unit_test(times_may_span_the_whole_clock),
 		cmocka_unit_test(a_filter_sees_each_key_once_and_may_query),
