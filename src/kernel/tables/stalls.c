@@ -59,14 +59,13 @@ static struct tml_error *add_row(struct stalls *self, enum tml_phase_kind kind,
 	const struct tally *tally = &self->tallies[kind];
 	uint32_t thread = tml_timeline_subject(tally->longest.key);
 	int64_t last_ns = tally->longest.end_ns - 1;
-	struct tml_stretch identity, pid, site;
+	uint64_t identity, pid, site;
 	TML_TRY(tml_timelines_at(timelines, thread, TML_TIMELINE_IDENTITY, last_ns, &identity));
 	TML_TRY(tml_timelines_at(timelines, thread, TML_TIMELINE_PID, last_ns, &pid));
 	TML_TRY(tml_timelines_at(timelines, thread, TML_TIMELINE_SITE, last_ns, &site));
-	int32_t tid = (int32_t)tml_pair_number(identity.value);
-	const char *name = tml_timelines_name(timelines, tml_pair_name(identity.value));
-	if (!tml_request_allows_thread(self->request, tid,
-				       pid.value ? (int64_t)tml_pair_number(pid.value) : -1,
+	int32_t tid = (int32_t)tml_pair_number(identity);
+	const char *name = tml_timelines_name(timelines, tml_pair_name(identity));
+	if (!tml_request_allows_thread(self->request, tid, pid ? (int64_t)tml_pair_number(pid) : -1,
 				       name ? name : ""))
 		return NULL;
 	const struct tml_cell row[TML_COUNT(columns)] = {
@@ -77,8 +76,8 @@ static struct tml_error *add_row(struct stalls *self, enum tml_phase_kind kind,
 		tml_cell_uint(tally->total_ns),
 		tml_cell_uint(tally->longest_ns),
 		tml_cell_int(tally->longest.start_ns),
-		tml_cell_optional(tml_timelines_name(timelines, tml_pair_number(site.value))),
-		tml_cell_optional(tml_timelines_name(timelines, tml_pair_name(site.value))),
+		tml_cell_optional(tml_timelines_name(timelines, tml_pair_number(site))),
+		tml_cell_optional(tml_timelines_name(timelines, tml_pair_name(site))),
 	};
 	tml_rows_add(rows, row);
 	return NULL;
@@ -102,8 +101,9 @@ static struct tml_error *take_phase(struct stalls *self, struct tml_interval pha
 	uint64_t next_value = follows ? phase.value : 0;
 	if (kinds[tml_phase_kind(wait->value)] && wait->end_ns == self->timelines.range.end_ns) {
 		struct tml_stretch rest;
-		TML_TRY(tml_timelines_at(&self->timelines, tml_timeline_subject(wait->key),
-					 TML_TIMELINE_PHASE, wait->end_ns - 1, &rest));
+		TML_TRY(tml_timelines_follow(
+			&self->timelines, tml_timeline_subject(wait->key), TML_TIMELINE_PHASE,
+			(struct tml_range){ wait->end_ns - 1, INT64_MAX }, &rest));
 		next_value = rest.next_value;
 	}
 	bool is_sound = !(next_value & TML_PHASE_VOIDS_LAST);

@@ -113,18 +113,22 @@ void tml_path_close(struct tml_path *path)
 static struct tml_error *cut_by(struct tml_path *path, uint32_t subject, enum tml_timeline timeline,
 				struct tml_segment *segment, struct tml_stretch *ret)
 {
-	TML_TRY(tml_timelines_at(&path->timelines, subject, timeline, segment->start_ns, ret));
+	// How a phase ends explains all of it.
+	const struct tml_range times = { segment->start_ns, timeline == TML_TIMELINE_PHASE
+								    ? INT64_MAX
+								    : segment->end_ns };
+	TML_TRY(tml_timelines_follow(&path->timelines, subject, timeline, times, ret));
 	segment->end_ns = TML_MIN(segment->end_ns, ret->end_ns);
 	return NULL;
 }
 
 static struct tml_error *identify_at(struct tml_path *path, struct tml_link *link, int64_t time_ns)
 {
-	struct tml_stretch identity;
+	uint64_t identity;
 	TML_TRY(tml_timelines_at(&path->timelines, link->thread, TML_TIMELINE_IDENTITY, time_ns,
 				 &identity));
-	if (identity.value)
-		identify(path, link, identity.value);
+	if (identity)
+		identify(path, link, identity);
 	return NULL;
 }
 
@@ -177,13 +181,13 @@ static struct tml_error *explain_sleep(struct tml_path *path, struct tml_stretch
 	}
 	struct tml_timelines *timelines = &path->timelines;
 	uint32_t thread = segment->link.thread;
-	struct tml_stretch packed, transit = { 0 };
+	uint64_t packed, transit_ns = 0;
 	TML_TRY(tml_timelines_at(timelines, thread, TML_TIMELINE_CAUSE, phase.end_ns, &packed));
-	struct tml_cause cause = tml_cause_unpack(packed.value);
+	struct tml_cause cause = tml_cause_unpack(packed);
 	if (cause.thread && cause.state)
 		TML_TRY(tml_timelines_at(timelines, thread, TML_TIMELINE_TRANSIT, phase.end_ns,
-					 &transit));
-	if (!cause.thread || transit.value >= tml_elapsed(segment->start_ns, phase.end_ns)) {
+					 &transit_ns));
+	if (!cause.thread || transit_ns >= tml_elapsed(segment->start_ns, phase.end_ns)) {
 		segment->state = cause.state;
 		segment->cause = tml_timelines_name(timelines, cause.name);
 		return NULL;
@@ -194,7 +198,7 @@ static struct tml_error *explain_sleep(struct tml_path *path, struct tml_stretch
 		return NULL;
 	}
 	path->chain.data[segment->depth].is_unborn = cause.is_birth;
-	int64_t deed_ns = (int64_t)((uint64_t)phase.end_ns - transit.value);
+	int64_t deed_ns = (int64_t)((uint64_t)phase.end_ns - transit_ns);
 	return push(path, (struct tml_link){ cause.thread, .deed_ns = deed_ns,
 					     .end_ns = TML_MIN(segment->end_ns, deed_ns) });
 }

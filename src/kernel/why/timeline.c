@@ -1,5 +1,7 @@
 #include "kernel/why/timeline.h"
 
+#include "history/reader.h"
+
 enum {
 	RECENT_COUNT = 2039 // a prime, so that keys spread
 };
@@ -33,30 +35,22 @@ void tml_timelines_close(struct tml_timelines *timelines)
 	tml_state_index_close(&timelines->index);
 }
 
-static struct tml_error *start(struct tml_timelines *timelines, struct tml_follower *follower,
-			       uint64_t key, int64_t time_ns)
+/** It looks ahead to the end of the segment that holds @p reach_ns. */
+static struct tml_error *start(struct tml_history *history, struct tml_follower *follower,
+			       uint64_t key, int64_t time_ns, int64_t reach_ns)
 {
 	tml_history_cursor_close(follower->cursor);
-	// To find the end of a value that never changes is to search every segment up to here.
-	int64_t end_ns = tml_timeline_of(key) == TML_TIMELINE_PHASE
-				 ? INT64_MAX
-				 : TML_MAX(timelines->range.end_ns, time_ns + 1);
+	int64_t end_ns = tml_segment_end(history, tml_segment_at(history, reach_ns));
 	*follower = (struct tml_follower){ .key = key, .ahead = { time_ns, end_ns } };
-	TML_TRY(tml_history_query(timelines->index.history,
-				  &(struct tml_key_filter){ key, .last_key = key }, follower->ahead,
-				  &follower->cursor));
+	TML_TRY(tml_history_query(history, &(struct tml_key_filter){ key, .last_key = key },
+				  follower->ahead, &follower->cursor));
 	TML_TRY(tml_history_next(follower->cursor, &follower->next));
 	return tml_history_next(follower->cursor, &follower->after);
 }
 
-struct tml_error *tml_timelines_at(struct tml_timelines *timelines, uint32_t subject,
-				   enum tml_timeline timeline, int64_t time_ns,
-				   struct tml_stretch *ret)
+static struct tml_error *advance(struct tml_follower *follower, int64_t time_ns,
+				 struct tml_stretch *ret)
 {
-	uint64_t key = tml_timeline_key(subject, timeline);
-	struct tml_follower *follower = &timelines->recent[key % RECENT_COUNT];
-	if (follower->key != key || !tml_range_holds(follower->ahead, time_ns))
-		TML_TRY(start(timelines, follower, key, time_ns));
 	follower->ahead.begin_ns = time_ns;
 	struct tml_interval *next = &follower->next, *after = &follower->after;
 	while (next->value && next->end_ns <= time_ns) {
@@ -71,6 +65,39 @@ struct tml_error *tml_timelines_at(struct tml_timelines *timelines, uint32_t sub
 		*ret = (struct tml_stretch){ next->value,
 					     after->start_ns == next->end_ns ? after->value : 0,
 					     next->end_ns };
+	return NULL;
+}
+
+// To look for a change that never comes, as in a thread that has exited, is to search every segment
+// on the way. So a follower looks no further than it must, by doubling its reach.
+struct tml_error *tml_timelines_follow(struct tml_timelines *timelines, uint32_t subject,
+				       enum tml_timeline timeline, struct tml_range times,
+				       struct tml_stretch *ret)
+{
+	struct tml_history *history = timelines->index.history;
+	uint64_t key = tml_timeline_key(subject, timeline);
+	struct tml_follower *follower = &timelines->recent[key % RECENT_COUNT];
+	if (follower->key != key || !tml_range_holds(follower->ahead, times.begin_ns))
+		TML_TRY(start(history, follower, key, times.begin_ns, times.begin_ns));
+	for (;;) {
+		TML_TRY(advance(follower, times.begin_ns, ret));
+		if (ret->end_ns < follower->ahead.end_ns || ret->end_ns >= times.end_ns)
+			return NULL;
+		int64_t reach_ns;
+		if (__builtin_add_overflow(ret->end_ns, tml_elapsed(times.begin_ns, ret->end_ns),
+					   &reach_ns))
+			reach_ns = INT64_MAX;
+		TML_TRY(start(history, follower, key, times.begin_ns, reach_ns));
+	}
+}
+
+struct tml_error *tml_timelines_at(struct tml_timelines *timelines, uint32_t subject,
+				   enum tml_timeline timeline, int64_t time_ns, uint64_t *ret)
+{
+	struct tml_stretch stretch;
+	TML_TRY(tml_timelines_follow(timelines, subject, timeline,
+				     (struct tml_range){ time_ns, time_ns }, &stretch));
+	*ret = stretch.value;
 	return NULL;
 }
 

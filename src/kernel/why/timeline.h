@@ -135,13 +135,20 @@ void tml_timelines_close(struct tml_timelines *timelines);
 /** A value, which may be null; when it ends; and the value that it then gives way to. */
 struct tml_stretch {
 	uint64_t value, next_value;
-	int64_t end_ns; /**< Only a phase is followed past the range. INT64_MAX: it never ends. */
+	int64_t end_ns; /**< INT64_MAX: it never ends. */
 };
 
-/** What holds at @p time_ns. It is quickest if each timeline is asked about in time order. */
+/**
+ * What holds at the begin of @p times. If it lasts through them all, any later time may be given
+ * for its end. It is quickest if each timeline is asked about in time order.
+ */
+struct tml_error *tml_timelines_follow(struct tml_timelines *timelines, uint32_t subject,
+				       enum tml_timeline timeline, struct tml_range times,
+				       struct tml_stretch *ret);
+
+/** Only the value. */
 struct tml_error *tml_timelines_at(struct tml_timelines *timelines, uint32_t subject,
-				   enum tml_timeline timeline, int64_t time_ns,
-				   struct tml_stretch *ret);
+				   enum tml_timeline timeline, int64_t time_ns, uint64_t *ret);
 
 /** Starts a query for one timeline of all threads, over the range. */
 struct tml_error *tml_timelines_query(struct tml_timelines *timelines, enum tml_timeline timeline,
