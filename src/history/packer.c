@@ -26,24 +26,36 @@ void tml_packer_init(struct tml_packer *packer, int fd, const char *path, uint64
 	packer->part_start = packer->out.size;
 }
 
+static struct tml_error *write_out(struct tml_packer *packer, struct tml_text bytes)
+{
+	struct tml_error *err = tml_write_all(packer->fd, packer->path, bytes.data, bytes.size);
+	packer->write_failed |= err != NULL;
+	packer->out_offset += bytes.size;
+	return err;
+}
+
 static struct tml_error *flush(struct tml_packer *packer)
 {
-	struct tml_error *err =
-		tml_write_all(packer->fd, packer->path, packer->out.data, packer->out.size);
-	packer->write_failed |= err != NULL;
-	packer->out_offset += packer->out.size;
+	struct tml_text bytes = tml_buf_text(&packer->out);
 	packer->out.size = packer->part_start = 0;
-	return err;
+	return write_out(packer, bytes);
+}
+
+static struct tml_extent extent_of(const struct tml_packer *packer, uint64_t offset,
+				   struct tml_text bytes)
+{
+	return (struct tml_extent){ offset, bytes.size,
+				    tml_history_checksum(packer->identity, offset, bytes.data,
+							 bytes.size) };
 }
 
 /** Makes a part of the bytes since the last one. */
 static struct tml_error *end_part(struct tml_packer *packer, struct tml_extent *ret)
 {
 	TML_TRY(tml_buf_check(&packer->out));
-	ret->offset = packer->out_offset + packer->part_start;
-	ret->size = packer->out.size - packer->part_start;
-	ret->checksum = tml_history_checksum(packer->identity, ret->offset,
-					     packer->out.data + packer->part_start, ret->size);
+	*ret = extent_of(packer, packer->out_offset + packer->part_start,
+			 (struct tml_text){ packer->out.data + packer->part_start,
+					    packer->out.size - packer->part_start });
 	packer->part_start = packer->out.size;
 	return packer->out.size >= WRITE_SIZE ? flush(packer) : NULL;
 }
@@ -52,8 +64,14 @@ struct tml_error *tml_packer_put_part(struct tml_packer *packer, struct tml_text
 				      struct tml_extent *ret)
 {
 	assert(bytes.data || !bytes.size);
-	tml_buf_put(&packer->out, bytes.data, bytes.size);
-	return end_part(packer, ret);
+	if (bytes.size < WRITE_SIZE) {
+		tml_buf_put(&packer->out, bytes.data, bytes.size);
+		return end_part(packer, ret);
+	}
+	TML_TRY(tml_buf_check(&packer->out));
+	TML_TRY(flush(packer));
+	*ret = extent_of(packer, packer->out_offset, bytes);
+	return write_out(packer, bytes);
 }
 
 static struct tml_error *end_page(struct tml_packer *packer)

@@ -53,15 +53,20 @@ struct tml_thread {
 	int64_t call_start_ns; /**< TML_NO_TIME unless we saw the entry of an open call. */
 	int32_t call_cpu;
 	bool is_call_dropped; /**< Its entry was told as incomplete, so its exit will not be. */
-	bool is_idle, is_certain;
-	bool is_other_width; /**< Its program has 32 bits and the architecture 64, or the reverse.
-			      */
+	bool is_idle;
+	bool is_certain : 1;
+	/** Its program has 32 bits and the architecture 64, or the reverse. */
+	bool is_other_width : 1;
+	bool shows_pid : 1; /**< The history has it. */
+	enum tml_wait_kind wait : 2;
+	/** Why it is about to leave its CPU, if an event has said; and why it last left one. */
+	enum tml_departure foretold : 4, departure : 4;
 	struct tml_track *tracks; /**< See tml_thread_track(). */
 	struct tml_cpu *cpu;	  /**< The one that it is on, or NULL. */
 
 	int32_t tid, pid, ppid, prio, run_queue;
-	bool shows_pid;	 /**< The history has it. */
-	uint32_t serial; /**< From 1, in order of appearance. */
+	int32_t left_cpu; /**< The one that it last left, or TML_NO_CPU. */
+	uint32_t serial;  /**< From 1, in order of appearance. */
 	uint32_t name;
 	int64_t born_ns, died_ns; /**< TML_NO_TIME if not seen. */
 	int64_t process_born_ns;  /**< With `pid`, it identifies the process. */
@@ -73,10 +78,6 @@ struct tml_thread {
 
 	int64_t wait_start_ns;
 	struct tml_waker waker;
-	enum tml_wait_kind wait;
-	enum tml_departure foretold; /**< Why it is about to leave its CPU, if an event has said. */
-	enum tml_departure departure; /**< Why it last left one. */
-	int32_t left_cpu;	      /**< Which that was, or TML_NO_CPU. */
 
 	int64_t counted_ns; /**< Time off CPU is in the totals up to here. */
 	TAILQ_ENTRY(tml_thread) all_link;

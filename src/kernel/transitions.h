@@ -75,6 +75,7 @@ static TML_INLINE struct tml_track *tml_thread_track(const struct tml_machine *m
 		return NULL;
 	if (m->spec.coverage == TML_COVERS_ALL || attribute == TML_ATTR_RUN_QUEUE)
 		return &thread->tracks[attribute];
+	// Its family has only the first attribute and the last.
 	return attribute == TML_ATTR_ACTIVITY ? &thread->tracks[1] : NULL;
 }
 

@@ -10,7 +10,7 @@ enum {
 	PART_NUMBER = 3,
 	/** Raise it whenever anything else would be recorded, unless the machine is the cause. */
 	CHART_VERSION = 3,
-	SORT_MEMORY = 12 << 20,
+	SORT_MEMORY = 8 << 20,
 };
 
 static void sketch_deinit(struct tml_sketch *sketch)

@@ -3,8 +3,8 @@
 #include "read/ctf/walker.h"
 
 enum {
-	// All batches stand for so much input. Decoded, it takes one to three times as much.
-	WINDOW_BUDGET = 8 << 20,
+	// All batches stand for so much input. Decoded, it takes up to four times as much.
+	WINDOW_BUDGET = 2 << 20,
 	MIN_WINDOW_SIZE = 2 << 10,
 };
 
