@@ -10,6 +10,7 @@ import ftrace
 import perf_data
 import perf_sched
 import recording
+import scale
 import text_profiles
 import timeline
 import traces
@@ -18,6 +19,7 @@ from measure import Bench
 SUITES = {
     "traces": traces.measure,
     "timeline": timeline.measure,
+    "scale": scale.measure,
     "ftrace": ftrace.measure,
     "attribution": attribution.measure,
     "perf-data": perf_data.measure,
