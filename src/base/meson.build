@@ -13,6 +13,7 @@ sources = files(
   'map.c',
   'members.c',
   'monitor.c',
+  'pool.c',
   'shell.c',
   'spool.c',
   'suggest.c',

@@ -8,7 +8,7 @@
 struct tree_builder {
 	const struct tml_document *document;
 	struct tml_arena *arena;
-	yajl_handle parser;
+	struct tml_json_parser parser;
 	size_t begin;
 	struct tml_error *err; // why a callback stopped the parser
 	const char *key;       // for the next value
@@ -21,7 +21,7 @@ struct tree_builder {
 
 static size_t last_offset(const struct tree_builder *builder)
 {
-	size_t consumed = yajl_get_bytes_consumed(builder->parser);
+	size_t consumed = yajl_get_bytes_consumed(builder->parser.handle);
 	return builder->begin + consumed - (consumed > 0);
 }
 
@@ -124,22 +124,25 @@ static int on_close(void *context)
 	return true;
 }
 
-static struct tml_error *syntax_error(const struct tree_builder *builder)
+static struct tml_error *syntax_error(struct tree_builder *builder)
 {
-	return tml_error_prefix(tml_json_syntax_error(builder->parser),
+	return tml_error_prefix(tml_json_syntax_error(&builder->parser),
 				"%s: line %zu: ", builder->document->path,
 				tml_document_line(builder->document, last_offset(builder)));
 }
 
 static struct tml_error *build(struct tree_builder *builder, size_t end)
 {
-	const unsigned char *text = (const unsigned char *)builder->document->text.data;
-	if (yajl_parse(builder->parser, text + builder->begin, end - builder->begin) !=
-	    yajl_status_ok)
+	struct tml_text text = { builder->document->text.data + builder->begin,
+				 end - builder->begin };
+	yajl_status status;
+	TML_TRY(tml_json_parser_feed(&builder->parser, &text, &status));
+	if (status != yajl_status_ok)
 		return builder->err ? builder->err : syntax_error(builder);
 	// yajl counts bytes afresh for the last token, which can only be a number.
 	builder->begin = end - (end > builder->begin);
-	if (yajl_complete_parse(builder->parser) == yajl_status_ok || builder->err)
+	TML_TRY(tml_json_parser_feed(&builder->parser, NULL, &status));
+	if (status == yajl_status_ok || builder->err)
 		return builder->err;
 	return tml_document_error(builder->document, builder->begin, TML_ERROR_DAMAGED,
 				  TML_JSON_ENDS_EARLY);
@@ -162,12 +165,12 @@ static struct tml_error *parse(const struct tml_document *document, size_t begin
 	struct tree_builder builder = { .document = document, .arena = arena, .begin = begin };
 	struct tml_json top = { .kind = TML_JSON_ARRAY, .first = NULL };
 	enter(&builder, 0, &top);
-	builder.parser = yajl_alloc(&callbacks, NULL, &builder);
-	if (!builder.parser)
-		return tml_error_nomem();
-	yajl_config(builder.parser, yajl_allow_comments, has_comments);
-	struct tml_error *err = build(&builder, end);
-	yajl_free(builder.parser);
+	struct tml_error *err = tml_json_parser_init(&builder.parser, &callbacks, &builder);
+	if (!err) {
+		yajl_config(builder.parser.handle, yajl_allow_comments, has_comments);
+		err = build(&builder, end);
+	}
+	tml_json_parser_deinit(&builder.parser);
 	if (!err)
 		*ret = top.first;
 	return err;

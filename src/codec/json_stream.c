@@ -18,7 +18,7 @@ enum {
 };
 
 struct tml_json_lexer {
-	yajl_handle parser;
+	struct tml_json_parser parser;
 	struct tml_buf piece;
 	uint64_t offset, end; // of the piece, and of the text
 	uint64_t fed_offset;  // of what yajl was last given
@@ -38,7 +38,7 @@ static const struct tml_json_token nowhere = { .kind = TML_JSON_NULL };
 
 static uint64_t last_offset(const struct tml_json_lexer *lexer)
 {
-	size_t consumed = yajl_get_bytes_consumed(lexer->parser);
+	size_t consumed = yajl_get_bytes_consumed(lexer->parser.handle);
 	return lexer->fed_offset + consumed - (consumed > 0);
 }
 
@@ -172,22 +172,20 @@ static struct tml_error *create_lexer(struct tml_json_stream *stream)
 	if (!lexer)
 		return tml_error_nomem();
 	*lexer = (struct tml_json_lexer){
-		.parser = yajl_alloc(&callbacks, NULL, lexer),
 		.offset = stream->begin,
 		.token_end = stream->begin,
 		.end = stream->end ? stream->end : stream->content->size,
 		.max_depth = stream->max_depth ? stream->max_depth : TML_JSON_MAX_DEPTH,
 		.path = stream->content->path,
 	};
-	if (!lexer->parser)
-		return tml_error_nomem();
-	yajl_config(lexer->parser, yajl_dont_validate_strings, 1);
+	TML_TRY(tml_json_parser_init(&lexer->parser, &callbacks, lexer));
+	yajl_config(lexer->parser.handle, yajl_dont_validate_strings, 1);
 	return NULL;
 }
 
-static struct tml_error *syntax_error(const struct tml_json_lexer *lexer, uint64_t offset)
+static struct tml_error *syntax_error(struct tml_json_lexer *lexer, uint64_t offset)
 {
-	struct tml_error *err = tml_error_prefix(tml_json_syntax_error(lexer->parser),
+	struct tml_error *err = tml_error_prefix(tml_json_syntax_error(&lexer->parser),
 						 "%s: byte %" PRIu64 ": ", lexer->path, offset);
 	return tml_error_suffix(err, TML_JSON_REMEDY);
 }
@@ -201,7 +199,10 @@ static struct tml_error *lex_end(struct tml_json_stream *stream)
 		return NULL;
 	}
 	// Within an array or object, a number that meets the end may have lost digits.
-	if (!lexer->depth && yajl_complete_parse(lexer->parser) == yajl_status_ok)
+	yajl_status status = yajl_status_error;
+	if (!lexer->depth)
+		TML_TRY(tml_json_parser_feed(&lexer->parser, NULL, &status));
+	if (status == yajl_status_ok)
 		return NULL;
 	bool follows_whole_value = !lexer->depth && stream->last;
 	return follows_whole_value ? syntax_error(lexer, lexer->end - 1)
@@ -290,8 +291,9 @@ static const char *add_run(struct tml_json_lexer *lexer, const char *pos)
 static struct tml_error *feed(struct tml_json_lexer *lexer, const char *pos, const char *end)
 {
 	lexer->fed_offset = offset_of(lexer, pos);
-	yajl_status status =
-		yajl_parse(lexer->parser, (const unsigned char *)pos, (size_t)(end - pos));
+	struct tml_text text = { pos, (size_t)(end - pos) };
+	yajl_status status;
+	TML_TRY(tml_json_parser_feed(&lexer->parser, &text, &status));
 	return status == yajl_status_error ? syntax_error(lexer, last_offset(lexer)) : NULL;
 }
 
@@ -383,8 +385,7 @@ void tml_json_stream_deinit(struct tml_json_stream *stream)
 	TML_AUTO_FREE struct tml_json_lexer *lexer = TML_TAKE(stream->lexer);
 	if (!lexer)
 		return;
-	if (lexer->parser)
-		yajl_free(lexer->parser);
+	tml_json_parser_deinit(&lexer->parser);
 	tml_buf_deinit(&lexer->piece);
 	tml_buf_deinit(&lexer->kept_key);
 	tml_vec_deinit(&lexer->tokens);

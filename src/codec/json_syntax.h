@@ -3,6 +3,7 @@
 
 #include <yajl/yajl_parse.h>
 
+#include "base/pool.h"
 #include "codec/json.h"
 
 /** False if the JSON number @p text has a fraction or an exponent, or exceeds 64 bits. */
@@ -18,16 +19,24 @@ static inline bool tml_json_read_integer(struct tml_text text, struct tml_intege
 	return tml_integer_make(minus, magnitude, ret);
 }
 
+/** yajl, with memory that may run short. It must not move. */
+struct tml_json_parser {
+	yajl_handle handle;
+	struct tml_pool pool;
+};
+
+/** Starts from a zeroed @p parser. Release that, whatever the result. */
+struct tml_error *tml_json_parser_init(struct tml_json_parser *parser,
+				       const yajl_callbacks *callbacks, void *context);
+
+/** Parses one more piece, or with NULL the end. It fails only for want of memory, and for good. */
+struct tml_error *tml_json_parser_feed(struct tml_json_parser *parser, const struct tml_text *piece,
+				       yajl_status *ret);
+
 /** Why @p parser stopped, with no place. */
-static inline struct tml_error *tml_json_syntax_error(yajl_handle parser)
+struct tml_error *tml_json_syntax_error(struct tml_json_parser *parser);
+
+static inline void tml_json_parser_deinit(struct tml_json_parser *parser)
 {
-	char *message = (char *)yajl_get_error(parser, false, NULL, 0);
-	if (!message)
-		return tml_error_nomem();
-	int size = (int)strlen(message);
-	while (size && strchr(".\n", message[size - 1]))
-		size--;
-	struct tml_error *err = tml_error_new(TML_ERROR_DAMAGED, "JSON %.*s", size, message);
-	yajl_free_error(parser, (unsigned char *)message);
-	return err;
+	tml_pool_deinit(&parser->pool);
 }

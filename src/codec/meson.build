@@ -4,6 +4,7 @@ sources = files(
   'json.c',
   'json_job.c',
   'json_stream.c',
+  'json_syntax.c',
   'json_values.c',
   'protobuf.c',
   'oak.c',

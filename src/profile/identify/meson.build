@@ -35,7 +35,15 @@ summary('JavaScript and TypeScript identifiers', has_parser, bool_yn: true)
 
 if has_parser
   runtime = fetched / 'tree-sitter/vendor/tree-sitter/lib'
-  sources += files('grammar.c', 'keys.c', 'printer.c', 'scopes.c', 'syntax.c', 'walk.c')
+  sources += files(
+    'grammar.c',
+    'keys.c',
+    'printer.c',
+    'scopes.c',
+    'syntax.c',
+    'tree_memory.c',
+    'walk.c',
+  )
   uses += [libmd, declare_dependency(compile_args: '-isystem' + runtime / 'include')]
   units = {'tree_sitter': [runtime / 'src', 'lib.c']}
   foreach language : ['tsx', 'typescript']

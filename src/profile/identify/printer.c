@@ -1,5 +1,7 @@
 #include "profile/identify/keys.h"
 
+#include "profile/identify/tree_memory.h"
+
 enum {
 	INDENT_WIDTH = 4,
 	MAX_INDENT = 64,
@@ -15,6 +17,8 @@ struct level {
 struct printer {
 	struct tml_buf *out;
 	const struct tml_parsed *parsed;
+	TSNode expression;
+	bool is_printed;
 	TML_VEC(struct level) levels;
 	uint32_t indent;
 };
@@ -119,12 +123,19 @@ static bool print(struct printer *printer, TSTreeCursor *cursor)
 	return true;
 }
 
+static void print_expression(void *context)
+{
+	struct printer *printer = context;
+	TSTreeCursor cursor = ts_tree_cursor_new(printer->expression);
+	printer->is_printed = print(printer, &cursor);
+	ts_tree_cursor_delete(&cursor);
+}
+
 bool tml_print_expression(struct tml_buf *out, const struct tml_parsed *parsed, TSNode expression)
 {
-	struct printer printer = { .out = out, .parsed = parsed };
-	TSTreeCursor cursor = ts_tree_cursor_new(expression);
-	bool is_printed = print(&printer, &cursor);
-	ts_tree_cursor_delete(&cursor);
+	struct printer printer = { .out = out, .parsed = parsed, .expression = expression };
+	if (!tml_tree_memory_run(print_expression, &printer))
+		out->failed = true;
 	tml_vec_deinit(&printer.levels);
-	return is_printed;
+	return printer.is_printed;
 }

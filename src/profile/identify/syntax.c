@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "profile/identify/grammar.h"
 #include "profile/identify/paths.h"
+#include "profile/identify/tree_memory.h"
 #include "profile/identify/walk.h"
 
 // Of a thread's CPU time. Code takes a twentieth of it, but recovery from errors can be quadratic.
@@ -68,24 +69,44 @@ static TSTree *parse_whole(const struct tml_document *source, bool has_types)
 	return is_clean(with_jsx) ? TML_TAKE(with_jsx) : TML_TAKE(plain);
 }
 
+struct parsing {
+	const struct tml_document *source;
+	bool has_types, is_abridged, is_overdue;
+	struct tml_abridged abridged;
+	struct tml_structure *structure;
+};
+
+/** The last tree is left to the pool. */
+static void parse_and_walk(void *context)
+{
+	struct parsing *job = context;
+	TSTree *tree = NULL;
+	if (job->is_abridged)
+		tree = parse(tree_sitter_typescript(), tml_buf_text(&job->abridged.text));
+	if (!is_clean(tree)) {
+		job->abridged.cuts.count = 0;
+		ts_tree_delete(tree);
+		tree = parse_whole(job->source, job->has_types);
+	}
+	job->is_overdue = !tree;
+	if (tree)
+		tml_walk_syntax(tree, &(struct tml_parsed){ job->source->text, &job->abridged },
+				job->structure);
+}
+
 struct tml_error *tml_syntax_parse(const struct tml_document *source,
 				   const struct tml_offsets *wanted, struct tml_structure *ret)
 {
-	bool has_types = tml_path_has_types(source->path);
-	TML_AUTO(tml_abridged_deinit) struct tml_abridged abridged = { 0 };
-	TML_AUTO(drop_tree) TSTree *tree = NULL;
-	if (wanted && !has_types && tml_abridge(source->text, *wanted, &abridged))
-		tree = parse(tree_sitter_typescript(), tml_buf_text(&abridged.text));
-	if (!is_clean(tree)) {
-		abridged.cuts.count = 0;
-		ts_tree_delete(tree);
-		tree = parse_whole(source, has_types);
-	}
-	if (!tree)
+	struct parsing job = { source, tml_path_has_types(source->path), .structure = ret };
+	job.is_abridged =
+		wanted && !job.has_types && tml_abridge(source->text, *wanted, &job.abridged);
+	if (!tml_tree_memory_run(parse_and_walk, &job))
+		ret->failed = true;
+	tml_abridged_deinit(&job.abridged);
+	if (job.is_overdue)
 		return tml_error_new(TML_ERROR_FORMAT,
 				     "%s: parsing it takes far too long, as if it were no script",
 				     source->path);
-	tml_walk_syntax(tree, &(struct tml_parsed){ source->text, &abridged }, ret);
 	if (ret->failed)
 		return tml_error_nomem();
 	const struct tml_part *last = &ret->parts.data[ret->parts.count - 1];

@@ -2,6 +2,7 @@
 
 #include "profile/identify/grammar.h"
 #include "profile/identify/scopes.h"
+#include "profile/identify/tree_memory.h"
 
 // Parts follow TypeScript's syntax tree. Most comments here say where tree-sitter's differs.
 
@@ -15,6 +16,7 @@ struct level {
 struct walk {
 	const struct tml_parsed *parsed;
 	uint8_t *kinds;
+	TSNode root;
 	TSTreeCursor cursor;
 	TML_VEC(struct level) levels; // from the root to the cursor
 	struct tml_scopes scopes;
@@ -452,31 +454,38 @@ static bool descend(struct walk *walk)
 	return descends;
 }
 
+static void walk_all(void *context)
+{
+	struct walk *walk = context;
+	struct tml_structure *structure = walk->scopes.structure;
+	walk->cursor = ts_tree_cursor_new(walk->root);
+	while (!structure->failed &&
+	       structure->parts.data[structure->parts.count - 1].depth <= TML_STRUCTURE_MAX_DEPTH) {
+		if (descend(walk))
+			continue;
+		for (; walk->levels.count && !ts_tree_cursor_goto_next_sibling(&walk->cursor);
+		     walk->levels.count--)
+			ts_tree_cursor_goto_parent(&walk->cursor);
+		if (!walk->levels.count)
+			break;
+	}
+	ts_tree_cursor_delete(&walk->cursor);
+}
+
 void tml_walk_syntax(const TSTree *tree, const struct tml_parsed *parsed, struct tml_structure *ret)
 {
-	TSNode root = ts_tree_root_node(tree);
 	struct walk walk = {
 		.parsed = parsed,
 		.kinds = tml_node_kinds(ts_tree_language(tree)),
-		.cursor = ts_tree_cursor_new(root),
+		.root = ts_tree_root_node(tree),
 		.scopes = { .parsed = parsed, .structure = ret },
 	};
 	tml_structure_add(ret, (struct tml_part){ .end = UINT32_MAX }, tml_text_of(TML_ROOT_PART));
-	ret->failed |= !walk.kinds;
-	while (!ret->failed &&
-	       ret->parts.data[ret->parts.count - 1].depth <= TML_STRUCTURE_MAX_DEPTH) {
-		if (descend(&walk))
-			continue;
-		for (; walk.levels.count && !ts_tree_cursor_goto_next_sibling(&walk.cursor);
-		     walk.levels.count--)
-			ts_tree_cursor_goto_parent(&walk.cursor);
-		if (!walk.levels.count)
-			break;
-	}
+	if (!walk.kinds || !tml_tree_memory_run(walk_all, &walk))
+		ret->failed = true;
 	// A token that is missing may be one that the tree hides.
-	ret->has_error |= ts_node_has_error(root) && !walk.has_harmless_error;
+	ret->has_error |= ts_node_has_error(walk.root) && !walk.has_harmless_error;
 	free(walk.kinds);
-	ts_tree_cursor_delete(&walk.cursor);
 	tml_vec_deinit(&walk.levels);
 	tml_scopes_deinit(&walk.scopes);
 }
