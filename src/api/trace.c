@@ -1,5 +1,8 @@
 #include "api/trace.h"
 
+#include <errno.h>
+
+#include "base/mishap.h"
 #include "base/workers.h"
 #include "query/asking.h"
 #include "query/open.h"
@@ -104,7 +107,7 @@ static struct tml_error *open_source(struct tml_trace *trace, const char *path,
 static locale_t create_locale(void)
 {
 	locale_t locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-	return locale ? locale : newlocale(LC_ALL_MASK, "C", (locale_t)0);
+	return locale || errno == ENOMEM ? locale : newlocale(LC_ALL_MASK, "C", (locale_t)0);
 }
 
 static void drop_trace(struct tml_trace **trace)
@@ -156,7 +159,8 @@ const char *tml_trace_table_name(struct tml_trace *trace, size_t index)
 	for (const struct tml_table *const *table = tml_tables; *table; table++) {
 		TML_AUTO(tml_error_drop)
 		struct tml_error *lack = tml_table_check(*table, trace->source);
-		if (!lack && !index--)
+		// There is no way to tell of a mishap here, but asking for the table will.
+		if ((!lack || tml_is_mishap(lack)) && !index--)
 			return (*table)->name;
 	}
 	return NULL;

@@ -12,11 +12,14 @@
 
 #include "base/file.h"
 #include "base/folder.h"
+#include "base/mishap.h"
 
 static struct tml_error *cannot_write(const char *path)
 {
-	return tml_error_suffix(tml_error_os(errno, "cannot write %s", path),
-				"; name a file in a folder that you can write to");
+	struct tml_error *err = tml_error_os(errno, "cannot write %s", path);
+	return tml_is_mishap(err)
+		       ? err
+		       : tml_error_suffix(err, "; name a file in a folder that you can write to");
 }
 
 /** Chooses a name beside @p target. False, with errno set, if it cannot. */
@@ -45,6 +48,8 @@ struct tml_error *tml_draft_open(struct tml_draft *draft, const char *path)
 	*draft = (struct tml_draft){ .fd = -1, .path = path };
 	struct stat status;
 	bool exists = stat(path, &status) == 0;
+	if (!exists && tml_errno_is_mishap(errno))
+		return cannot_write(path);
 	if (exists && is_standard_error(&status)) {
 		draft->fd = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
 		return draft->fd < 0 ? cannot_write(draft->path) : NULL;

@@ -8,11 +8,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/mishap.h"
+
 struct tml_error *tml_cannot_open(int errnum, const char *path)
 {
+	struct tml_error *err = tml_error_os(errnum, "cannot open %s", path);
 	const char *remedy =
 		errnum == EACCES ? "ask its owner for the right to read it" : "check the path";
-	return tml_error_suffix(tml_error_os(errnum, "cannot open %s", path), "; %s", remedy);
+	return tml_is_mishap(err) ? err : tml_error_suffix(err, "; %s", remedy);
 }
 
 struct tml_error *tml_open_regular(const char *path, int *ret_fd, uint64_t *ret_size)

@@ -4,6 +4,8 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
 #include <strings.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -14,6 +16,7 @@
 #include "base/buf.h"
 #include "base/file.h"
 #include "base/intern.h"
+#include "base/mishap.h"
 #include "base/units.h"
 
 enum {
@@ -118,16 +121,16 @@ static struct tml_error *add_member(void *context, const char *name, uint64_t of
 	return add_file(lister, file, input->scratch.fd, offset);
 }
 
-/** Trouble with an operand is an error, and trouble below one a warning. */
+/** Trouble with an operand is an error. Trouble below one is a warning, unless it is a mishap. */
 static struct tml_error *unreadable(const struct lister *lister, int errnum, const char *path,
 				    unsigned depth)
 {
-	if (errnum == ENOMEM)
-		return tml_error_nomem();
 	if (!depth)
 		return tml_cannot_open(errnum, path);
 	TML_AUTO(tml_error_drop)
 	struct tml_error *err = tml_error_os(errnum, "cannot open %s", path);
+	if (tml_is_mishap(err))
+		return TML_TAKE(err);
 	tml_warn(lister->monitor, "%s; it is left out", tml_error_message(err));
 	return NULL;
 }
@@ -230,11 +233,11 @@ static struct tml_error *search_folder(struct lister *lister, const char *path,
 static bool was_listed(const struct lister *lister, const struct operand *operand)
 {
 	const char *name = basename(operand->real_path);
-	TML_AUTO_FREE char *folder =
-		strndup(operand->real_path, (size_t)(name - operand->real_path));
+	char folder[PATH_MAX];
+	snprintf(folder, sizeof(folder), "%.*s", (int)(name - operand->real_path),
+		 operand->real_path);
 	struct stat status;
-	return *name != '.' && folder && stat(folder, &status) == 0 &&
-	       was_searched(lister, &status);
+	return *name != '.' && stat(folder, &status) == 0 && was_searched(lister, &status);
 }
 
 static struct tml_error *list_captured(struct lister *lister, struct operand *operand)

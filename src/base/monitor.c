@@ -1,15 +1,24 @@
 #include "base/monitor.h"
 
+#include <stdio.h>
+
 void tml_warn(const struct tml_monitor *monitor, const char *format, ...)
 {
 	if (!monitor->warn)
 		return;
+	// The work goes on, so a lack of memory may cut a long warning short, but must not hide it.
+	char start[1024];
 	va_list args;
 	va_start(args, format);
-	struct tml_error *warning = tml_error_vnew(TML_ERROR_DAMAGED, format, args);
+	int size = vsnprintf(start, sizeof(start), format, args);
 	va_end(args);
-	monitor->warn(monitor->context, tml_error_message(warning));
-	tml_error_destroy(warning);
+	TML_AUTO_FREE char *whole = size >= (int)sizeof(start) ? malloc((size_t)size + 1) : NULL;
+	if (whole) {
+		va_start(args, format);
+		vsnprintf(whole, (size_t)size + 1, format, args);
+		va_end(args);
+	}
+	monitor->warn(monitor->context, whole ? whole : start);
 }
 
 struct tml_error *tml_check_cancel(const struct tml_monitor *monitor)

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/mishap.h"
 #include "write/escape.h"
 
 #define ERASE_LINE "\r\033[K"
@@ -77,11 +78,14 @@ static void retire_bar(struct tml_output *out)
 
 static void flush(struct tml_console *console)
 {
-	struct tml_error *err = tml_output_flush(&console->out);
-	if (console->out_error)
-		tml_error_destroy(err);
-	else
-		console->out_error = err;
+	tml_keep_first(&console->out_error, tml_output_flush(&console->out));
+}
+
+static void put_without_memory(const char *message)
+{
+	for (const char *c = message; *c; c++)
+		fputc(*c >= ' ' && *c <= '~' ? *c : '?', stderr);
+	fputc('\n', stderr);
 }
 
 static void say(struct tml_console *console, const char *prefix, const char *kind,
@@ -91,8 +95,9 @@ static void say(struct tml_console *console, const char *prefix, const char *kin
 	TML_AUTO(tml_buf_deinit) struct tml_buf buf = { 0 };
 	tml_escape_terminal(&buf, tml_text_of(message));
 	const char *escaped = tml_buf_string(&buf);
-	fprintf(stderr, "%stracemill: %s%s\n", prefix, kind,
-		buf.failed ? tml_error_message(tml_error_nomem()) : escaped);
+	fprintf(stderr, "%stracemill: %s%s%s", prefix, kind, escaped, buf.failed ? "" : "\n");
+	if (buf.failed)
+		put_without_memory(message);
 }
 
 void tml_console_note(struct tml_console *console, const char *message)

@@ -132,9 +132,10 @@ struct tml_error *tml_print_command(struct tml_session *session, const char *com
 {
 	TML_AUTO(tml_buf_deinit) struct tml_buf line = { 0 };
 	spell_command(&line, command, path, session, groups);
+	TML_TRY(tml_buf_check(&line));
 	tml_escape_terminal(&session->console->out.buf, tml_buf_text(&line));
 	tml_buf_putc(&session->console->out.buf, '\n');
-	return tml_buf_check(&line);
+	return NULL;
 }
 
 static struct tml_error *put_commands(struct tml_session *session, const struct overview *overview,

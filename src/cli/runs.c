@@ -27,7 +27,10 @@ static struct tml_error *add_matches(struct paths *paths, size_t from, const cha
 				     struct tml_arena *arena)
 {
 	TML_AUTO(globfree) glob_t found = { 0 };
-	if (access(pattern, F_OK) == 0 || glob(pattern, 0, NULL, &found) != 0)
+	int status = access(pattern, F_OK) == 0 ? GLOB_NOMATCH : glob(pattern, 0, NULL, &found);
+	if (status == GLOB_NOSPACE)
+		return tml_error_nomem();
+	if (status != 0)
 		return add_path(paths, from, pattern, arena);
 	for (char **match = found.gl_pathv; *match; match++)
 		TML_TRY(add_path(paths, from, *match, arena));

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "base/mishap.h"
 #include "cli/command.h"
 #include "model/cell.h"
 #include "query/registry.h"
@@ -41,7 +42,7 @@ static struct tml_error *describe(const struct tml_table *table, const struct tm
 	TML_AUTO(tml_error_drop) struct tml_error *err = NULL;
 	if (source)
 		err = tml_table_check(table, source);
-	if (err && tml_error_code(err) == TML_ERROR_NOMEM)
+	if (tml_is_mishap(err))
 		return TML_TAKE(err);
 	if (is_available != !err)
 		return NULL;
@@ -110,6 +111,8 @@ static struct tml_error *put_entry(struct list *list)
 	struct tml_buf *buf = &list->console->out.buf;
 	for (size_t i = 0; table->groupings && table->groupings[i]; i++)
 		tml_buf_printf(&list->columns, "%s%s", i ? "|" : "; --by ", table->groupings[i]);
+	TML_TRY(tml_buf_check(&list->columns));
+	TML_TRY(tml_buf_check(&list->reason));
 	size_t column = tml_layout_bold(buf, tml_text_of(table->name), list->console->has_color);
 	put_at_margin(list, column, tml_text_of(table->doc));
 	put_at_margin(list, 0, tml_buf_text(&list->columns));
@@ -117,8 +120,7 @@ static struct tml_error *put_entry(struct list *list)
 		put_at_margin(list, 0, tml_buf_text(&list->reason));
 	tml_buf_putc(buf, '\n');
 	list->columns.size = list->reason.size = 0;
-	TML_TRY(tml_buf_check(&list->columns));
-	return tml_buf_check(&list->reason);
+	return NULL;
 }
 
 static void put_cell(struct tml_buf *buf, const char *before, const struct tml_cell *cell,

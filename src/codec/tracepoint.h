@@ -72,8 +72,11 @@ struct tml_tracepoint {
 struct tml_error *tml_tracepoint_parse(struct tml_text description, struct tml_kernel_abi abi,
 				       struct tml_arena *arena, struct tml_tracepoint *ret);
 
-/** Finds the line "field: TYPE NAME; offset..." of any description, such as `header_page`. */
-bool tml_tracepoint_find_field(struct tml_text description, const char *name,
+/**
+ * Finds the line "field: TYPE NAME; offset..." of any description, such as `header_page`.
+ * @param description Is cut up in place. May be NULL.
+ */
+bool tml_tracepoint_find_field(char *description, const char *name,
 			       struct tml_tracepoint_field *ret);
 
 /** Whether all of its fields lie within @p record. Only then may it be decoded. */

@@ -69,11 +69,10 @@ static char *after(char *line, const char *prefix)
 	return tml_after_prefix(line, prefix) ? line + strlen(prefix) : NULL;
 }
 
-bool tml_tracepoint_find_field(struct tml_text description, const char *name,
+bool tml_tracepoint_find_field(char *description, const char *name,
 			       struct tml_tracepoint_field *ret)
 {
-	TML_AUTO_FREE char *copy = strndup(description.data, description.size);
-	for (char *rest = copy, *line; (line = next_line(&rest));) {
+	for (char *rest = description, *line; (line = next_line(&rest));) {
 		struct declaration found;
 		if ((line = after(line, "field:")) && cut_declaration(line, &found) &&
 		    strcmp(found.name, name) == 0) {

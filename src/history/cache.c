@@ -85,7 +85,9 @@ static int lock_file(int fd, const char *path)
 	if (flock(fd, LOCK_EX | LOCK_NB) < 0 || fstat(fd, &held) < 0)
 		return errno;
 	// A holder removes the file as it lets go, and a lock on a removed file excludes nobody.
-	return stat(path, &named) == 0 && named.st_ino == held.st_ino ? 0 : EWOULDBLOCK;
+	if (stat(path, &named) < 0)
+		return errno == ENOENT ? EWOULDBLOCK : errno;
+	return named.st_ino == held.st_ino ? 0 : EWOULDBLOCK;
 }
 
 /** Returns 0, EWOULDBLOCK if another builder is in the way, or another error number. */
@@ -93,6 +95,8 @@ static int try_lock(struct tml_cache_entry *entry)
 {
 	entry->lock_fd = open(entry->lock_path.data, O_RDWR | O_CREAT | OPEN_FLAGS, 0600);
 	int errnum = entry->lock_fd < 0 ? errno : lock_file(entry->lock_fd, entry->lock_path.data);
+	if (errnum && errnum != EWOULDBLOCK && entry->lock_fd >= 0) // nobody else has it
+		unlink(entry->lock_path.data);
 	if (errnum)
 		tml_close(&entry->lock_fd);
 	return errnum;

@@ -41,11 +41,16 @@ static struct tml_object *object_of(const struct tml_objects *self, const struct
 	return tml_thread_annex(thread, self->machine->object_annex);
 }
 
-/** Interns the name that was put together in `text`. */
-static uint32_t intern_text(struct tml_objects *self)
+/** The name that was put together in `text`. */
+static struct tml_text made_text(struct tml_objects *self)
 {
 	tml_machine_ensure(self->machine, !self->text.failed);
-	return tml_open_files_intern(&self->files, tml_buf_text(&self->text));
+	return tml_buf_text(&self->text);
+}
+
+static uint32_t intern_text(struct tml_objects *self)
+{
+	return tml_open_files_intern(&self->files, made_text(self));
 }
 
 /** LTTng writes an empty path where its page was not in memory. */
@@ -415,7 +420,7 @@ struct tml_text tml_objects_name(struct tml_objects *objects, struct tml_descrip
 		return tml_intern_text(&objects->files.names, descriptor.file.name);
 	objects->text.size = 0;
 	tml_buf_printf(&objects->text, "fd %" PRId32, descriptor.fd);
-	return tml_buf_text(&objects->text);
+	return made_text(objects);
 }
 
 struct tml_text tml_objects_describe(struct tml_objects *objects, const struct tml_thread *thread)
@@ -427,7 +432,7 @@ struct tml_text tml_objects_describe(struct tml_objects *objects, const struct t
 		return tml_objects_name(objects, object->descriptor);
 	objects->text.size = 0;
 	tml_buf_printf(&objects->text, "futex 0x%" PRIx64, object->arguments[TML_ARG_FD]);
-	return tml_buf_text(&objects->text);
+	return made_text(objects);
 }
 
 const struct tml_call_shape *tml_objects_shape(const struct tml_objects *objects, uint32_t call)

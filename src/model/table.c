@@ -1,4 +1,5 @@
 #include "model/table.h"
+#include "base/mishap.h"
 #include "model/whole.h"
 
 const struct tml_kind_label tml_column_kinds[] = {
@@ -49,6 +50,8 @@ struct tml_error *tml_cursor_next(struct tml_cursor *cursor, struct tml_rows *ro
 		cursor->pending = cursor->fill(cursor, rows);
 	if (rows->failed)
 		return tml_error_nomem();
+	if (tml_is_mishap(cursor->pending)) // the rows may have been made from a state with gaps
+		tml_rows_clear(rows);
 	return rows->count ? NULL : TML_TAKE(cursor->pending);
 }
 

@@ -58,11 +58,14 @@ struct tml_error *tml_sysfs_text(struct tml_sysfs_file file, const char **ret)
 {
 	TML_AUTO(tml_close) int fd = -1;
 	TML_TRY(open_file(file, 0, &fd));
-	// The size that stat() gives means nothing here, and one read yields all.
+	// The size that stat() gives means nothing here.
 	char data[MAX_FILE_SIZE + 1];
-	ssize_t size = read(fd, data, sizeof(data));
-	if (size < 0)
-		return tml_error_os(errno, "%s/%s", file.folder, file.name);
+	size_t size = 0;
+	for (ssize_t got; (got = TEMP_FAILURE_RETRY(read(fd, data + size, sizeof(data) - size)));
+	     size += (size_t)got) {
+		if (got < 0)
+			return tml_error_os(errno, "%s/%s", file.folder, file.name);
+	}
 	if (size > MAX_FILE_SIZE)
 		return tml_error_new(TML_ERROR_FORMAT,
 				     "%s/%s: it is larger than any file of sysfs; check --sysfs",
@@ -154,13 +157,15 @@ struct tml_error *tml_sysfs_list(struct tml_sysfs_file folder, struct tml_sysfs_
 		tml_close(&fd);
 		return tml_error_nomem();
 	}
-	for (const struct dirent *entry; (entry = readdir(entries));) {
+	for (const struct dirent *entry; errno = 0, (entry = readdir(entries));) {
 		if (entry->d_name[0] == '.')
 			continue;
 		const char *name = tml_arena_strdup(folder.arena, entry->d_name);
 		if (!name || !tml_vec_push(&names->list, name))
 			return tml_error_nomem();
 	}
+	if (errno)
+		return tml_error_os(errno, "%s/%s", folder.folder, folder.name);
 	tml_vec_sort(&names->list, compare_names);
 	return NULL;
 }

@@ -1,7 +1,9 @@
 #include "query/open.h"
 
+#include <errno.h>
 #include <sys/stat.h>
 
+#include "base/mishap.h"
 #include "base/workers.h"
 #include "kernel/call_names.h"
 #include "query/live.h"
@@ -74,8 +76,11 @@ static struct tml_error *open_any(const struct tml_input *input, struct tml_stri
 static struct tml_error *check_symfs(const char *path)
 {
 	struct stat status;
+	errno = 0;
 	if (!path || (stat(path, &status) == 0 && S_ISDIR(status.st_mode)))
 		return NULL;
+	if (tml_errno_is_mishap(errno))
+		return tml_error_os(errno, "cannot open %s", path);
 	return tml_error_new(TML_ERROR_FORMAT,
 			     "%s: it is no folder; give --symfs a copy of the recording machine's "
 			     "files, unpacked",

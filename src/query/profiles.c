@@ -1,5 +1,6 @@
 #include "query/profiles.h"
 
+#include "base/mishap.h"
 #include "profile/coverage.h"
 #include "read/energy/reader.h"
 #include "read/folded/reader.h"
@@ -64,15 +65,17 @@ static struct tml_error *sniff(const struct tml_content *content,
 }
 
 /** The format of a file that lies among others, or NULL. One that cannot be read has none. */
-static const struct tml_profile_format *sure_format(const struct tml_file *file)
+static struct tml_error *sure_format(const struct tml_file *file,
+				     const struct tml_profile_format **ret)
 {
 	TML_AUTO(tml_content_close) struct tml_content content = TML_NO_CONTENT;
-	tml_error_destroy(
-		tml_content_open(file, 2 * TML_SNIFF_SIZE, &(struct tml_monitor){ 0 }, &content));
+	TML_TRY(tml_only_mishap(
+		tml_content_open(file, 2 * TML_SNIFF_SIZE, &(struct tml_monitor){ 0 }, &content)));
 	struct choice choice = { 0 };
 	if (content.fd >= 0)
-		tml_error_destroy(sniff(&content, profile_formats, &choice));
-	return choice.match == TML_MATCH_SURE ? choice.format : NULL;
+		TML_TRY(tml_only_mishap(sniff(&content, profile_formats, &choice)));
+	*ret = choice.match == TML_MATCH_SURE ? choice.format : NULL;
+	return NULL;
 }
 
 /** Finds the one file of an operand, or else its one profile; or NULL. */
@@ -91,7 +94,9 @@ static struct tml_error *find_run(const struct tml_input *input, size_t operand,
 		TML_TRY(tml_check_cancel(monitor));
 		if (file->operand != operand)
 			continue;
-		const struct tml_profile_format *format = is_alone ? NULL : sure_format(file);
+		const struct tml_profile_format *format = NULL;
+		if (!is_alone)
+			TML_TRY(sure_format(file, &format));
 		if (!is_alone && !format)
 			continue;
 		has_trace |= format && !format->read;
@@ -114,7 +119,10 @@ static struct tml_error *refuse_bundle(const struct tml_input *input, size_t ope
 {
 	TML_AUTO(tml_error_drop)
 	struct tml_error *err = tml_xctrace_refuse_bundle(input, operand, path);
-	return err && run && sure_format(run) ? NULL : TML_TAKE(err);
+	const struct tml_profile_format *format = NULL;
+	if (err && run)
+		TML_TRY(sure_format(run, &format));
+	return format ? NULL : TML_TAKE(err);
 }
 
 /** Opens @p file, and leaves @p ret_format NULL if it has none of the @p formats. */

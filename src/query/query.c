@@ -221,12 +221,6 @@ struct tml_error *tml_table_check(const struct tml_table *table, const struct tm
 	return table->check ? table->check(source) : NULL;
 }
 
-bool tml_table_is_offered(const struct tml_table *table, const struct tml_source *source)
-{
-	TML_AUTO(tml_error_drop) struct tml_error *lack = tml_table_check(table, source);
-	return !lack;
-}
-
 struct tml_error *tml_query_run(const struct tml_query *query, const struct tml_table *table,
 				struct tml_source *source, struct tml_cursor **ret)
 {

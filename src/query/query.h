@@ -33,9 +33,6 @@ struct tml_query {
 /** Returns TML_ERROR_MISSING if @p source lacks what @p table needs. */
 struct tml_error *tml_table_check(const struct tml_table *table, const struct tml_source *source);
 
-/** Whether @p source passes that check. */
-bool tml_table_is_offered(const struct tml_table *table, const struct tml_source *source);
-
 /**
  * Checks @p query against @p table. It loads the samples if the table is of those, since they
  * decide its columns, and leaves all other long work to the cursor. A wrong name or value is

@@ -1,5 +1,6 @@
 #include <ctype.h>
 
+#include "base/mishap.h"
 #include "query/query.h"
 #include "sql/catalog.h"
 #include "sql/tokens.h"
@@ -19,16 +20,22 @@ static struct tml_error *add_selected(struct tml_sql *sql, const char *query, co
 	if (sqlite3_prepare_v2(sql->db, query, -1, &handle, NULL) ||
 	    (argument && sqlite3_bind_text(handle, 1, argument, -1, SQLITE_STATIC)))
 		return tml_sql_failure(sql, sql->db);
-	while (sqlite3_step(handle) == SQLITE_ROW)
+	int status;
+	while ((status = sqlite3_step(handle)) == SQLITE_ROW)
 		TML_TRY(add_word(list, tml_sql_text(sqlite3_column_value(handle, 0))));
-	tml_error_destroy(TML_TAKE(sql->error)); // a table that cannot be read has no columns
-	return NULL;
+	// A table that cannot be read has no columns.
+	TML_TRY(tml_only_mishap(TML_TAKE(sql->error)));
+	return status == SQLITE_NOMEM ? tml_error_nomem() : NULL;
 }
 
 static struct tml_error *add_tables(struct tml_sql *sql, struct tml_sql_words *list)
 {
 	tml_vec_each(relation, &sql->relations) {
-		if (relation->class_name || tml_table_is_offered(relation->table, sql->source))
+		bool is_offered = true;
+		if (!relation->class_name)
+			TML_TRY(tml_probe(tml_table_check(relation->table, sql->source),
+					  &is_offered));
+		if (is_offered)
 			TML_TRY(add_word(list, tml_text_of(relation->name)));
 	}
 	return add_selected(sql,

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/mishap.h"
 #include "kernel/needs.h"
 #include "query/events/stream.h"
 #include "sql/values.h"
@@ -166,9 +167,9 @@ static struct tml_error *push_threads(struct pusher *self, const struct tml_sql_
 	TML_TRY(push_ids(self, term, value, &request->tids));
 	// Where no event has a thread, the filter would be refused, but the term only finds
 	// nothing.
-	TML_AUTO(tml_error_drop)
-	struct tml_error *err = tml_event_request_check(self->source, request);
-	if (err)
+	bool is_allowed;
+	TML_TRY(tml_probe(tml_event_request_check(self->source, request), &is_allowed));
+	if (!is_allowed)
 		request->tids.count = 0;
 	return NULL;
 }
@@ -280,7 +281,7 @@ static bool threads_depend_on_start(const struct pusher *self)
 	}
 	TML_AUTO(tml_error_drop)
 	struct tml_error *lack = has_aliases ? tml_check_switches(source) : NULL;
-	return has_aliases && !lack;
+	return has_aliases && (!lack || tml_is_mishap(lack)); // to read more is never wrong
 }
 
 static struct tml_error *push_range(struct pusher *self)

@@ -1,3 +1,4 @@
+#include "base/mishap.h"
 #include "query/query.h"
 #include "query/settle.h"
 #include "sql/database.h"
@@ -20,6 +21,7 @@ struct shape {
 struct result {
 	struct tml_cursor cursor;
 	struct tml_sql *sql;
+	struct tml_error *mishap;   // while a row is made
 	struct tml_column *columns; // TML_COLUMN_MIXED unless they turn out to have only nulls
 	struct shape *shapes;
 	struct tml_cell *row;
@@ -87,21 +89,23 @@ static bool is_histogram(struct tml_text text)
 }
 
 /** Whether a computed integer is surely a time, whatever it is called. */
-static bool is_time(struct tml_source *source, enum tml_column_kind hint, int64_t value)
+static bool is_time(struct result *self, enum tml_column_kind hint, int64_t value)
 {
 	if (value < LEAST_SURE_TIME_NS)
 		return false;
 	struct tml_bounds bounds;
-	TML_AUTO(tml_error_drop) struct tml_error *err = tml_source_bounds(source, &bounds);
+	bool has_bounds;
+	tml_keep_first(&self->mishap,
+		       tml_probe(tml_source_bounds(self->sql->source, &bounds), &has_bounds));
 	return hint == TML_COLUMN_DURATION ||
-	       (!err && value >= bounds.first_ns && value <= bounds.last_ns);
+	       (has_bounds && value >= bounds.first_ns && value <= bounds.last_ns);
 }
 
-static struct tml_cell integer_cell(struct tml_source *source, const struct shape *shape,
+static struct tml_cell integer_cell(struct result *self, const struct shape *shape,
 				    enum tml_column_kind hint, int64_t value)
 {
 	enum tml_column_kind kind = TML_COLUMN_ID;
-	if (hint == TML_COLUMN_TIME || (!shape->is_declared && is_time(source, hint, value)))
+	if (hint == TML_COLUMN_TIME || (!shape->is_declared && is_time(self, hint, value)))
 		kind = TML_COLUMN_TIME;
 	else if (value >= 0 && (hint == TML_COLUMN_COUNT || hint == TML_COLUMN_DURATION))
 		kind = hint;
@@ -125,15 +129,15 @@ static enum tml_column_kind hint_of(const struct result *self, const struct shap
 }
 
 /** Its text is kept in @p rows. */
-static struct tml_cell cell_of(const struct result *self, const struct shape *shape,
-			       sqlite3_value *value, struct tml_rows *rows)
+static struct tml_cell cell_of(struct result *self, const struct shape *shape, sqlite3_value *value,
+			       struct tml_rows *rows)
 {
 	enum tml_column_kind hint = hint_of(self, shape);
 	switch (sqlite3_value_type(value)) {
 	case SQLITE_NULL:
 		return TML_NULL_CELL;
 	case SQLITE_INTEGER:
-		return integer_cell(self->sql->source, shape, hint, sqlite3_value_int64(value));
+		return integer_cell(self, shape, hint, sqlite3_value_int64(value));
 	case SQLITE_FLOAT:
 		return tml_cell_as(tml_kind_is_real(hint) ? hint : TML_COLUMN_REAL,
 				   tml_cell_real(sqlite3_value_double(value)));
@@ -142,7 +146,7 @@ static struct tml_cell cell_of(const struct result *self, const struct shape *sh
 	}
 }
 
-static void add_row(struct result *self, struct tml_rows *rows)
+static struct tml_error *add_row(struct result *self, struct tml_rows *rows)
 {
 	for (size_t i = 0; i < rows->width; i++) {
 		sqlite3_value *value = sqlite3_column_value(self->sql->statement.handle, (int)i);
@@ -150,6 +154,7 @@ static void add_row(struct result *self, struct tml_rows *rows)
 		self->shapes[i].has_values |= self->row[i].present;
 	}
 	tml_rows_add(rows, self->row);
+	return TML_TAKE(self->mishap);
 }
 
 /** A column with no value to be settled by is what it promised to be. */
@@ -171,7 +176,7 @@ static struct tml_error *fill(struct tml_cursor *cursor, struct tml_rows *rows)
 		bool has_row;
 		TML_TRY(tml_sql_statement_step(self->sql, &has_row));
 		if (has_row)
-			add_row(self, rows);
+			TML_TRY(add_row(self, rows));
 		else
 			finish(self);
 	}

@@ -9,6 +9,7 @@
 #include <zlib.h>
 
 #include "base/file.h"
+#include "base/mishap.h"
 #include "symbols/places.h"
 
 static void drop_elf(Elf **elf)
@@ -23,13 +24,15 @@ static bool wants_debuginfod(void)
 }
 
 /** Returns -1 and sets errno, unless @p path is a regular file. It never opens a device. */
-static int open_regular(const char *path)
+static int open_regular(struct tml_binary *binary, const char *path)
 {
 	struct stat status;
-	if (stat(path, &status) < 0)
-		return -1;
 	errno = ENOENT;
-	return S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+	bool is_regular = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+	int fd = is_regular ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+	if (fd < 0 && tml_errno_is_mishap(errno))
+		tml_keep_first(&binary->mishap, tml_error_os(errno, "cannot open %s", path));
+	return fd;
 }
 
 static struct tml_build_id id_of(Elf *elf)
@@ -100,7 +103,7 @@ static void try_files(struct tml_binary *binary)
 	binary->failed |= places.failed;
 	for (size_t i = 0; i < places.paths.count && !binary->elf; i++) {
 		const char *path = places.paths.data[i];
-		int fd = open_regular(path);
+		int fd = open_regular(binary, path);
 		if (fd >= 0)
 			offer_file(binary, path, fd);
 		else if (errno != ENOENT && errno != ENOTDIR)
@@ -128,6 +131,7 @@ static void try_debuginfod(struct tml_binary *binary)
 	static const Dwfl_Callbacks callbacks = { .debuginfo_path = &no_folders };
 	Dwfl *dwfl = dwfl_begin(&callbacks);
 	Dwfl_Module *module = dwfl ? dwfl_report_module(dwfl, "", 0, 1) : NULL;
+	binary->failed |= !module;
 	if (module &&
 	    dwfl_module_report_build_id(module, binary->id.bytes, binary->id.size, 0) == 0) {
 		TML_AUTO_FREE char *path = NULL;
@@ -181,10 +185,11 @@ static int find_debuginfo(Dwfl_Module *module, void **context, const char *name,
 		add_linked(&places, binary, link);
 	binary->failed |= places.failed;
 	tml_vec_each(place, &places.paths) {
-		int fd = strcmp(*place, binary->path) == 0 ? -1 : open_regular(*place);
+		int fd = strcmp(*place, binary->path) == 0 ? -1 : open_regular(binary, *place);
 		TML_AUTO(drop_elf) Elf *elf = fd < 0 ? NULL : elf_begin(fd, ELF_C_READ_MMAP, NULL);
 		if (elf && (id.size ? has_id(elf, &id) : has_checksum(elf, checksum))) {
 			*ret_path = strdup(*place);
+			binary->failed |= !*ret_path;
 			return fd;
 		}
 		tml_close(&fd);
@@ -201,6 +206,7 @@ static int hand_over_elf(Dwfl_Module *module, void **context, const char *name, 
 	(void)module, (void)name, (void)base;
 	struct tml_binary *binary = *context;
 	*ret_path = strdup(binary->path);
+	binary->failed |= !*ret_path;
 	*ret = binary->elf;
 	binary->is_handed_over = true;
 	return -1;
@@ -264,4 +270,5 @@ void tml_binary_close(struct tml_binary *binary)
 	free(binary->path);
 	free(binary->image);
 	free(binary->rejected_path);
+	tml_error_destroy(binary->mishap);
 }

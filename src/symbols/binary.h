@@ -28,7 +28,8 @@ struct tml_binary {
 	char *rejected_path;   /**< The first file that was there but would not do. */
 	const char *rejection; /**< Why, as the end of a sentence; or NULL, and see the next. */
 	int rejection_errno;
-	bool failed; /**< Memory was short. */
+	bool failed;		  /**< Memory was short. */
+	struct tml_error *mishap; /**< The first in opening a file. */
 };
 
 void tml_binary_open(struct tml_binary *binary);

@@ -8,6 +8,7 @@
 
 #include "base/content.h"
 #include "base/file.h"
+#include "base/mishap.h"
 #include "symbols/places.h"
 
 /** For files of /proc and /sys, which do not know their size. Leaves @p buf empty on failure. */
@@ -91,9 +92,9 @@ static struct tml_error *load_found(struct tml_listing *listing,
 		tml_places_add_recorded(&places, "/proc/kallsyms");
 	for (size_t i = 0; i < places.paths.count && !listing->areas.list.count; i++) {
 		tml_listing_deinit(listing);
-		TML_AUTO(tml_error_drop)
-		struct tml_error *err = load_given(listing, places.paths.data[i]);
-		if (err)
+		bool is_loaded;
+		TML_TRY(tml_probe(load_given(listing, places.paths.data[i]), &is_loaded));
+		if (!is_loaded)
 			tml_listing_deinit(listing);
 	}
 	return places.failed ? tml_error_nomem() : NULL;

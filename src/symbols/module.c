@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/mishap.h"
 #include "symbols/jit.h"
 
 static void *require(struct tml_modules *self, void *memory)
@@ -54,6 +55,7 @@ static void load_binary(struct tml_modules *self, struct tml_module *module)
 		tml_debuginfo_open(&file->debuginfo, &file->binary);
 	}
 	self->namer.stacks->failed |= file->binary.failed || file->symtab.failed;
+	tml_keep_first(&self->error, TML_TAKE(file->binary.mishap));
 }
 
 static void describe_binary(struct tml_modules *self, struct tml_module *module, uint64_t offset)
@@ -89,10 +91,13 @@ static void load_jit(struct tml_modules *self, struct tml_module *module)
 	}
 	TML_AUTO(tml_error_drop)
 	struct tml_error *err = tml_jit_load(self->options, module->path, &module->jit_map);
-	if (err) {
+	if (!err)
+		return;
+	tml_listing_deinit(&module->jit_map);
+	if (tml_is_mishap(err))
+		tml_keep_first(&self->error, TML_TAKE(err));
+	else
 		tml_warn(&self->options->monitor, "%s", tml_error_message(err));
-		tml_listing_deinit(&module->jit_map);
-	}
 }
 
 static void describe_jit(struct tml_modules *self, struct tml_module *module, uint64_t address)
@@ -109,9 +114,10 @@ void tml_modules_load_kernel(struct tml_modules *self)
 	if (self->has_kernel || (self->are_names_told && !self->options->kallsyms))
 		return;
 	self->has_kernel = true;
-	self->error = tml_kernel_init(&self->kernel, &self->kernel_facts, self->options);
-	if (self->error)
+	struct tml_error *err = tml_kernel_init(&self->kernel, &self->kernel_facts, self->options);
+	if (err)
 		tml_listing_deinit(&self->kernel.listing);
+	tml_keep_first(&self->error, err);
 }
 
 static void add_kernel_function(struct tml_modules *self, struct tml_text name, const char *module)
@@ -216,6 +222,7 @@ const struct tml_cfi_rule *tml_modules_rule(struct tml_modules *self, struct tml
 	if (file && tml_binary_address(&file->binary, site->offset, &address)) {
 		site->rule = tml_cfi_rule_compile(&file->binary, arch, address, &self->arena);
 		self->namer.stacks->failed |= file->binary.failed;
+		tml_keep_first(&self->error, TML_TAKE(file->binary.mishap));
 	}
 	return site->rule;
 }

@@ -54,7 +54,7 @@ struct tml_modules {
 	TML_VEC(struct tml_module *) list; /**< By key, less one. */
 	struct tml_kernel kernel;
 	bool has_kernel;
-	struct tml_error *error; /**< The first, if the kernel's symbols could not be loaded. */
+	struct tml_error *error; /**< The first mishap, or fault of the kernel's symbols. */
 	struct tml_arena arena;
 };
 

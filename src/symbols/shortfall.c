@@ -141,5 +141,6 @@ uint64_t tml_shortfall_warn(const struct tml_modules *modules, const char *path)
 	tml_warn(&modules->options->monitor, "%s: %s %s no symbol: %s", path,
 		 tml_count_label(total).text, total == 1 ? "address has" : "addresses have",
 		 tml_buf_string(&text));
+	modules->namer.stacks->failed |= text.failed;
 	return total;
 }

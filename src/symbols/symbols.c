@@ -112,7 +112,7 @@ struct tml_error *tml_symbols_finish(struct tml_symbols *self, const char *path)
 	if (self->profile->stacks.failed)
 		return tml_error_nomem();
 	self->profile->unknown_frames += tml_shortfall_warn(&self->modules, path);
-	return NULL;
+	return self->profile->stacks.failed ? tml_error_nomem() : NULL;
 }
 
 void tml_symbols_set_kernel(struct tml_symbols *self, const struct tml_kernel_facts *facts)

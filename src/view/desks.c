@@ -46,17 +46,19 @@ struct tml_desks {
 	struct tml_visit *visits; /**< Waiting or at work, in order of arrival. */
 	bool is_shut;
 	struct tml_intern load_warnings; /**< No later visit is given these again. */
+	bool lacks_load_warning;
 };
 
-static void add_warning(struct tml_intern *warnings, struct tml_text message)
+/** False if memory is short. */
+static bool add_warning(struct tml_intern *warnings, struct tml_text message)
 {
-	if (warnings->texts.count < MAX_WARNINGS)
-		tml_intern_add(warnings, message);
+	return warnings->texts.count == MAX_WARNINGS || tml_intern_add(warnings, message);
 }
 
 static void on_warning(void *context, const char *message)
 {
-	add_warning(&((struct tml_desk *)context)->visit->warnings, tml_text_of(message));
+	struct tml_visit *visit = ((struct tml_desk *)context)->visit;
+	visit->lacks_warning |= !add_warning(&visit->warnings, tml_text_of(message));
 }
 
 static void on_progress(void *context, const char *task, uint64_t done, uint64_t total)
@@ -178,8 +180,10 @@ static size_t count_loads(const struct tml_desk *desk)
 static void vacate(struct tml_desk *desk)
 {
 	if (count_loads(desk) > desk->load_count) {
+		struct tml_desks *desks = desk->desks;
+		desks->lacks_load_warning |= desk->visit->lacks_warning;
 		tml_vec_each(warning, &desk->visit->warnings.texts)
-			add_warning(&desk->desks->load_warnings, *warning);
+			desks->lacks_load_warning |= !add_warning(&desks->load_warnings, *warning);
 	}
 	desk->load_count = count_loads(desk);
 	desk->visit = NULL;
@@ -235,6 +239,8 @@ void tml_desks_repeat_warnings(struct tml_desks *desks, const struct tml_monitor
 	pthread_mutex_lock(&desks->lock);
 	tml_vec_each(warning, &desks->load_warnings.texts)
 		tml_warn(monitor, "%s", warning->data);
+	if (desks->lacks_load_warning)
+		tml_warn(monitor, "out of memory, so a warning was lost; start the viewer again");
 	pthread_mutex_unlock(&desks->lock);
 }
 

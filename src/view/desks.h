@@ -32,6 +32,7 @@ struct tml_visit {
 	struct tml_desk *desk;
 	struct tml_source *source;
 	struct tml_intern warnings; /**< The first few of the work. The visitor frees them. */
+	bool lacks_warning;	    /**< There was no memory for one. */
 
 	// The rest is private.
 	struct tml_visit *next;

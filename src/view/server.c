@@ -140,7 +140,7 @@ static struct tml_error *answer(struct tml_server *server, const struct tml_rout
 		tml_json_put_text(json, NULL, *warning);
 	tml_json_close_array(json);
 	tml_json_close_object(json);
-	return tml_buf_check(json);
+	return visit->lacks_warning ? tml_error_nomem() : tml_buf_check(json);
 }
 
 static enum MHD_Result serve_route(struct tml_server *server, struct MHD_Connection *connection,

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/mishap.h"
 #include "base/units.h"
 #include "model/cell.h"
 #include "model/rows.h"
@@ -259,6 +260,8 @@ struct tml_error *tml_write_text(struct tml_cursor *cursor, struct tml_text_styl
 	}
 
 	TML_AUTO(tml_error_drop) struct tml_error *err = take_rows(&writer, cursor);
+	if (tml_is_mishap(err))
+		return TML_TAKE(err);
 	TML_TRY(put_held_rows(&writer));
 	if (err)
 		return TML_TAKE(err);

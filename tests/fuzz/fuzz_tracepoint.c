@@ -23,7 +23,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct tml_text record = { description.data + start, size - start };
 	const struct tml_kernel_abi abi = { size & 1, size & 2 ? 4 : 8 };
 	struct tml_tracepoint_field field;
-	tml_tracepoint_find_field(description, "commit", &field);
+	TML_AUTO_FREE char *copy = strndup(description.data, description.size);
+	tml_tracepoint_find_field(copy, "commit", &field);
 	TML_AUTO(tml_arena_deinit) struct tml_arena arena = { 0 };
 	struct tml_tracepoint tracepoint;
 	TML_AUTO(tml_error_drop)

@@ -3,6 +3,7 @@
 #include <tracemill/tracemill.h>
 
 #include "assets/assets.h"
+#include "base/mishap.h"
 #include "base/units.h"
 #include "export/export.h"
 #include "export/html/strips.h"
@@ -45,6 +46,11 @@ struct report {
 	const struct tml_intern *warnings;
 	size_t shown_warnings;
 };
+
+static struct tml_error *offers(const struct report *self, const struct tml_table *table, bool *ret)
+{
+	return tml_probe(tml_table_check(table, self->source), ret);
+}
 
 static void put_element(struct tml_buf *buf, const char *tag, struct tml_text text)
 {
@@ -158,9 +164,10 @@ static struct tml_error *put_timeline(const struct report *self)
 	};
 	struct tml_range range = { TML_MAX(self->request->range.begin_ns, self->bounds.first_ns),
 				   TML_MIN(self->request->range.end_ns, self->bounds.last_ns + 1) };
-	if (self->bounds.first_ns == TML_NO_TIME ||
-	    (!tml_table_is_offered(&tml_spans_table, self->source) &&
-	     !tml_table_is_offered(&tml_sched_slices_table, self->source)))
+	bool has_spans, has_slices;
+	TML_TRY(offers(self, &tml_spans_table, &has_spans));
+	TML_TRY(offers(self, &tml_sched_slices_table, &has_slices));
+	if (self->bounds.first_ns == TML_NO_TIME || (!has_spans && !has_slices))
 		return NULL;
 	tml_buf_puts(self->buf, "<h2>Timeline <small>a bar's height is how busy that moment was, "
 				"and its colour is what took longest</small></h2>\n");
@@ -168,7 +175,9 @@ static struct tml_error *put_timeline(const struct report *self)
 	struct tml_request request = *self->request;
 	request.range.begin_ns = INT64_MIN; // a range would leave out what had begun before it
 	for (const struct tml_strips *part = parts; part < parts + TML_COUNT(parts); part++) {
-		if (tml_table_is_offered(part->table, self->source))
+		bool is_offered;
+		TML_TRY(offers(self, part->table, &is_offered));
+		if (is_offered)
 			TML_TRY(tml_html_put_strips(self->buf, part, self->source, &request,
 						    range));
 	}
@@ -213,7 +222,9 @@ static bool is_place(const struct tml_cell *row)
 /** Follows the slowest span or, with none, the longest wait that looks unwanted. */
 static struct tml_error *put_slowest(const struct report *self)
 {
-	if (!tml_table_is_offered(&tml_critical_path_table, self->source))
+	bool is_offered;
+	TML_TRY(offers(self, &tml_critical_path_table, &is_offered));
+	if (!is_offered)
 		return NULL;
 	for (size_t i = 0; i < self->findings.count; i++) {
 		const struct tml_cell *row = tml_rows_at(&self->findings, i);
@@ -293,7 +304,9 @@ static struct tml_error *put_parts(struct report *self)
 	for (size_t i = 0; i < TML_COUNT(main_tables); i++) {
 		const struct tml_table *table;
 		TML_TRY(tml_table_find(main_tables[i], &table));
-		if (tml_table_is_offered(table, self->source))
+		bool is_offered;
+		TML_TRY(offers(self, table, &is_offered));
+		if (is_offered)
 			TML_TRY(excuse(self, put_table(self, table)));
 	}
 	return NULL;

@@ -1,4 +1,5 @@
 // What comes straight from the rows of a table: power states and losses.
+#include "base/mishap.h"
 #include "export/perfetto/parts.h"
 #include "kernel/needs.h"
 #include "kernel/tables.h"
@@ -47,8 +48,9 @@ static void put_power_state(struct tml_pf_writer *writer, struct row row)
 
 struct tml_error *tml_pf_put_power(struct tml_pf_export *export)
 {
-	TML_AUTO(tml_error_drop) struct tml_error *lack = tml_check_power(export->source);
-	if (lack || tml_request_filters_threads(export->request))
+	bool has_power;
+	TML_TRY(tml_probe(tml_check_power(export->source), &has_power));
+	if (!has_power || tml_request_filters_threads(export->request))
 		return NULL;
 	return put_rows(export, &tml_power_log_table, put_power_state);
 }

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/mishap.h"
 #include "base/units.h"
 #include "kernel/needs.h"
 #include "kernel/tables.h"
@@ -291,10 +292,13 @@ static struct tml_error *summarize(struct tml_path *path, struct tml_path_summar
 }
 
 /** Consumes @p lack, which may be NULL. */
-static void add_gap(struct tml_path_summary *summary, const char *effect, struct tml_error *lack)
+static struct tml_error *add_gap(struct tml_path_summary *summary, const char *effect,
+				 struct tml_error *lack)
 {
-	if (lack)
-		summary->gaps[summary->gap_count++] = (struct tml_path_gap){ effect, lack };
+	if (!lack || tml_is_mishap(lack))
+		return lack;
+	summary->gaps[summary->gap_count++] = (struct tml_path_gap){ effect, lack };
+	return NULL;
 }
 
 struct tml_error *tml_explain(struct tml_source *source, const struct tml_request *request,
@@ -302,10 +306,11 @@ struct tml_error *tml_explain(struct tml_source *source, const struct tml_reques
 {
 	TML_TRY(tml_path_open(&ret->path, source, request, wants_spans));
 	TML_TRY(summarize(&ret->path, &ret->summary));
-	add_gap(&ret->summary, "No wait shows its system call:", tml_check_calls(source));
+	TML_TRY(add_gap(&ret->summary, "No wait shows its system call:", tml_check_calls(source)));
 	if (ret->summary.ns_in[TML_PATH_INTERRUPT])
-		add_gap(&ret->summary, "An interrupt may be a timer, a disk or the network:",
-			tml_check_interrupts(source));
+		TML_TRY(add_gap(&ret->summary,
+				"An interrupt may be a timer, a disk or the network:",
+				tml_check_interrupts(source)));
 	return NULL;
 }
 

@@ -1,21 +1,23 @@
 #include "pmu/metrics/plan.h"
 
+#include "base/mishap.h"
 #include "pmu/metrics/fit.h"
 
 enum {
 	MAX_TRIALS = 100 /**< Of cited metrics, since each takes a whole schedule. */
 };
 
-static bool has_watchdog(struct tml_platform *platform, struct tml_arena *arena)
+static struct tml_error *find_watchdog(struct tml_platform *platform, struct tml_arena *arena,
+				       bool *ret)
 {
-
 	// By way of sysfs, so that a copy of another machine's tree does not get this one's
 	// setting.
 	struct tml_sysfs_file file = { tml_platform_sysfs(platform),
 				       "../proc/sys/kernel/nmi_watchdog", arena };
 	int64_t setting = 0;
-	TML_AUTO(tml_error_drop) struct tml_error *err = tml_sysfs_integer(file, 0, 1, &setting);
-	return err ? tml_error_code(err) != TML_ERROR_MISSING : setting != 0;
+	struct tml_error *err = tml_sysfs_integer(file, 0, 1, &setting);
+	*ret = err ? tml_error_code(err) != TML_ERROR_MISSING : setting != 0;
+	return tml_only_mishap(err);
 }
 
 static struct tml_figure forecast_of(const struct tml_metric_input *input, uint32_t index)
@@ -176,7 +178,7 @@ struct tml_error *tml_metric_plan_make(struct tml_platform *platform, const char
 	TML_TRY(tml_metric_library_open(platform, &ret->library));
 	TML_TRY(tml_platform_topology(platform, &ret->binder.topology));
 	ret->opts.has_smt = ret->binder.topology->threads_per_core > 1;
-	ret->opts.has_watchdog = has_watchdog(platform, &ret->binder.arena);
+	TML_TRY(find_watchdog(platform, &ret->binder.arena, &ret->opts.has_watchdog));
 	TML_AUTO(tml_vec_deinit) struct tml_metric_choices choices = { 0 };
 	for (size_t i = 0; i < count; i++)
 		TML_TRY(tml_metrics_choose(&ret->library, lists[i], &choices));

@@ -191,6 +191,7 @@ struct hint {
 static void offer_hint(struct identifier *identifier, uint32_t name, struct hint *hint)
 {
 	const char *path = tml_url_path(&identifier->arena, name_of(identifier, name));
+	identifier->ledger->failed |= !path;
 	if (!path || !tml_path_is_absolute(path))
 		return;
 	for (const char *rest = path;
@@ -198,7 +199,8 @@ static void offer_hint(struct identifier *identifier, uint32_t name, struct hint
 		identifier->text.size = 0;
 		tml_buf_printf(&identifier->text, "%s%s", identifier->locator.root, rest);
 		if (rest[-1] != '/' && rest[1] != '/' &&
-		    tml_source_exists(tml_buf_string(&identifier->text)))
+		    tml_source_exists(tml_buf_string(&identifier->text),
+				      &identifier->packages.mishap))
 			*hint = (struct hint){ { path, rest - path }, strlen(rest) };
 	}
 }
@@ -212,9 +214,10 @@ static void warn_of_no_project(struct identifier *identifier)
 	     id++) {
 		const struct tml_function *function = tml_stacks_function(stacks, id);
 		uint32_t name = function->file ? function->file : function->module;
-		if (name && function->kind != TML_CODE_RUNTIME && !tml_map_get(&seen, name) &&
-		    tml_map_set(&seen, name, 1))
-			offer_hint(identifier, name, &hint);
+		if (!name || function->kind == TML_CODE_RUNTIME || tml_map_get(&seen, name))
+			continue;
+		identifier->ledger->failed |= !tml_map_set(&seen, name, 1);
+		offer_hint(identifier, name, &hint);
 	}
 	const char *root = identifier->locator.root;
 	const struct tml_monitor *monitor = &identifier->locator.options->monitor;
@@ -271,5 +274,6 @@ struct tml_error *tml_identify(const struct tml_stacks *stacks, const struct tml
 	}
 	if (has_functions && !identifier.packages.has_project_source)
 		warn_of_no_project(&identifier);
+	TML_TRY(TML_TAKE(identifier.packages.mishap));
 	return ledger->failed ? tml_error_nomem() : tml_buf_check(&identifier.text);
 }

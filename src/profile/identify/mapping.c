@@ -38,8 +38,11 @@ static struct tml_error *load_map(struct tml_script_map *mapping, char *url, str
 	mapping->map_folder = *ret ? tml_path_folder(arena, *ret) : NULL;
 	if (!mapping->map_folder)
 		return tml_error_nomem();
-	if (!tml_source_exists(*ret))
-		return tml_error_new(TML_ERROR_MISSING, "%s: the source map is not here", *ret);
+	struct tml_error *err = NULL;
+	if (!tml_source_exists(*ret, &err))
+		return err ? err
+			   : tml_error_new(TML_ERROR_MISSING, "%s: the source map is not here",
+					   *ret);
 	return tml_load_source(*ret, text);
 }
 
@@ -76,11 +79,11 @@ static bool has_script_name(const char *path)
 }
 
 /** A package's map speaks of its author's folders, and may hit a project's file by chance. */
-static bool can_be_original(const struct tml_script_map *mapping, const char *path)
+static bool can_be_original(struct tml_script_map *mapping, const char *path)
 {
 	return has_script_name(path) && strcmp(path, mapping->script) != 0 &&
 	       (tml_path_is_installed(path) || !tml_path_is_installed(mapping->script)) &&
-	       tml_source_exists(path);
+	       tml_source_exists(path, &mapping->mishap);
 }
 
 struct search {
@@ -108,7 +111,7 @@ static void try_as_bundled(struct search *search, const char *url)
 	for (const char *folder = search->mapping->script_folder;
 	     !search->found && !search->failed && *folder == '/' && folder[1];) {
 		const char *manifest = tml_arena_printf(arena, "%s/package.json", folder);
-		if (manifest && tml_source_exists(manifest))
+		if (manifest && tml_source_exists(manifest, &search->mapping->mishap))
 			try_from(search, folder, url);
 		folder = tml_path_folder(arena, folder);
 		search->failed |= !manifest || !folder;
@@ -162,4 +165,5 @@ const char *tml_script_map_lost_original(const struct tml_script_map *mapping)
 void tml_script_map_deinit(struct tml_script_map *mapping)
 {
 	tml_source_map_deinit(&mapping->map);
+	tml_error_destroy(mapping->mishap);
 }

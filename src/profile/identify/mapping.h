@@ -19,6 +19,7 @@ struct tml_script_map {
 	struct tml_source_map map;
 	const char *script_folder, *map_folder;
 	struct tml_original *originals; /**< For each source; NULL if there is no map. */
+	struct tml_error *mishap;	/**< The first in looking for an original. */
 };
 
 /**

@@ -72,7 +72,9 @@ static const char *locate(struct tml_packages *packages, const char *recorded)
 	const struct tml_locator *locator = packages->locator;
 	const char *path = tml_locate(locator, &packages->arena, locator->root, recorded);
 	packages->ledger->failed |= !path;
-	return path && (tml_path_is_absolute(recorded) || tml_source_exists(path)) ? path : NULL;
+	if (!path || tml_path_is_absolute(recorded))
+		return path;
+	return tml_source_exists(path, &packages->mishap) ? path : NULL;
 }
 
 struct tml_routine tml_place_native(struct tml_packages *packages, const char *file,

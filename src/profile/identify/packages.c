@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/mishap.h"
 #include "codec/json.h"
 
 enum {
@@ -56,7 +57,7 @@ static struct tml_error *read_manifest(struct tml_packages *packages, const char
 	const char *path = tml_arena_printf(&arena, "%s/package.json", folder);
 	if (!path)
 		return tml_error_nomem();
-	if (!tml_source_exists(path))
+	if (!tml_source_exists(path, &packages->mishap))
 		return NULL;
 	TML_TRY(tml_load_source(path, &text));
 	struct tml_json *top;
@@ -97,8 +98,8 @@ static uint32_t read_package(struct tml_packages *packages, const char *folder, 
 {
 	uint32_t package = NO_PACKAGE;
 	TML_AUTO(tml_error_drop) struct tml_error *err = read_manifest(packages, folder, &package);
-	if (err && tml_error_code(err) == TML_ERROR_NOMEM)
-		packages->ledger->failed = true;
+	if (tml_is_mishap(err))
+		tml_keep_first(&packages->mishap, TML_TAKE(err));
 	else if (err)
 		tml_warn(&packages->locator->options->monitor,
 			 "%s; install the package again to get its name and version",
@@ -171,6 +172,7 @@ struct tml_routine tml_place_file(struct tml_packages *packages, const char *pat
 
 void tml_packages_deinit(struct tml_packages *packages)
 {
+	tml_error_destroy(packages->mishap);
 	tml_arena_deinit(&packages->arena);
 	tml_intern_deinit(&packages->paths);
 	tml_map_deinit(&packages->of_files);

@@ -4,10 +4,11 @@
 #include "model/ledger.h"
 #include "profile/identify/paths.h"
 
-/** Start with `locator` and `ledger`. Failure is remembered in the ledger. */
+/** Start with `locator` and `ledger`. Failure is remembered there, or in `mishap`. */
 struct tml_packages {
 	const struct tml_locator *locator;
 	struct tml_ledger *ledger;
+	struct tml_error *mishap;
 	struct tml_arena arena;
 	struct tml_intern paths; /**< Of the files and folders that have been looked at. */
 	struct tml_map of_files, of_folders;

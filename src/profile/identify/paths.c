@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/content.h"
+#include "base/mishap.h"
 
 enum {
 	MAX_SOURCE_MIB = 512, // V8's longest string
@@ -63,8 +64,11 @@ static char *follow_links(struct tml_arena *arena, char *path, size_t size)
 	for (char *end = path + size; end && end != path; end = memrchr(path, '/', end - path)) {
 		char kept = *end;
 		*end = '\0';
+		errno = 0;
 		bool exists = end - path < PATH_MAX && realpath(path, real);
 		*end = kept;
+		if (!exists && errno == ENOMEM)
+			return NULL;
 		if (exists)
 			return tml_arena_printf(arena, "%s%s", real[1] || !kept ? real : "", end);
 	}
@@ -232,6 +236,8 @@ static void drop_archive(struct archive **archive)
 
 static struct tml_error *zip_error(struct archive *archive, const char *path)
 {
+	if (tml_errno_is_mishap(archive_errno(archive)))
+		return tml_error_os(archive_errno(archive), "cannot read %s", path);
 	const char *cause = archive_error_string(archive);
 	return tml_error_new(TML_ERROR_DAMAGED, "%s: %s", path,
 			     cause ? cause : "the zip file is damaged");
@@ -276,8 +282,13 @@ struct tml_error *tml_load_source(const char *path, struct tml_buf *buf)
 	return status == ARCHIVE_EOF ? tml_error_os(ENOENT, "%s", path) : zip_error(archive, path);
 }
 
-bool tml_source_exists(const char *path)
+bool tml_source_exists(const char *path, struct tml_error **mishap)
 {
 	char zip[PATH_MAX];
-	return *path == '/' && (is_file(path) || split_at_zip(path, zip));
+	errno = 0;
+	if (*path == '/' && (is_file(path) || split_at_zip(path, zip)))
+		return true;
+	if (tml_errno_is_mishap(errno))
+		tml_keep_first(mishap, tml_error_os(errno, "cannot look for %s", path));
+	return false;
 }

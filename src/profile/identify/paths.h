@@ -51,5 +51,8 @@ void tml_url_unescape(char *url);
 /** As tml_content_load(), but a path may also lead into a zip file, as Yarn's do. */
 struct tml_error *tml_load_source(const char *path, struct tml_buf *buf);
 
-/** Whether there is a file at @p path. One in a zip file is taken on trust. */
-bool tml_source_exists(const char *path);
+/**
+ * Whether there is a file at @p path. One in a zip file is taken on trust.
+ * @param[in,out] mishap Keeps the first that left the answer unknown.
+ */
+bool tml_source_exists(const char *path, struct tml_error **mishap);

@@ -84,8 +84,9 @@ static struct tml_error *apply_configs(const char *first, struct tml_arena *aren
 		path = resolve(arena, folder, config.extends);
 		if (!path)
 			return tml_error_nomem();
-		if (!tml_source_exists(path))
-			return NULL;
+		struct tml_error *mishap = NULL;
+		if (!tml_source_exists(path, &mishap))
+			return mishap;
 	}
 	return tml_error_new(TML_ERROR_DAMAGED,
 			     "%s: `extends` goes in a circle, or through more than %d files; "
@@ -108,7 +109,9 @@ struct tml_error *tml_project_find(const char *folder, struct tml_arena *arena,
 		const char *path = tml_arena_printf(arena, "%s/.oaklean", is_top ? "" : at);
 		if (!path)
 			break;
-		bool found = tml_source_exists(path);
+		struct tml_error *mishap = NULL;
+		bool found = tml_source_exists(path, &mishap);
+		TML_TRY(mishap);
 		if (found)
 			TML_TRY(apply_configs(path, arena, ret));
 		if (!found && !is_top)

@@ -1,5 +1,6 @@
 #include "profile/identify/script.h"
 
+#include "base/mishap.h"
 #include "model/ledger.h"
 #include "profile/identify/mapping.h"
 #include "profile/identify/syntax.h"
@@ -25,13 +26,15 @@ static void report(struct tml_script *script, struct tml_error *err, const char 
 {
 	if (err)
 		script->problems[script->problem_count++] =
-			tml_error_suffix(err, "%s", consequence);
+			tml_is_mishap(err) ? err : tml_error_suffix(err, "%s", consequence);
 }
 
 static struct tml_error *load(struct source *source, const char *path)
 {
-	if (!tml_source_exists(path))
-		return tml_error_new(TML_ERROR_MISSING, "%s: the file is not here", path);
+	struct tml_error *err = NULL;
+	if (!tml_source_exists(path, &err))
+		return err ? err
+			   : tml_error_new(TML_ERROR_MISSING, "%s: the file is not here", path);
 	TML_TRY(tml_load_source(path, &source->text));
 	source->document = (struct tml_document){ path, tml_buf_text(&source->text) };
 	return tml_lines_init(&source->lines, source->document.text);
@@ -189,6 +192,7 @@ static struct tml_error *read_compiled(struct tml_script *script, const struct t
 		if (mapping.originals)
 			TML_TRY(follow_map(&mapping, &source, part, query));
 	}
+	TML_TRY(TML_TAKE(mapping.mishap));
 	report_lost_originals(script, &mapping);
 	return NULL;
 }

@@ -1,5 +1,6 @@
 #include "profile/identify/scripts.h"
 
+#include "base/mishap.h"
 #include "base/workers.h"
 #include "profile/identify/syntax.h"
 
@@ -79,10 +80,12 @@ static struct tml_error *warn(const struct tml_scripts *scripts)
 	tml_vec_each(script, &scripts->files) {
 		for (size_t i = 0; i < script->problem_count; i++) {
 			const struct tml_error *err = script->problems[i];
-			if (tml_error_code(err) == TML_ERROR_NOMEM)
-				return tml_error_nomem();
+			if (tml_is_mishap(err))
+				return TML_TAKE(script->problems[i]);
+			struct tml_error *mishap = NULL;
 			bool is_missing = tml_error_code(err) == TML_ERROR_MISSING &&
-					  !tml_source_exists(script->path);
+					  !tml_source_exists(script->path, &mishap);
+			TML_TRY(mishap);
 			if ((is_missing ? missing_count++ : other_count++) < MAX_WARNINGS)
 				tml_warn(monitor, "%s%s", tml_error_message(err),
 					 is_missing ? "; if it has moved, use --path-map FROM=TO"

@@ -1,5 +1,6 @@
 #include "query/events/emitter.h"
 
+#include "base/mishap.h"
 #include "kernel/needs.h"
 #include "kernel/transitions.h"
 
@@ -52,7 +53,7 @@ struct tml_error *tml_scheduler_follow(struct tml_source *source, const struct t
 	if (!lack) // if damage has left no event, the scan that follows tells of it
 		lack = tml_source_bounds(source, &bounds);
 	if (lack)
-		return tml_error_code(lack) == TML_ERROR_NOMEM ? TML_TAKE(lack) : NULL;
+		return tml_is_mishap(lack) ? TML_TAKE(lack) : NULL;
 
 	const struct tml_machine_spec spec = {
 		.wants.ops = TML_OPS(SWITCH) | TML_OPS(FORK) | TML_OPS(EXEC) | TML_OPS(FREE) |

@@ -1,3 +1,4 @@
+#include "base/mishap.h"
 #include "base/units.h"
 #include "kernel/tables.h"
 #include "model/finding.h"
@@ -86,7 +87,7 @@ static struct tml_error *tell_spans(struct tml_source *source, const struct tml_
 	TML_AUTO(tml_error_drop) struct tml_error *lack = tml_span_findings_table.check(source);
 	if (!lack)
 		return add_findings(&tml_span_findings_table, source, request, rows);
-	bool matters = source->options.span_rules.count || tml_error_code(lack) == TML_ERROR_NOMEM;
+	bool matters = source->options.span_rules.count || tml_is_mishap(lack);
 	return matters ? TML_TAKE(lack) : NULL;
 }
 
@@ -107,6 +108,8 @@ static struct tml_error *tell_trace(struct tml_source *source, const struct tml_
 	TML_TRY(tml_census_take(source, request, TML_CENSUS_WHOLE, &census));
 	TML_AUTO(tml_error_drop)
 	struct tml_error *no_kernel = tml_kernel_findings_table.check(source);
+	if (tml_is_mishap(no_kernel))
+		return TML_TAKE(no_kernel);
 	tell_extent(source, &census, rows);
 	const char *command = tml_source_property(source, "command");
 	if (command)
@@ -119,8 +122,6 @@ static struct tml_error *tell_trace(struct tml_source *source, const struct tml_
 	TML_TRY(tell_spans(source, request, rows));
 	if (!no_kernel)
 		return add_findings(&tml_kernel_findings_table, source, request, rows);
-	if (tml_error_code(no_kernel) == TML_ERROR_NOMEM)
-		return TML_TAKE(no_kernel);
 	tml_finding_add(rows, (struct tml_finding){ "Kernel", .command = "events PATH --limit 20" },
 			"%s",
 			tml_error_code(no_kernel) == TML_ERROR_MISSING

@@ -274,6 +274,7 @@ static struct tml_error *read_perf_stat(struct tml_energy_log *log)
 		parser.line.size = 0;
 		tml_buf_put(&parser.line, text.data, text.size);
 		const char *line = tml_buf_string(&parser.line);
+		TML_TRY(tml_buf_check(&parser.line));
 		if (!is_remark(&parser, line))
 			TML_TRY(read_line(&parser, line, window.line));
 	}
@@ -281,7 +282,7 @@ static struct tml_error *read_perf_stat(struct tml_energy_log *log)
 	if (!parser.interval.end_ns)
 		return refuse_form(&parser);
 	choose_cpu_event(&parser);
-	log->failed |= parser.package.failed || parser.line.failed || parser.digits.failed;
+	log->failed |= parser.package.failed || parser.digits.failed;
 	return NULL;
 }
 

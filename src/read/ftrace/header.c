@@ -50,9 +50,11 @@ static void read_page_layout(struct parser *p, struct tml_dat_cursor *c)
 {
 	bool is_named = strcmp(tml_dat_take_string(c), "header_page") == 0;
 	struct tml_text layout = tml_dat_take_sized(c, 8);
+	TML_AUTO_FREE char *copy = strndup(layout.data, layout.size);
+	ensure(c, copy);
 	struct tml_tracepoint_field commit;
 	// The size of a long at the start of the file is that of user space, not of the kernel.
-	if (is_named && tml_tracepoint_find_field(layout, "commit", &commit) &&
+	if (is_named && tml_tracepoint_find_field(copy, "commit", &commit) &&
 	    (commit.size == 4 || commit.size == 8))
 		p->header->file.abi.long_size = (uint8_t)commit.size;
 	else
@@ -75,8 +77,9 @@ static void read_descriptions(struct parser *p, struct tml_dat_cursor *c)
 			const void *kept = tml_arena_copy(&header->arena, &parsed, sizeof(parsed));
 			ensure(c,
 			       kept && tml_map_set_pointer(&header->tracepoints, parsed.id, kept));
+		} else if (tml_error_code(err) == TML_ERROR_NOMEM) {
+			ensure(c, false);
 		} else if (!header->description_fault) {
-			ensure(c, tml_error_code(err) != TML_ERROR_NOMEM);
 			header->description_fault = keep(p, c, tml_text_of(tml_error_message(err)));
 		}
 	}

@@ -1,3 +1,4 @@
+#include "base/mishap.h"
 #include "model/profile.h"
 #include "profile/tables.h"
 #include "query/registry.h"
@@ -17,10 +18,13 @@ static void put_table(struct tml_buf *json, const struct tml_table *table)
 	tml_json_close_object(json);
 }
 
-static bool has_stacks(const struct tml_source *source)
+static struct tml_error *put_has_stacks(struct tml_buf *json, const struct tml_source *source)
 {
-	return source->profile ? !tml_profile_is_report(source->profile)
-			       : tml_table_is_offered(&tml_stacks_table, source);
+	bool has_stacks = source->profile && !tml_profile_is_report(source->profile);
+	if (!source->profile)
+		TML_TRY(tml_probe(tml_table_check(&tml_stacks_table, source), &has_stacks));
+	tml_json_put_bool(json, "has_stacks", has_stacks);
+	return NULL;
 }
 
 struct tml_error *tml_answer_source(struct tml_call *call)
@@ -41,12 +45,14 @@ struct tml_error *tml_answer_source(struct tml_call *call)
 	tml_json_put_bool(json, "has_events", tml_source_has_events(source));
 	tml_json_put_bool(json, "has_timeline",
 			  bounds.first_ns != TML_NO_TIME && tml_source_has_events(source));
-	tml_json_put_bool(json, "has_stacks", has_stacks(source));
+	TML_TRY(put_has_stacks(json, source));
 	const struct tml_source *baseline = call->baseline->source;
 	tml_json_put_string(json, "baseline", baseline ? baseline->path : NULL);
 	tml_json_open_array(json, "tables");
 	for (const struct tml_table *const *table = tml_tables; *table; table++) {
-		if (tml_table_is_offered(*table, source))
+		bool is_offered;
+		TML_TRY(tml_probe(tml_table_check(*table, source), &is_offered));
+		if (is_offered)
 			put_table(json, *table);
 	}
 	tml_json_close_array(json);

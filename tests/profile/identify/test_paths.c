@@ -87,9 +87,11 @@ static void only_plain_files_are_sources(void **state)
 	write_file("a.js", "", 0);
 	assert_int_equal(mkfifo("pipe.js", 0600) || mkdir("folder.js", 0700), 0);
 	TML_AUTO(tml_arena_deinit) struct tml_arena arena = { 0 };
-	assert_true(tml_source_exists(tml_path_resolve(&arena, NULL, "a.js")));
-	assert_false(tml_source_exists(tml_path_resolve(&arena, NULL, "pipe.js")));
-	assert_false(tml_source_exists(tml_path_resolve(&arena, NULL, "folder.js")));
+	struct tml_error *err = NULL;
+	assert_true(tml_source_exists(tml_path_resolve(&arena, NULL, "a.js"), &err));
+	assert_false(tml_source_exists(tml_path_resolve(&arena, NULL, "pipe.js"), &err));
+	assert_false(tml_source_exists(tml_path_resolve(&arena, NULL, "folder.js"), &err));
+	assert_null(err);
 }
 
 int main(void)
