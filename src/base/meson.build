@@ -3,6 +3,7 @@ sources = files(
   'arena.c',
   'buf.c',
   'content.c',
+  'decimal.c',
   'decompressor.c',
   'draft.c',
   'error.c',

@@ -58,6 +58,6 @@ struct tml_label tml_time_label(int64_t ns)
 	struct tml_label label = { "-" };
 	char *out = tml_decimal_uint(label.text + (ns < 0), magnitude / TML_NS_PER_S);
 	*out++ = '.';
-	*tml_decimal_nanoseconds(out, (uint32_t)(magnitude % TML_NS_PER_S)) = '\0';
+	*tml_decimal_nine(out, (uint32_t)(magnitude % TML_NS_PER_S)) = '\0';
 	return label;
 }

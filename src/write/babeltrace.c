@@ -6,7 +6,7 @@
 
 /** Constant text is copied in blocks of this size, so as much padding follows it. */
 enum {
-	BLOCK = 48
+	BLOCK = 16
 };
 
 enum {
@@ -18,13 +18,14 @@ enum tail {
 	TAIL_NONE, // the line ends
 	TAIL_UNSIGNED,
 	TAIL_SIGNED,
+	TAIL_TEXT,
 	TAIL_OTHER,
 };
 
 struct tml_line_piece {
 	const char *text;
 	size_t size;
-	size_t room; // for the rest of the line, but for the values of TAIL_OTHER
+	size_t room; // for the rest of the line, but for values of TAIL_TEXT and TAIL_OTHER
 	enum tail tail;
 	const struct tml_type *type;
 };
@@ -50,6 +51,8 @@ static enum tail tail_for(const struct tml_type *type)
 {
 	if (!type)
 		return TAIL_NONE;
+	if (type->kind == TML_TYPE_TEXT)
+		return TAIL_TEXT;
 	if (!tml_type_is_integer(type) || type->label_count || type->base != 10)
 		return TAIL_OTHER;
 	return type->kind == TML_TYPE_SINT ? TAIL_SIGNED : TAIL_UNSIGNED;
@@ -130,8 +133,8 @@ static char *format_time(struct tml_babeltrace_printer *printer, char *out, int6
 	if (tml_likely(time_ns >= printer->second_ns &&
 		       time_ns - printer->second_ns < TML_NS_PER_S && printer->seconds_size)) {
 		memcpy(out, printer->seconds, sizeof(printer->seconds));
-		out = tml_decimal_nanoseconds(out + printer->seconds_size,
-					      (uint32_t)(time_ns - printer->second_ns));
+		out = tml_decimal_nine(out + printer->seconds_size,
+				       (uint32_t)(time_ns - printer->second_ns));
 	} else {
 		char *start = out;
 		out = stpcpy(out, tml_time_label(time_ns).text);
@@ -148,11 +151,12 @@ static char *format_time(struct tml_babeltrace_printer *printer, char *out, int6
 
 static inline char *copy_text(char *out, const struct tml_line_piece *piece)
 {
-	size_t size = piece->size;
-	if (tml_likely(size <= BLOCK))
-		memcpy(out, piece->text, BLOCK);
-	else
-		memcpy(out, piece->text, size);
+	const char *text = piece->text;
+	size_t size = piece->size, done = 0;
+	do {
+		memcpy(out + done, text + done, BLOCK);
+		done += BLOCK;
+	} while (done < size);
 	return out + size;
 }
 
@@ -173,7 +177,12 @@ void tml_babeltrace_print(struct tml_babeltrace_printer *printer, struct tml_buf
 			tml_buf_commit(buf, out);
 			if (piece->tail == TAIL_NONE)
 				return;
-			values = tml_put_value(buf, piece->type, values);
+			if (piece->tail == TAIL_TEXT) {
+				tml_put_quoted(buf, tml_value_text(values));
+				values += 2;
+			} else {
+				values = tml_put_value(buf, piece->type, values);
+			}
 			out = tml_buf_reserve(buf, piece->room);
 		}
 	}

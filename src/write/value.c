@@ -6,9 +6,10 @@ enum {
 	INTEGER_ROOM = 2 + 64
 };
 
-static char *format_in_base(char *out, const struct tml_type *type, uint64_t value)
+/** @param shift The bits of a digit. */
+static TML_INLINE char *format_in_base(char *out, const struct tml_type *type, unsigned shift,
+				       uint64_t value)
 {
-	unsigned shift = type->base == 2 ? 1 : type->base == 8 ? 3 : 4;
 	// A negative value shows as the bits of its field, up to a whole digit.
 	unsigned width = (type->bits + shift - 1) / shift * shift;
 	value &= tml_low_bits(TML_MIN(width, 64));
@@ -22,8 +23,7 @@ static char *format_in_base(char *out, const struct tml_type *type, uint64_t val
 	return out + digits;
 }
 
-/** Appends @p text in quotes, with C's escapes. */
-static void put_quoted(struct tml_buf *buf, struct tml_text text)
+void tml_put_quoted(struct tml_buf *buf, struct tml_text text)
 {
 	static const char letters[256] = {
 		['\\'] = '\\', ['\''] = '\'', ['"'] = '"',  ['?'] = '?',  ['\a'] = 'a',
@@ -57,8 +57,10 @@ void tml_put_integer(struct tml_buf *buf, const struct tml_type *type, uint64_t 
 	char *out = tml_buf_reserve(buf, INTEGER_ROOM);
 	if (!out)
 		return;
-	if (type->base != 10)
-		out = format_in_base(out, type, value);
+	if (type->base == 16)
+		out = format_in_base(out, type, 4, value);
+	else if (type->base != 10)
+		out = format_in_base(out, type, type->base == 8 ? 3 : 1, value);
 	else if (type->kind == TML_TYPE_SINT)
 		out = tml_decimal_int(out, (int64_t)value);
 	else
@@ -76,7 +78,7 @@ static size_t put_labels(struct tml_buf *buf, const struct tml_type *type, uint6
 		if (buf && count)
 			tml_buf_puts(buf, ", ");
 		if (buf)
-			put_quoted(buf, tml_text_of(type->labels[i].name));
+			tml_put_quoted(buf, tml_text_of(type->labels[i].name));
 		count++;
 	}
 	return count;
@@ -171,7 +173,7 @@ static const union tml_value *put_value(struct tml_buf *buf, const struct tml_ty
 			tml_buf_printf(buf, "%g", value->real);
 		break;
 	case TML_TYPE_TEXT:
-		put_quoted(buf, tml_value_text(value));
+		tml_put_quoted(buf, tml_value_text(value));
 		return value + 2;
 	case TML_TYPE_BLOB:
 		put_blob(buf, tml_value_text(value));

@@ -14,3 +14,6 @@ const union tml_value *tml_put_exact_value(struct tml_buf *buf, const struct tml
 
 /** Appends an integer in its type's base, without its labels. */
 void tml_put_integer(struct tml_buf *buf, const struct tml_type *type, uint64_t value);
+
+/** Appends @p text in quotes, with C's escapes. */
+void tml_put_quoted(struct tml_buf *buf, struct tml_text text);

@@ -14,7 +14,7 @@ static void check_decimal(uint64_t value)
 	*tml_decimal_int(got, (int64_t)value) = '\0';
 	snprintf(right, sizeof(right), "%" PRId64, (int64_t)value);
 	assert_string_equal(got, right);
-	*tml_decimal_nanoseconds(got, (uint32_t)(value % TML_NS_PER_S)) = '\0';
+	*tml_decimal_nine(got, (uint32_t)(value % TML_NS_PER_S)) = '\0';
 	snprintf(right, sizeof(right), "%09" PRIu64, value % TML_NS_PER_S);
 	assert_string_equal(got, right);
 }
@@ -22,8 +22,10 @@ static void check_decimal(uint64_t value)
 static void decimals_match_printf(void **state)
 {
 	(void)state;
-	for (uint64_t lane = 0; lane < 10000; lane++)
-		check_decimal(lane * 10001);
+	for (uint64_t triple = 0; triple < 1000; triple++) {
+		check_decimal(triple);
+		check_decimal(triple * 1001001);
+	}
 	for (uint64_t power = 1, i = 0; i < 20; i++, power *= 10) {
 		check_decimal(power - 1);
 		check_decimal(power);
