@@ -37,10 +37,17 @@ bool tml_tracepoint_fits(const struct tml_tracepoint *tracepoint, struct tml_tex
 	return true;
 }
 
-union tml_value *tml_tracepoint_read_sequence(const struct tml_tracepoint *tracepoint,
-					      const struct tml_tracepoint_field *field,
-					      struct tml_text record, struct tml_arena *arena,
-					      union tml_value *value)
+static inline uint64_t load_integer(struct tml_kernel_abi abi, const struct tml_type *type,
+				    const char *bytes)
+{
+	uint64_t sign = (uint64_t)(type->kind == TML_TYPE_SINT) << (type->bits - 1);
+	return (tml_kernel_load(abi, bytes, type->bits / 8) ^ sign) - sign;
+}
+
+static union tml_value *read_sequence(const struct tml_tracepoint *tracepoint,
+				      const struct tml_tracepoint_field *field,
+				      struct tml_text record, struct tml_arena *arena,
+				      union tml_value *value)
 {
 	struct extent extent = extent_of(tracepoint, field, record);
 	const char *bytes = record.data + extent.offset;
@@ -53,8 +60,19 @@ union tml_value *tml_tracepoint_read_sequence(const struct tml_tracepoint *trace
 	size_t step = element->bits / 8, count = extent.size / step;
 	value++->u = count;
 	for (size_t i = 0; i < count; i++)
-		value++->u = tml_kernel_load_integer(tracepoint->abi, element, bytes + i * step);
+		value++->u = load_integer(tracepoint->abi, element, bytes + i * step);
 	return value;
+}
+
+union tml_value *tml_tracepoint_read(const struct tml_tracepoint *tracepoint, size_t index,
+				     struct tml_text record, struct tml_arena *arena,
+				     union tml_value *value)
+{
+	const struct tml_tracepoint_field *field = &tracepoint->fields[index];
+	if (!tml_type_is_integer(field->type))
+		return read_sequence(tracepoint, field, record, arena, value);
+	value->u = load_integer(tracepoint->abi, field->type, record.data + field->offset);
+	return value + 1;
 }
 
 size_t tml_tracepoint_room(const struct tml_tracepoint *tracepoint, struct tml_text record)

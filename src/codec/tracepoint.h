@@ -28,13 +28,6 @@ static inline uint64_t tml_kernel_load(struct tml_kernel_abi abi, const void *by
 	}
 }
 
-static inline uint64_t tml_kernel_load_integer(struct tml_kernel_abi abi,
-					       const struct tml_type *type, const char *bytes)
-{
-	uint64_t sign = (uint64_t)(type->kind == TML_TYPE_SINT) << (type->bits - 1);
-	return (tml_kernel_load(abi, bytes, type->bits / 8) ^ sign) - sign;
-}
-
 enum tml_tracepoint_place {
 	TML_TRACEPOINT_FIXED,
 	TML_TRACEPOINT_TAIL,	 /**< From its offset to the end of the record. */
@@ -82,27 +75,12 @@ bool tml_tracepoint_find_field(char *description, const char *name,
 /** Whether all of its fields lie within @p record. Only then may it be decoded. */
 bool tml_tracepoint_fits(const struct tml_tracepoint *tracepoint, struct tml_text record);
 
-/** The part of the next function that reads text or an array. */
-union tml_value *tml_tracepoint_read_sequence(const struct tml_tracepoint *tracepoint,
-					      const struct tml_tracepoint_field *field,
-					      struct tml_text record, struct tml_arena *arena,
-					      union tml_value *value);
-
 /**
  * Stores `fields[index]` at @p value, and returns what follows it, or NULL if memory is short.
  * Text is copied to @p arena. All fields together fill at most tml_tracepoint_room() values.
  */
-static TML_INLINE union tml_value *tml_tracepoint_read(const struct tml_tracepoint *tracepoint,
-						       size_t index, struct tml_text record,
-						       struct tml_arena *arena,
-						       union tml_value *value)
-{
-	const struct tml_tracepoint_field *field = &tracepoint->fields[index];
-	if (!tml_type_is_integer(field->type))
-		return tml_tracepoint_read_sequence(tracepoint, field, record, arena, value);
-	value->u =
-		tml_kernel_load_integer(tracepoint->abi, field->type, record.data + field->offset);
-	return value + 1;
-}
+union tml_value *tml_tracepoint_read(const struct tml_tracepoint *tracepoint, size_t index,
+				     struct tml_text record, struct tml_arena *arena,
+				     union tml_value *value);
 
 size_t tml_tracepoint_room(const struct tml_tracepoint *tracepoint, struct tml_text record);

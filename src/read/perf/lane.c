@@ -70,10 +70,9 @@ static union tml_value *read_thread(const struct lane *lane, const struct tml_pe
 }
 
 /** Returns what follows the value, or NULL if memory is short. */
-static TML_INLINE union tml_value *read_field(const struct lane *lane,
-					      const struct tml_perf_hit *hit,
-					      struct tml_field field, struct tml_arena *arena,
-					      union tml_value *value)
+static union tml_value *read_field(const struct lane *lane, const struct tml_perf_hit *hit,
+				   struct tml_field field, struct tml_arena *arena,
+				   union tml_value *value)
 {
 	if (field.scope == TML_SCOPE_SPECIFIC_CONTEXT)
 		return read_thread(lane, hit, field.index, arena, value);
