@@ -10,6 +10,7 @@
 
 #include "base/clock.h"
 #include "base/mishap.h"
+#include "cli/mapped.h"
 #include "write/escape.h"
 
 #define ERASE_LINE "\r\033[K"
@@ -133,6 +134,7 @@ void tml_console_init(struct tml_console *console)
 	// Writes then fail with an error, which we can report.
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
+	tml_guard_mapped_files();
 	setlocale(LC_CTYPE, "C.UTF-8");
 
 	const char *no_color = getenv("NO_COLOR");

@@ -10,6 +10,7 @@ cli_sources = files(
   'flags.c',
   'help.c',
   'info.c',
+  'mapped.c',
   'overview.c',
   'paths.c',
   'platform.c',
