@@ -118,7 +118,7 @@ struct tml_error *tml_request_read_range(struct tml_request *request, struct tml
 		return NULL;
 	text.is_live = tml_source_is_live(source);
 	struct tml_bounds bounds;
-	TML_TRY(tml_source_bounds(source, &bounds));
+	TML_TRY(tml_bounds_for_times(source, &bounds));
 	TML_TRY(tml_range_parse(text, bounds, &request->range));
 	int64_t begin_ns = request->range.begin_ns;
 	if (text.begin && begin_ns > 0 && begin_ns < bounds.first_ns / 2 &&
@@ -144,7 +144,7 @@ struct tml_error *tml_request_read_instants(struct tml_request *request, struct 
 	if (!instants_ns)
 		return tml_error_nomem();
 	struct tml_bounds bounds;
-	TML_TRY(tml_source_bounds(source, &bounds));
+	TML_TRY(tml_bounds_for_times(source, &bounds));
 	for (size_t i = 0; i < texts.count; i++) {
 		TML_TRY(tml_instant_parse(texts.items[i], bounds, &instants_ns[i]));
 		warn_of_bare_length(source, bounds, texts.items[i], "+");

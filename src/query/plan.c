@@ -37,7 +37,7 @@ static struct tml_error *bind_time(struct tml_condition *condition, struct tml_s
 {
 	struct tml_bounds bounds = { .last_ns = TML_MAX_TIME }; // of a live measurement
 	if (source)
-		TML_TRY(tml_source_bounds(source, &bounds));
+		TML_TRY(tml_bounds_for_times(source, &bounds));
 	int64_t time_ns;
 	TML_TRY(tml_time_parse(condition->text, bounds, &time_ns));
 	condition->is_number = condition->is_integer = true;

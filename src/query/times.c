@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "model/calendar.h"
 #include "model/number.h"
+#include "model/source.h"
 
 /** Consumes @p err, and returns it with the trace's range after its message. */
 static struct tml_error *with_bounds(struct tml_error *err, struct tml_bounds bounds)
@@ -138,4 +139,14 @@ struct tml_error *tml_range_parse(struct tml_range_text text, struct tml_bounds 
 		return with_bounds(tml_error_new(TML_ERROR_USAGE, "the time range %s", fault),
 				   bounds);
 	return NULL;
+}
+
+struct tml_error *tml_bounds_for_times(struct tml_source *source, struct tml_bounds *ret)
+{
+	TML_TRY(tml_source_bounds(source, ret));
+	if (ret->first_ns != TML_NO_TIME || !tml_source_has_events(source) ||
+	    tml_source_is_live(source))
+		return NULL;
+	TML_AUTO(tml_survey_deinit) struct tml_survey survey = { 0 };
+	return tml_source_survey(source, TML_ALL_TIME, &survey);
 }

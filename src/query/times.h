@@ -32,3 +32,8 @@ struct tml_range_text {
 /** The result is not empty, and overlaps the trace unless that is live. */
 struct tml_error *tml_range_parse(struct tml_range_text text, struct tml_bounds bounds,
 				  struct tml_range *ret);
+
+struct tml_source;
+
+/** The bounds by which to read a user's time. If damage has left none, it tells of that first. */
+struct tml_error *tml_bounds_for_times(struct tml_source *source, struct tml_bounds *ret);

@@ -89,7 +89,7 @@ struct tml_error *tml_sql_time(struct tml_source *source, const char *taker, sql
 				     "'+1.5s', not %s",
 				     taker, tml_sql_text(value).data);
 	struct tml_bounds bounds;
-	TML_TRY(tml_source_bounds(source, &bounds));
+	TML_TRY(tml_bounds_for_times(source, &bounds));
 	return tml_time_parse(tml_sql_text(value).data, bounds, ret);
 }
 

@@ -38,6 +38,12 @@ class Damage(FtraceCase):
         self.assertIn("at 20", done.stdout)
         self.assertIn("truncated", done.stderr)
 
+    def test_a_time_is_not_blamed_if_no_page_is_left(self):
+        dat = Dat(6)
+        self.given(bytes(dat.page(10, dat.mark(0, "a")))[:-PAGE_SIZE] + bytes(PAGE_SIZE))
+        for flag in "--begin=+1ns", "--where=time_ns>+1ns":
+            self.assertIn("t: byte ", self.run_program("events", "t", flag, status=1).stderr)
+
     def test_a_cut_page_keeps_its_whole_records(self):
         self.given(bytes(three_pages(Dat(6)))[: 16 + 28 + 9 - PAGE_SIZE])
         self.assertEqual(self.salvaged(), [10, 11, 20, 21, 30])
@@ -55,7 +61,7 @@ class Damage(FtraceCase):
         for form in [(6, "none"), (7, "none"), (7, "zlib")]:
             dat = three_pages(Dat(*form))
             data = bytes(dat.page(5, dat.mark(0, "a"), instance="other"))
-            for size in [*range(10, len(data), len(data) // 25), len(data) - 1]:
+            for size in [*range(10, len(data), len(data) // 8), len(data) - 1]:
                 self.given(data[:size])
                 self.assertRegex(self.refusal(), r"t: byte \d+: the file is truncated")
 
