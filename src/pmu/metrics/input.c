@@ -115,7 +115,8 @@ static struct tml_error *read_latencies(struct tml_input_binder *binder)
 						  "%s has no MEAN in cycles%s", entry->key, remedy);
 	}
 	binder->latencies = data;
-	return NULL;
+	binder->latencies_path = tml_arena_printf(&binder->arena, "%s", document.path);
+	return binder->latencies_path ? NULL : tml_error_nomem();
 }
 
 static struct tml_error *bind_latency(struct tml_input_binder *binder, const char *name,
@@ -128,7 +129,10 @@ static struct tml_error *bind_latency(struct tml_input_binder *binder, const cha
 	if (!read_mean(tml_json_get(binder->latencies, name), &mean))
 		return give_up(
 			TML_INPUT_OPTIONAL,
-			"it takes sampling, and Intel gives no typical latency for this model",
+			tml_arena_printf(
+				&binder->arena,
+				"it takes sampling, and %s gives no typical latency for this model",
+				binder->latencies_path ? binder->latencies_path : "Intel"),
 			ret);
 	*ret = (struct tml_metric_input){ TML_INPUT_NUMBER, mean, .is_typical = true };
 	return NULL;

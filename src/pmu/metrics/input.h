@@ -39,6 +39,7 @@ struct tml_input_binder {
 	const struct tml_topology *topology;
 	bool has_read_latencies;
 	const struct tml_json *latencies;
+	const char *latencies_path; /**< NULL if the model has no such file. */
 	struct tml_arena arena;
 };
 
