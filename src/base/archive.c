@@ -244,7 +244,7 @@ struct tml_error *tml_archive_unpack(int fd, const char *path, uint64_t size,
 		.sink = sink,
 	};
 	*ret_is_archive = false;
-	bool is_known;
+	bool is_known = false;
 	TML_TRY(open_reader(&u, &is_known));
 	if (!is_known)
 		return NULL;
