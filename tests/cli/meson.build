@@ -28,6 +28,7 @@ cli_tests += [
   'live',
   'live_lttng',
   'spans',
+  'spoilt',
   'sql',
   'sql_prompt',
   'sql_random',
@@ -39,13 +40,15 @@ cli_tests += [
   'zephyr',
 ]
 
+shrink = shared_module('shrink', 'shrink.c', dependencies: dependency('dl'))
+
 foreach name : cli_tests
   test(
     'cli/' + name,
     python,
     args: [unittest, 'test_' + name],
     env: {'TRACEMILL': tracemill.full_path()},
-    depends: [tracemill, mocked],
+    depends: [tracemill, mocked, shrink],
     workdir: meson.current_source_dir(),
     timeout: 300,
   )

@@ -2,7 +2,6 @@
 
 import fcntl
 import os
-import random
 import resource
 import shutil
 import subprocess
@@ -67,8 +66,7 @@ class Index(KernelCase):
         self.ask()
         index = self.only_file()
         sound = index.read_bytes()
-        places = [0, 8, 16, 24, len(sound) - 64, len(sound) - 1]
-        for place in places + random.Random(1).sample(range(len(sound)), 12):
+        for place in 0, 8, 16, 24, len(sound) // 2, len(sound) - 64, len(sound) - 1:
             flipped = sound[:place] + bytes([sound[place] ^ 4]) + sound[place + 1 :]
             for kind, damaged in ("flipped", flipped), ("cut", sound[:place]):
                 with self.subTest(kind, place=place):

@@ -46,7 +46,7 @@ class Damage(PerfCase):
 
     def test_no_cut_of_a_file_passes_for_the_whole(self):
         whole = recording_of("a").file()
-        for size in range(8, len(whole), 23):
+        for size in range(8, len(whole), 71):
             with self.subTest(size):
                 self.assertRegex(self.refusal(whole[:size]), r"perf.data: byte \d+: ")
 

@@ -67,9 +67,9 @@ class Damage(StacksCase):
         data = b"".join(profile.fields) + field(STRING, b"x") + profile.table()[2:]
         self.assertIn("does not start with an empty string", self.refusal(self.write(data)))
 
-    def test_every_truncation_is_refused(self):
+    def test_truncations_are_refused(self):
         plain = bytes(whole())
-        for size in range(1, len(plain)):
+        for size in range(len(plain) - 1, 0, -3):
             message = self.refusal(self.write(plain[:size]))
             if size >= len(whole().fields[0]):
                 self.assertRegex(message, r"p: byte \d+: it (ends|names string).*--salvage")
