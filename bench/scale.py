@@ -89,16 +89,17 @@ def column(bench: Bench, shape: Shape) -> dict[str, str]:
     )
     events = event_count(bench, path)
     cells = {
-        name: f"{cost.seconds * 1e9 / events:>15.1f}{cost.megabytes:>7.0f}"
+        name: f"{cost.seconds * 1000:>10.0f}{cost.seconds * 1e9 / events:>10.1f}"
+        f"{cost.megabytes:>5.0f}"
         for name, cost in costs_of(bench, path)
     }
     shutil.rmtree(path)
-    return {"work": f"{'ns/event':>15}{'MB':>7}", **cells}
+    return {"work": f"{'ms':>10}{'ns/event':>10}{'MB':>5}", **cells}
 
 
 def measure(bench: Bench) -> None:
     for title, shapes in COMPARISONS.items():
-        print(f"\n{title}\n{'':<28}{''.join(f'{label:>22}' for label in shapes)}", flush=True)
+        print(f"\n{title}\n{'':<28}{''.join(f'{label:>25}' for label in shapes)}", flush=True)
         columns = [column(bench, shape) for shape in shapes.values()]
         for name in columns[0]:
             print(f"{name:<28}{''.join(cells[name] for cells in columns)}", flush=True)
