@@ -41,8 +41,7 @@ struct tml_pass {
 
 	struct tml_scan *scan;
 	uint64_t runs_past_range;
-	bool has_finished; /**< The scan has. The threads that are left then end, a batch at a time.
-			    */
+	bool has_finished; /**< The scan has. The threads then end, a batch at a time. */
 	bool has_concluded;
 	size_t next_row, row_count;
 };

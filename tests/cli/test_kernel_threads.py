@@ -24,6 +24,15 @@ class Switches(KernelCase):
             [(10, 30, 120, "S"), (75, 100, 120, None)],
         )
 
+    def test_every_one_of_several_batches_of_threads_is_counted(self):
+        count = 2500
+        switches = "".join(f"{10 * tid} cpu0 switch {tid} {tid + 1} S;" for tid in range(count))
+        self.given(f"{switches} {10 * count} cpu0 tick")
+        self.assertEqual(
+            self.table("threads", "tid,cpu_ns"), [(tid + 1, 10) for tid in range(count)]
+        )
+        self.assertEqual(sum(row[0] for row in self.table("processes", "threads")), count)
+
     def test_a_switch_sets_names_priorities_and_run_queues(self):
         self.given("""
             0 cpu1 switch 0 7;  10 cpu1 switch 7 8 R+ prev_comm=late prev_prio=25 next_prio=-51

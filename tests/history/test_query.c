@@ -95,8 +95,7 @@ static void queries_match_a_plain_list(void **state)
 	static const struct {
 		size_t segment_size, change_count, key_count, query_count;
 	} cases[] = {
-		{ 1, 300, 2, 300 },	     { 1, 4000, 6, 100 }, // more segments than fit in
-								  // memory
+		{ 1, 300, 2, 300 },	     { 1, 4000, 6, 100 }, // more segments than are held
 		{ 1, 3000, 900, 100 },	     { 200, 1000, 10, 300 }, { 3000, 5000, 40, 200 },
 		{ 100000, 60000, 3000, 40 }, { 0, 60000, 2, 40 },
 	};
