@@ -59,10 +59,10 @@ static inline void tml_track_set(struct tml_history_writer *writer, struct tml_t
 		tml_track_extend(writer, track, time_ns);
 	uint8_t *chunks = writer->chunks, *out = chunks + track->next;
 	int64_t *changed_ns = (int64_t *)(chunks + track->end);
-	out = tml_pvarint_put(out, (uint64_t)time_ns - (uint64_t)*changed_ns);
-	track->next = (uint32_t)(tml_pvarint_put(out, value) - chunks);
+	uint64_t delay_ns = (uint64_t)time_ns - (uint64_t)*changed_ns;
 	*changed_ns = time_ns;
 	track->value = value;
+	track->next = (uint32_t)(tml_pvarint_put(tml_pvarint_put(out, delay_ns), value) - chunks);
 }
 
 /**

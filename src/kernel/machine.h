@@ -61,8 +61,9 @@ struct tml_thread {
 	enum tml_wait_kind wait : 2;
 	/** Why it is about to leave its CPU, if an event has said; and why it last left one. */
 	enum tml_departure foretold : 4, departure : 4;
-	struct tml_track *tracks; /**< See tml_thread_track(). */
-	struct tml_cpu *cpu;	  /**< The one that it is on, or NULL. */
+	/** The last of its family, and the busiest. tml_thread_track() finds the others. */
+	struct tml_track *activity_track;
+	struct tml_cpu *cpu; /**< The one that it is on, or NULL. */
 
 	int32_t tid, pid, ppid, prio, run_queue;
 	int32_t left_cpu; /**< The one that it last left, or TML_NO_CPU. */

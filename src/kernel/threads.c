@@ -14,16 +14,19 @@ static void open_tracks(struct tml_machine *m, struct tml_thread *thread, enum t
 	const struct tml_key first = { owner,
 				       .subject = is_brief ? thread->serial : (uint32_t)subject };
 	const struct tml_key step = { .attribute = is_brief ? TML_ATTR_ACTIVITY : TML_ATTR_NAME };
-	thread->tracks =
-		tml_tracks_open(m->spec.history, tml_key_pack(first), (uint32_t)tml_key_pack(step),
-				is_brief ? 2 : TML_THREAD_TRACK_COUNT);
+	size_t count = is_brief ? 2 : TML_THREAD_TRACK_COUNT;
+	struct tml_track *tracks = tml_tracks_open(m->spec.history, tml_key_pack(first),
+						   (uint32_t)tml_key_pack(step), count);
+	thread->activity_track = &tracks[count - 1];
 }
 
 /** From now on, the thread's path no longer stands for it. */
 static void release_tracks(struct tml_machine *m, struct tml_thread *thread)
 {
-	if (thread->tracks)
-		tml_tracks_release(m->spec.history, TML_TAKE(thread->tracks), m->now_ns);
+	struct tml_track *first = tml_thread_track(m, thread, TML_ATTR_RUN_QUEUE);
+	if (first)
+		tml_tracks_release(m->spec.history, first, m->now_ns);
+	thread->activity_track = NULL;
 }
 
 static struct tml_thread *allocate_thread(struct tml_machine *m, int32_t tid)

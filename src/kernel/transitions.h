@@ -71,12 +71,12 @@ static TML_INLINE struct tml_track *tml_thread_track(const struct tml_machine *m
 						     const struct tml_thread *thread,
 						     enum tml_attribute attribute)
 {
-	if (!thread->tracks)
-		return NULL;
-	if (m->spec.coverage == TML_COVERS_ALL || attribute == TML_ATTR_RUN_QUEUE)
-		return &thread->tracks[attribute];
-	// Its family has only the first attribute and the last.
-	return attribute == TML_ATTR_ACTIVITY ? &thread->tracks[1] : NULL;
+	struct tml_track *activity = thread->activity_track;
+	if (!activity || attribute == TML_ATTR_ACTIVITY)
+		return activity;
+	if (m->spec.coverage == TML_COVERS_ALL)
+		return activity - (TML_ATTR_ACTIVITY - attribute);
+	return attribute == TML_ATTR_RUN_QUEUE ? activity - 1 : NULL;
 }
 
 static TML_INLINE void tml_record(struct tml_machine *m, struct tml_track *track, uint64_t value)
