@@ -303,7 +303,7 @@ def listing(case, variant):
     return Specimen(variant, on("perf.data", NAMES, "--kallsyms", "kallsyms", *case.symfs))
 
 
-@specimen(library="lib.so", debug_file="lib.debug")
+@specimen("binary", library="lib.so", debug_file="lib.debug")
 def elf(case, variant):
     case.build("-Wl,-z,noseparate-code", f"-fdebug-prefix-map={case.folder}=/src")
     if variant == "lib.debug":
@@ -372,7 +372,9 @@ def sql(case):
     return Specimen("given", [["sql", "trace", "--file", "given"]])
 
 
-@specimen(tar=("pax", ""), tar_xz=("ustar", "xz"), zip=("zip", ""), seven_zip=("7zip", ""))
+@specimen(
+    "archive", tar=("pax", ""), tar_xz=("ustar", "xz"), zip=("zip", ""), seven_zip=("7zip", "")
+)
 def archive(case, variant):
     trace = write_trace(case.folder / "trace", CHAIN)
     pack(case.folder / "given", *variant, {f.name: f.read_bytes() for f in sorted(trace.iterdir())})

@@ -2,20 +2,8 @@
  * The decoder. An input is metadata, a NUL, and a data stream. Every way of reading it must end,
  * and the fast path must agree with the general one.
  */
-#include <stdio.h>
-#include <unistd.h>
-
-#include "fuzz/fuzz.h"
+#include "fuzz/files.h"
 #include "read/ctf/reading.h"
-
-static void put_file(const char *folder, const char *name, const uint8_t *data, size_t size)
-{
-	char path[64];
-	snprintf(path, sizeof(path), "%s/%s", folder, name);
-	FILE *file = data ? fopen(path, "wb") : NULL;
-	if (data ? !file || fwrite(data, 1, size, file) != size || fclose(file) : unlink(path))
-		abort();
-}
 
 static void compare(const char *folder, struct reading reading,
 		    const char *(*read)(const char *, struct reading, struct tml_buf *))
@@ -32,19 +20,15 @@ static void compare(const char *folder, struct reading reading,
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const uint8_t *split = size ? memchr(data, '\0', size) : NULL;
-	char folder[] = "/tmp/tracemill-fuzz-XXXXXX";
-	if (!split || !mkdtemp(folder))
+	if (!split)
 		return 0;
-	put_file(folder, "metadata", data, (size_t)(split - data));
-	put_file(folder, "stream", split + 1, size - (size_t)(split + 1 - data));
+	put_file("metadata", input_text(data, (size_t)(split - data)));
+	put_file("stream", input_text(split + 1, size - (size_t)(split + 1 - data)));
 
 	struct reading reading = { .salvage = size & 1, .picks_only = size & 2 };
 	if (size & 4)
 		reading.range = (struct tml_range){ 20, 1000 };
-	compare(folder, reading, read_events);
-	compare(folder, reading, read_survey);
-
-	put_file(folder, "metadata", NULL, 0);
-	put_file(folder, "stream", NULL, 0);
-	return rmdir(folder);
+	compare(own_folder(), reading, read_events);
+	compare(own_folder(), reading, read_survey);
+	return 0;
 }

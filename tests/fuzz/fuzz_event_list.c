@@ -4,6 +4,18 @@
 
 #include "machines.h"
 
+/** A platform reads its files once, but keeps all that it gave out. So it serves for a while. */
+static struct tml_platform *platform_of(size_t machine)
+{
+	static struct tml_platform *platforms[TML_COUNT(machines)];
+	static size_t uses[TML_COUNT(machines)];
+	if (uses[machine]++ % 1000 == 0) {
+		tml_platform_close(platforms[machine]);
+		require(!tml_platform_open(&machines[machine], &platforms[machine]));
+	}
+	return platforms[machine];
+}
+
 static void try_list(struct tml_platform *platform, const char *text, enum tml_pmu_dialect dialect)
 {
 	struct tml_resolve_opts opts = { .dialect = dialect };
@@ -24,10 +36,9 @@ static void try_list(struct tml_platform *platform, const char *text, enum tml_p
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	TML_AUTO(tml_platform_drop) struct tml_platform *platform = NULL;
+	struct tml_platform *platform = platform_of(size % TML_COUNT(machines));
 	TML_AUTO_FREE char *text = strndup(size ? (const char *)data : "", size);
-	if (!text || tml_platform_open(&machines[size % TML_COUNT(machines)], &platform))
-		abort();
+	require(text);
 	try_list(platform, text, TML_DIALECT_PERF);
 	try_list(platform, text, TML_DIALECT_TELEGRAF);
 	try_list(platform, text, TML_DIALECT_PERFMON);

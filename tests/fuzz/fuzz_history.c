@@ -1,13 +1,11 @@
 /**
  * Random damage stops at a checksum, so this makes a file whose checksums hold and whose pages are
  * the input. Queries must then end, with an error or with intervals that keep their contract.
+ * The same records are then the words of occurrences, in sound pages.
  */
-#include <unistd.h>
-
-#include "base/file.h"
-#include "fuzz/fuzz.h"
+#include "fuzz/files.h"
 #include "history/cache.h"
-#include "history/history.h"
+#include "history/occurrences.h"
 #include "history/packer.h"
 
 /** Each record is this, and then `size` bytes that continue the page. */
@@ -16,12 +14,6 @@ struct record {
 	int8_t time_ns;
 	uint8_t size, ends_segment;
 };
-
-static void require(bool condition)
-{
-	if (!condition)
-		abort();
-}
 
 static void forge(int fd, const uint8_t *data, size_t size)
 {
@@ -69,8 +61,7 @@ static void query(struct tml_history *history, struct tml_key_filter filter, str
 static struct tml_history *open_forgery(const uint8_t *data, size_t size)
 {
 	static const struct tml_monitor monitor;
-	char folder[] = "/tmp/tracemill-fuzz-XXXXXX";
-	require(mkdtemp(folder));
+	const char *folder = own_folder();
 	struct tml_cache_entry entry;
 	TML_AUTO(tml_close) int fd = -1;
 	require(!tml_cache_entry_init(&entry, folder, 0) && !tml_cache_draft(&entry, &fd));
@@ -79,9 +70,50 @@ static struct tml_history *open_forgery(const uint8_t *data, size_t size)
 	struct tml_history_spec spec = { .cache_dir = folder, .monitor = &monitor };
 	require(!tml_cache_publish(&entry) && !tml_history_open(&spec, &history));
 	unlink(entry.path.data);
-	rmdir(folder);
 	tml_cache_entry_deinit(&entry);
 	return history;
+}
+
+/** The halves of a record's key are a scale and a word. */
+static struct tml_error *set_words(void *context, struct tml_history_writer *writer)
+{
+	const struct tml_text *input = context;
+	struct tml_track *tracks[UINT8_MAX + 1] = { 0 };
+	int64_t time_ns = 0;
+	for (size_t pos = 0; input->size - pos >= sizeof(struct record);
+	     pos += sizeof(struct record)) {
+		struct record record;
+		memcpy(&record, input->data + pos, sizeof(record));
+		uint64_t scale = record.key / 16, word = record.key % 16;
+		if (!tracks[record.key])
+			tracks[record.key] = tml_track_open(writer, scale << 56 | word);
+		time_ns += (uint8_t)record.time_ns;
+		// A head tells a size, and a great one would only take long.
+		tml_track_set(writer, tracks[record.key], time_ns,
+			      (uint64_t)record.size << (word ? record.ends_segment % 64 : 0));
+	}
+	return tml_history_writer_finish(writer, tml_text_of(""));
+}
+
+static struct tml_error *check_occurrence(void *context, struct tml_occurrence occurrence)
+{
+	const struct tml_range *range = context;
+	require(occurrence.start_ns < range->end_ns && occurrence.end_ns > range->begin_ns);
+	return NULL;
+}
+
+static void query_occurrences(struct tml_text input)
+{
+	static const struct tml_monitor monitor;
+	const struct tml_history_spec spec = {
+		.no_cache = true, .monitor = &monitor, .build = set_words, .context = &input
+	};
+	struct tml_history *history;
+	require(!tml_history_open(&spec, &history));
+	struct tml_range range = { 9, 600 };
+	tml_error_destroy(tml_occurrences_query(
+		history, range, (struct tml_occurrence_visitor){ check_occurrence, &range }));
+	tml_history_close(history);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -91,5 +123,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	query(history, (struct tml_key_filter){ 2, 99, is_odd, NULL }, (struct tml_range){ 9, 60 });
 	query(history, (struct tml_key_filter){ .last_key = 3 }, (struct tml_range){ 20, 21 });
 	tml_history_close(history);
+	query_occurrences(input_text(data, size));
 	return 0;
 }

@@ -1,5 +1,6 @@
 /** The input is both a kallsyms and a JIT map, each of whose names is looked up and taken apart. */
 #include "fuzz/fuzz.h"
+#include "symbols/demangle.h"
 #include "symbols/jit.h"
 #include "symbols/kernel.h"
 
@@ -33,6 +34,8 @@ static void read_jit_map(const uint8_t *data, size_t size)
 	tml_vec_each(area, &map.areas.list) {
 		check_found(&map, area);
 		tml_jit_function(&namer, map.text.data + area->value);
+		TML_AUTO(tml_buf_deinit) struct tml_buf name = { 0 };
+		tml_demangle(map.text.data + area->value, size % 2, &name);
 	}
 	tml_buf_deinit(&namer.text);
 }

@@ -1,8 +1,10 @@
-/** The input is a metric file, or a formula. */
+/** The input is a metric file, or a formula. A second part is a file of retire latencies. */
 #include <math.h>
 
-#include "fuzz/fuzz.h"
-#include "pmu/metrics/rule.h"
+#include "fuzz/files.h"
+#include "pmu/metrics/input.h"
+
+#include "machines.h"
 
 /** What is said not to be needed must not matter, and an early result must stand. */
 static void try_formula(struct tml_formula *formula)
@@ -45,9 +47,43 @@ static void try_metric(const struct tml_metric *metric)
 	}
 }
 
+static struct tml_platform *open_platform(void)
+{
+	put_file("mapfile.csv", tml_text_of("Family-model,Version,Filename,EventType\n"
+					    "GenuineIntel-6-8F,V1,/core.json,core\n"
+					    "GenuineIntel-6-8F,V1,/latency.json,retire latency\n"));
+	put_file("core.json", tml_text_of("[{\"EventName\": \"A.B\", \"EventCode\": \"1\"}]"));
+	const struct tml_platform_opts opts = { machines[SERVER].sysfs, "GenuineIntel-6-8F-8",
+						.perfmon = own_folder() };
+	struct tml_platform *platform;
+	require(!tml_platform_open(&opts, &platform));
+	return platform;
+}
+
+static void try_latencies(struct tml_text text)
+{
+	put_file("latency.json", text);
+	TML_AUTO(tml_platform_drop) struct tml_platform *platform = open_platform();
+	TML_AUTO(tml_input_binder_deinit) struct tml_input_binder binder = { .platform = platform };
+	const struct tml_operand operand = { TML_OPERAND_EVENT, "A.B:retire_latency",
+					     .box = TML_ALL_BOXES };
+	struct tml_metric_input input;
+	TML_AUTO(tml_error_drop)
+	struct tml_error *err =
+		tml_input_bind(&binder, &(struct tml_metric){ 0 }, NULL, &operand, &input);
+	if (err)
+		require(strstr(tml_error_message(err), "latency.json"));
+	else
+		require(input.kind == TML_INPUT_OPTIONAL ||
+			(input.is_typical && isfinite(input.factor) && input.factor >= 0));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct tml_document document = { "metrics", { (const char *)data, size } };
+	struct tml_text rest = input_text(data, size);
+	struct tml_document document = { "metrics", take_part(&rest) };
+	if (rest.size)
+		try_latencies(rest);
 	TML_AUTO(tml_formula_deinit) struct tml_formula formula = { 0 };
 	TML_AUTO(tml_error_drop)
 	struct tml_error *fault = tml_formula_parse(document.text, &formula);

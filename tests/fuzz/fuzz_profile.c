@@ -1,14 +1,11 @@
-/** The reader called FORMAT. What it accepts must be a profile that analyses can rely on. */
-#include "fuzz/fuzz.h"
+/**
+ * The reader called FORMAT. What it accepts must be a profile that analyses can rely on. An export
+ * of Instruments may have its table of contents as a second part.
+ */
+#include "fuzz/files.h"
 #include "model/format.h"
 
 extern const struct tml_profile_format FORMAT;
-
-static void require(bool truth)
-{
-	if (!truth)
-		abort();
-}
 
 static void check_stacks(const struct tml_stacks *stacks)
 {
@@ -46,12 +43,12 @@ static void check_samples(const struct tml_profile *profile)
 	}
 }
 
-static void read_as_user(const struct tml_content *content, bool salvage)
+static void read_as_user(const struct tml_content *content, const char *toc, bool salvage)
 {
 	// Recorded paths must lead to no file of this machine.
-	const struct tml_options options = { .jobs = 1,
-					     .salvage = salvage,
-					     .symfs = "/nonexistent" };
+	const struct tml_options options = {
+		.jobs = 1, .salvage = salvage, .toc = toc, .symfs = "/nonexistent"
+	};
 	TML_AUTO(tml_profile_deinit) struct tml_profile profile = TML_EMPTY_PROFILE;
 	profile.bounds = (struct tml_bounds){ 0, 0 }; // for an energy log to lean on
 	TML_AUTO(tml_error_drop) struct tml_error *err = FORMAT.read(content, &options, &profile);
@@ -65,12 +62,20 @@ static void read_as_user(const struct tml_content *content, bool salvage)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	const struct tml_content content = { "input", size, size ? (const char *)data : "",
-					     .fd = -1 };
+	struct tml_text text = input_text(data, size), rest = { 0 };
+	if (strcmp(FORMAT.name, "xctrace") == 0) {
+		rest = text;
+		text = take_part(&rest);
+	}
+	struct path toc;
+	bool has_toc = rest.size && *rest.data == '<'; // compression has a target of its own
+	if (has_toc)
+		toc = put_file("toc.xml", rest);
+	const struct tml_content content = { "input", text.size, text.data, .fd = -1 };
 	TML_AUTO(tml_buf_deinit) struct tml_buf head = { 0 };
 	require(!tml_content_append(&content, 0, TML_SNIFF_SIZE, &head));
 	FORMAT.sniff(tml_buf_text(&head));
-	read_as_user(&content, false);
-	read_as_user(&content, true);
+	read_as_user(&content, has_toc ? toc.text : NULL, false);
+	read_as_user(&content, has_toc ? toc.text : NULL, true);
 	return 0;
 }

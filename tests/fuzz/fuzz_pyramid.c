@@ -1,15 +1,35 @@
 /**
- * Random damage stops at a checksum, so this makes a file whose checksums hold. The input is a
- * node, below a sound one. Whatever is asked of them must end, and a picture must stay within its
- * grid.
+ * Random damage stops at a checksum, so this makes a file whose checksums hold. The input's parts
+ * are a node, below a sound one; a chart's rows; and the row and slot of each lane, a byte for
+ * each. Whatever is asked of them must end, and a picture must stay within its grid.
  */
-#include "fuzz/fuzz.h"
-#include "history/pyramid/paint.h"
+#include "fuzz/ask.h"
+#include "history/reader.h"
 
 struct forgery {
-	struct tml_text bytes;
+	struct tml_text bytes, rows, lanes;
 	struct tml_extent roots[2];
 };
+
+static struct tml_error *put_legend(const struct forgery *self, struct tml_history_writer *writer)
+{
+	TML_AUTO(tml_buf_deinit) struct tml_buf lanes = { 0 };
+	const uint8_t *pairs = (const uint8_t *)self->lanes.data;
+	for (size_t i = 0; i + 1 < self->lanes.size; i += 2) {
+		struct tml_lane_entry lane = { tml_lane_key(pairs[i], pairs[i + 1]),
+					       self->roots[0] };
+		tml_convert_words(&lane, sizeof(lane));
+		tml_buf_put(&lanes, &lane, sizeof(lane));
+	}
+	struct tml_extent extents[2];
+	TML_TRY(tml_history_put_part(writer, self->rows, &extents[0]));
+	TML_TRY(tml_history_put_part(writer, tml_buf_text(&lanes), &extents[1]));
+	uint64_t words[sizeof(extents) / (sizeof(uint64_t))];
+	memcpy(words, extents, sizeof(words));
+	for (size_t key = 0; key < TML_COUNT(words); key++)
+		tml_track_set(writer, tml_track_open(writer, key), 0, words[key]);
+	return NULL;
+}
 
 static struct tml_error *build(void *context, struct tml_history_writer *writer)
 {
@@ -24,10 +44,11 @@ static struct tml_error *build(void *context, struct tml_history_writer *writer)
 	TML_TRY(tml_history_put_part(writer,
 				     (struct tml_text){ (char *)parent, (size_t)(out - parent) },
 				     &self->roots[1]));
+	TML_TRY(put_legend(self, writer));
 	return tml_history_writer_finish(writer, tml_text_of(""));
 }
 
-static void ask(const struct tml_pyramid *pyramid, struct tml_range range)
+static void paint(const struct tml_pyramid *pyramid, struct tml_range range)
 {
 	TML_AUTO(tml_grid_deinit) struct tml_grid grid = { 0 };
 	TML_AUTO(tml_vec_deinit) struct tml_strokes strokes = { 0 };
@@ -44,10 +65,27 @@ static void ask(const struct tml_pyramid *pyramid, struct tml_range range)
 	tml_error_destroy(tml_pyramid_pick(pyramid, range, &piece));
 }
 
+/** Takes @p history. */
+static void browse_chart(struct tml_history *history)
+{
+	struct tml_chart *chart = calloc(1, sizeof(*chart));
+	require(chart);
+	chart->guide = tml_pyramid_guide_new();
+	chart->index.history = history;
+	TML_AUTO(tml_error_drop) struct tml_error *err = tml_legend_load(history, &chart->legend);
+	if (!err) {
+		require(!tml_chart_sum_subtrees(chart));
+		browse(chart, (struct tml_range){ 7, 20 });
+	}
+	tml_chart_close(chart);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const struct tml_monitor monitor;
-	struct forgery forgery = { .bytes = { (const char *)data, size } };
+	struct forgery forgery = { .lanes = input_text(data, size) };
+	forgery.bytes = take_part(&forgery.lanes);
+	forgery.rows = take_part(&forgery.lanes);
 	const struct tml_history_spec spec = {
 		.no_cache = true, .monitor = &monitor, .build = build, .context = &forgery
 	};
@@ -58,12 +96,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		for (size_t i = 0; i < TML_COUNT(forgery.roots); i++) {
 			const struct tml_pyramid pyramid = { history, kind,
 							     .root = forgery.roots[i] };
-			ask(&pyramid, (struct tml_range){ 7, 20 });
-			ask(&pyramid, (struct tml_range){ -3, 900 });
-			ask(&pyramid,
-			    (struct tml_range){ -TML_PYRAMID_MAX_NS, TML_PYRAMID_MAX_NS });
+			paint(&pyramid, (struct tml_range){ 7, 20 });
+			paint(&pyramid, (struct tml_range){ -3, 900 });
+			paint(&pyramid,
+			      (struct tml_range){ -TML_PYRAMID_MAX_NS, TML_PYRAMID_MAX_NS });
 		}
 	}
-	tml_history_close(history);
+	browse_chart(history);
 	return 0;
 }

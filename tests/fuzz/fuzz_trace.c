@@ -5,10 +5,10 @@
 
 extern const struct tml_profile_format FORMAT;
 
-static struct tml_error *ask_all(struct tml_content content, bool salvage)
+static struct tml_error *ask_all(struct tml_content content)
 {
 	// Recorded paths must lead to no file of this machine.
-	const struct tml_options options = { 1, salvage, .no_cache = true,
+	const struct tml_options options = { 1, content.size & 1, .no_cache = true,
 					     .symfs = "/nonexistent" };
 	TML_AUTO(tml_source_drop) struct tml_source *source = NULL;
 	TML_TRY(FORMAT.open_events(&content, &options, &source));
@@ -21,6 +21,7 @@ static struct tml_error *ask_all(struct tml_content content, bool salvage)
 	static const char *const tables[] = { "overview", "losses", "state", "events" };
 	for (size_t i = 0; i < TML_COUNT(tables); i++)
 		tml_error_destroy(ask(source, tables[i], NULL, TML_ALL_TIME));
+	tml_error_destroy(ask_one(source, content.size / 2));
 	struct tml_bounds bounds;
 	TML_TRY(tml_source_bounds(source, &bounds));
 	struct tml_range most = { bounds.first_ns + 1, bounds.last_ns };
@@ -35,6 +36,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (tml_content_append(&content, 0, TML_SNIFF_SIZE, &head))
 		abort();
 	FORMAT.sniff(tml_buf_text(&head));
-	tml_error_destroy(ask_all(content, size & 1));
+	tml_error_destroy(ask_all(content));
 	return 0;
 }

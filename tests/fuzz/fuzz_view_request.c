@@ -4,18 +4,9 @@
 #include "view/guard.h"
 #include "view/routes.h"
 
-static struct tml_text take_until(struct tml_text *rest, char end)
-{
-	const char *found = rest->size ? memchr(rest->data, end, rest->size) : NULL;
-	struct tml_text taken = { rest->data, found ? (size_t)(found - rest->data) : rest->size };
-	size_t used = taken.size + (found != NULL);
-	*rest = (struct tml_text){ rest->data + used, rest->size - used };
-	return taken;
-}
-
 static const char *take_line(struct tml_text *rest, struct tml_arena *arena)
 {
-	struct tml_text line = take_until(rest, '\n');
+	struct tml_text line = take_until(rest, "\n");
 	return tml_arena_copy(arena, line.data, line.size);
 }
 
@@ -34,7 +25,7 @@ static struct tml_error *try_arguments(struct tml_text rest, int64_t origin_ns)
 {
 	TML_AUTO(tml_params_deinit) struct tml_params params = { 0 };
 	while (rest.size) {
-		struct tml_text value = take_until(&rest, '\n'), name = take_until(&value, '=');
+		struct tml_text value = take_until(&rest, "\n"), name = take_until(&value, "=");
 		TML_TRY(tml_params_add(&params, name, value));
 	}
 	struct tml_cell rows[4][MADE_WIDTH];
@@ -55,7 +46,7 @@ static struct tml_error *try_arguments(struct tml_text rest, int64_t origin_ns)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const int64_t origins_ns[] = { 0, TML_MIN_TIME, TML_MAX_TIME };
-	struct tml_text rest = { size ? (const char *)data : "", size };
+	struct tml_text rest = input_text(data, size);
 	try_guard(&rest);
 	for (size_t i = 0; i < TML_COUNT(origins_ns); i++) {
 		TML_AUTO(tml_error_drop) struct tml_error *err = try_arguments(rest, origins_ns[i]);

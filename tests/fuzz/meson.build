@@ -1,15 +1,16 @@
 fuzz_targets += {
-  'query': query,
+  'archive': identify,
+  'query': declare_dependency(sources: '../../src/cli/flags.c', dependencies: query),
   'threshold': query,
   'ctf_json': ctf_metadata,
   'tsdl': ctf_metadata,
   'ctf_stream': ctf_reading,
   'history': history,
-  'pyramid': history,
+  'pyramid': chart,
   'live': query,
   'sql': declare_dependency(
     dependencies: sql,
-    compile_args: '-DEXAMPLE="@0@"'.format(meson.project_source_root() / 'examples/small.tar.xz'),
+    compile_args: '-DTRACE="@0@"'.format(meson.current_source_dir() / 'corpus/recording/cut'),
   ),
 }
 

@@ -6,13 +6,8 @@
 #include <zlib.h>
 
 #include "export/export.h"
+#include "fuzz/fuzz.h"
 #include "model/format.h"
-
-static inline void require(bool truth)
-{
-	if (!truth)
-		abort();
-}
 
 static inline bool read_profile(const struct tml_profile_format *format, struct tml_text text,
 				struct tml_profile *profile)

@@ -4,4 +4,4 @@ foreach name : ['addresses', 'names', 'stacks']
   test('symbols/' + name, program)
 endforeach
 
-fuzz_targets += {'listing': symbols}
+fuzz_targets += {'binary': symbols, 'listing': symbols}

@@ -7,5 +7,5 @@ endforeach
 
 executable('calculate', 'calculate.c', dependencies: metrics)
 
-fuzz_targets += {'metrics': metrics}
+fuzz_targets += {'metrics': [metrics, pmu_on_machines]}
 cli_tests += ['metric_values', 'metrics']

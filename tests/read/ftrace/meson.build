@@ -1,2 +1,2 @@
-fuzzed_traces += {'trace_dat': query, 'ftrace_text': query}
+fuzzed_traces += {'trace_dat': chart, 'ftrace_text': chart}
 cli_tests += ['ftrace_dat', 'ftrace_damage', 'ftrace_text']

@@ -5,5 +5,5 @@ foreach name : ['order', 'sample']
 endforeach
 
 fuzzed_formats += {'perf': read_perf}
-fuzzed_traces += {'perf_events': query}
+fuzzed_traces += {'perf_events': chart}
 cli_tests += ['perf', 'perf_damage', 'perf_events', 'perf_record', 'perf_symbols', 'perf_unwind']

@@ -1,2 +1,2 @@
-fuzz_targets += {'recording': query}
+fuzz_targets += {'recording': chart}
 cli_tests += ['recorded', 'recorded_real', 'recorded_threads']
