@@ -104,7 +104,10 @@ struct tml_error *tml_folder_draft_open(struct tml_folder_draft *draft, const ch
 	*draft = (struct tml_folder_draft){ .path = path };
 	struct stat status;
 	bool exists = lstat(path, &status) == 0;
-	if (exists && (stat(path, &status) < 0 || !tml_folder_is_empty(path)))
+	bool is_taken = exists && (stat(path, &status) < 0 || !tml_folder_is_empty(path));
+	if ((is_taken || !exists) && tml_errno_is_mishap(errno))
+		return cannot_write(path);
+	if (is_taken)
 		return tml_error_new(TML_ERROR_USAGE,
 				     "%s exists, and is not an empty folder; remove it, or name "
 				     "another",

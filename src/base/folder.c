@@ -1,5 +1,6 @@
 #include "base/folder.h"
 
+#include <errno.h>
 #include <sys/stat.h>
 
 const char *tml_folder_next(DIR *folder)
@@ -14,7 +15,10 @@ const char *tml_folder_next(DIR *folder)
 bool tml_folder_is_empty(const char *path)
 {
 	TML_AUTO(tml_close_folder) DIR *folder = opendir(path);
-	return folder && !tml_folder_next(folder);
+	if (!folder)
+		return false;
+	errno = 0;
+	return !tml_folder_next(folder) && !errno;
 }
 
 void tml_make_parents(char *path)

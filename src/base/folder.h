@@ -15,7 +15,7 @@ static inline void tml_close_folder(DIR **folder)
 /** The name of the next entry but for "." and "..", or NULL. @p folder may be NULL. */
 const char *tml_folder_next(DIR *folder);
 
-/** False too if it is no folder, or cannot be read. */
+/** False too if it is no folder, or cannot be read; only then is errno not 0. */
 bool tml_folder_is_empty(const char *path);
 
 /**

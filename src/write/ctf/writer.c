@@ -10,6 +10,7 @@
 #include "base/arena.h"
 #include "base/file.h"
 #include "base/folder.h"
+#include "base/mishap.h"
 #include "base/vec.h"
 #include "write/ctf/metadata.h"
 #include "write/ctf/packet.h"
@@ -52,7 +53,10 @@ static struct tml_error *claim_folder(struct tml_ctf_writer *self)
 	self->made_folder = mkdir(self->path, 0777) == 0;
 	if (!self->made_folder && errno != EEXIST)
 		return cannot_make(self->path);
-	if (!self->made_folder && !tml_folder_is_empty(self->path))
+	bool is_free = self->made_folder || tml_folder_is_empty(self->path);
+	if (!is_free && tml_errno_is_mishap(errno))
+		return tml_error_os(errno, "cannot read %s", self->path);
+	if (!is_free)
 		return tml_error_new(TML_ERROR_OS,
 				     "%s exists, and is not an empty folder; remove it, or choose "
 				     "another name",
