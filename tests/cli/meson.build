@@ -48,7 +48,7 @@ foreach name : cli_tests
     python,
     args: [unittest, 'test_' + name],
     env: {'TRACEMILL': tracemill.full_path()},
-    depends: [tracemill, mocked, shrink],
+    depends: [tracemill, mocked, shrink, faulty, client],
     workdir: meson.current_source_dir(),
     timeout: 300,
   )
