@@ -5,7 +5,7 @@ SECONDS ?= 60
 PREFIX ?= /usr/local
 LIBDIR ?= lib
 
-.PHONY: all demo install uninstall deb test bench lint fuzz clean help
+.PHONY: all demo install uninstall deb test bench lint fuzz races clean help
 .NOTPARALLEL:
 
 all: $(BUILD)/set-up ## builds build/tracemill and the library
@@ -49,6 +49,14 @@ lint: $(BUILD)/set-up ## runs the formatters, the linters and the layering check
 fuzz: ## runs each fuzz target, or those in ONLY, for SECONDS
 	@scripts/setup build test fuzz
 	scripts/fuzz $(BUILD)-fuzz $(SECONDS) $(ONLY)
+
+races: ## runs the threaded paths under ThreadSanitizer
+	@scripts/setup build test fuzz
+	@[ -e $(BUILD)-races/build.ninja ] || CC=clang meson setup $(BUILD)-races \
+		-Dtests=enabled -Doptimization=1 -Db_sanitize=thread -Db_lundef=false
+	@ninja -C $(BUILD)-races tracemill tests/api/test_api tests/faults/client
+	$(BUILD)-races/tests/api/test_api
+	cd tests/cli && TRACEMILL=$(abspath $(BUILD)-races/tracemill) python3 -B -m unittest races
 
 clean: ## removes all that was built
 	rm -rf $(BUILD) $(BUILD)-*
