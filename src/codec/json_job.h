@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codec/json_stream.h"
+#include "model/format.h"
 #include "model/profile.h"
 
 /** Where a reader is reading from and to. */
@@ -17,3 +18,7 @@ struct tml_error *tml_json_damage(const struct tml_json_job *job, uint64_t offse
 
 /** The stack in which @p caller, or 0 for the root, calls what salvage cannot name. */
 uint32_t tml_json_unknown_stack(const struct tml_json_job *job, uint32_t caller);
+
+/** Sniffs @p head with @p judge, which gets a stream of it that has started. */
+enum tml_match tml_json_sniff(struct tml_text head, uint32_t max_depth,
+			      enum tml_match (*judge)(struct tml_json_stream *, struct tml_text));

@@ -50,9 +50,6 @@ struct tml_json_stream {
 	struct tml_json_lexer *lexer;
 };
 
-/** The content that is the text @p head, for a stream to sniff. */
-#define TML_JSON_HEAD(head) ((struct tml_content){ "", (head).size, (head).data, .fd = -1 })
-
 /** Moves to the outermost value. */
 void tml_json_start(struct tml_json_stream *stream);
 

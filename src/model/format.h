@@ -9,6 +9,7 @@ enum tml_match {
 	TML_MATCH_NO,
 	TML_MATCH_MAYBE, /**< Enough for a file that the user named, if no other format is sure. */
 	TML_MATCH_SURE,	 /**< Enough to pick the file out of a folder. */
+	TML_MATCH_NOMEM, /**< There was no memory to tell. */
 };
 
 enum {

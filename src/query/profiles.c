@@ -58,6 +58,8 @@ static struct tml_error *sniff(const struct tml_content *content,
 	TML_TRY(tml_content_append(content, 0, TML_SNIFF_SIZE, &head));
 	for (*ret = (struct choice){ 0 }; *formats && ret->match != TML_MATCH_SURE; formats++) {
 		enum tml_match match = (*formats)->sniff(tml_buf_text(&head));
+		if (match == TML_MATCH_NOMEM)
+			return tml_error_nomem();
 		if (match > ret->match)
 			*ret = (struct choice){ *formats, match };
 	}

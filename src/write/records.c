@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/mishap.h"
 #include "model/cell.h"
 #include "write/escape.h"
 
@@ -157,6 +158,8 @@ struct tml_error *tml_write_records(struct tml_cursor *cursor, enum tml_record_f
 	TML_TRY(make_json_keys(&writer));
 	tml_buf_putc(&out->buf, '[');
 	struct tml_error *err = put_rows(&writer, cursor, &rows);
+	if (tml_is_mishap(err)) // the rows so far must not pass for all that the input has
+		return err;
 	tml_buf_puts(&out->buf, writer.has_rows ? "\n]\n" : "]\n");
 	return err;
 }

@@ -123,6 +123,7 @@ COMMANDS = """
 # These are large enough for scratch files and second batches, and too slow for every run.
 LARGE_COMMANDS = """
     events {example} --sort name --format csv
+    events {example} --format json --limit 5000
     report sched-latency {example} --begin +1s
     state {example} Threads/*/Status --format tsv
     export {example} --to parquet -o new
@@ -165,6 +166,8 @@ def make_node_project(folder):
     for path, source in {"dist/a.js": COMPILED, "node_modules/lib/index.js": LIBRARY}.items():
         write(folder / "app" / path, node_project.MARK.sub("", source))
         frames += node_project.frames((folder / "app" / path).as_uri(), source)
+    packed = shutil.make_archive(folder / "app/yarn", "zip", folder / "app", "node_modules")
+    frames += node_project.frames(f"{packed}/node_modules/lib/index.js", LIBRARY)
     write(folder / "app/.oaklean", json.dumps({"extends": "base.json"}))
     write(folder / "app/base.json", json.dumps({"exportOptions": {"rootDir": "."}}))
     write(folder / "app/src/a.ts", node_project.MARK.sub("", ORIGINAL))

@@ -19,7 +19,7 @@ CLIENT = PROGRAM.parent / "tests/faults/client"
 TIMEOUT_S = 120
 CAUSES = re.compile(
     "out of memory|Cannot allocate memory|Too many open files|Input/output error|"
-    "No space left on device|No locks available"
+    "No space left on device|No locks available|check its disk"
 )
 ON_FILES = re.compile("^open|^p?read|dir|stat|write|sync|temp|close|rename|link|flock|truncate")
 
@@ -109,6 +109,14 @@ def run(job, files, fault=None):
         )
 
 
+def indexes(files):
+    return {name: content for name, content in files.items() if name.startswith("cache/")}
+
+
+def outputs(files):
+    return {name: content for name, content in files.items() if not name.startswith("cache/")}
+
+
 class Trial:
     """A job with its undisturbed run."""
 
@@ -140,12 +148,11 @@ class Trial:
         ):
             return "a sanitizer or a library spoke"
         is_done = got.status == right.status
-        for name in {*got.files, *right.files}:
-            is_index = name.startswith("cache/")
-            allowed = [right.files] if is_done else [self.before]
-            allowed += [right.files, {}] if is_index else []
-            if all(got.files.get(name, "none") != files.get(name, "none") for files in allowed):
-                return f"{name} is partial, wrong or left over"
+        if not indexes(got.files).items() <= indexes(right.files).items():
+            return f"the cache has a partial or wrong file: {list(indexes(got.files))}"
+        allowed = [right.files] if is_done else [right.files, self.before]
+        if outputs(got.files) not in map(outputs, allowed):
+            return f"an output is partial, wrong or left over: {list(outputs(got.files))}"
         if not is_done:
             if not CAUSES.search(got.stderr):
                 return "the message does not name the cause"

@@ -264,7 +264,10 @@ static struct tml_error *read_member(struct archive *archive, const char *path, 
 struct tml_error *tml_load_source(const char *path, struct tml_buf *buf)
 {
 	char zip[PATH_MAX];
+	errno = 0;
 	const char *member = split_at_zip(path, zip);
+	if (!member && tml_errno_is_mishap(errno))
+		return tml_error_os(errno, "cannot read %s", zip);
 	if (!member)
 		return tml_content_load(path, MAX_SOURCE_MIB, buf);
 	TML_AUTO(drop_archive) struct archive *archive = archive_read_new();

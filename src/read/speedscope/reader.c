@@ -1,5 +1,6 @@
 #include "read/speedscope/reader.h"
 
+#include "codec/json_job.h"
 #include "read/speedscope/file.h"
 
 /** Whether the object on which @p json stands has one of the lists that make up a file. */
@@ -26,16 +27,19 @@ static bool is_telling(struct tml_json_stream *json)
 	       tml_json_step(json) && has_list(json);
 }
 
-static enum tml_match sniff(struct tml_text head)
+static enum tml_match judge(struct tml_json_stream *json, struct tml_text head)
 {
-	TML_AUTO(tml_json_stream_deinit)
-	struct tml_json_stream json = { .content = &TML_JSON_HEAD(head) };
-	tml_json_start(&json);
-	tml_json_each(&json, TML_JSON_OBJECT) {
-		if (is_telling(&json))
+	(void)head;
+	tml_json_each(json, TML_JSON_OBJECT) {
+		if (is_telling(json))
 			return TML_MATCH_SURE;
 	}
 	return TML_MATCH_NO;
+}
+
+static enum tml_match sniff(struct tml_text head)
+{
+	return tml_json_sniff(head, 0, judge);
 }
 
 static void file_deinit(struct tml_speedscope_file *file)

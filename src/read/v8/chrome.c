@@ -2,6 +2,7 @@
 // come later, so one pass finds the events that matter and a second reads those alone, in order.
 #include <inttypes.h>
 
+#include "codec/json_job.h"
 #include "read/v8/events.h"
 #include "read/v8/reader.h"
 #include "read/v8/recording.h"
@@ -29,27 +30,29 @@ static enum tml_match sniff_events(struct tml_json_stream *json, enum tml_match 
 	return has_args ? TML_MATCH_MAYBE : TML_MATCH_NO;
 }
 
-static enum tml_match sniff(struct tml_text head)
+static enum tml_match judge(struct tml_json_stream *json, struct tml_text head)
 {
-	TML_AUTO(tml_json_stream_deinit)
-	struct tml_json_stream json = { .content = &TML_JSON_HEAD(head) };
-	tml_json_start(&json);
 	// One that is all here, and has no profile, should not be picked out of a folder.
 	enum tml_match found = head.size == TML_SNIFF_SIZE || strstr(head.data, "Profile")
 				       ? TML_MATCH_SURE
 				       : TML_MATCH_MAYBE;
-	if (tml_json_is(&json, TML_JSON_ARRAY))
-		return sniff_events(&json, found);
+	if (tml_json_is(json, TML_JSON_ARRAY))
+		return sniff_events(json, found);
 	bool is_in_preface = false;
-	tml_json_each(&json, TML_JSON_OBJECT) {
-		if (tml_json_key_is(&json, "traceEvents"))
+	tml_json_each(json, TML_JSON_OBJECT) {
+		if (tml_json_key_is(json, "traceEvents"))
 			return found;
-		is_in_preface = tml_json_key_is(&json, "metadata") ||
-				tml_json_key_is(&json, "otherData") ||
-				tml_json_key_is(&json, "stackFrames") ||
-				tml_json_key_is(&json, "systemTraceEvents");
+		is_in_preface = tml_json_key_is(json, "metadata") ||
+				tml_json_key_is(json, "otherData") ||
+				tml_json_key_is(json, "stackFrames") ||
+				tml_json_key_is(json, "systemTraceEvents");
 	}
-	return is_in_preface && json.error ? TML_MATCH_MAYBE : TML_MATCH_NO;
+	return is_in_preface && json->error ? TML_MATCH_MAYBE : TML_MATCH_NO;
+}
+
+static enum tml_match sniff(struct tml_text head)
+{
+	return tml_json_sniff(head, 0, judge);
 }
 
 /** 0 if the events belong to one profile, or to several that had the same id in turn. */

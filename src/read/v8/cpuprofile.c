@@ -1,4 +1,5 @@
 // A `.cpuprofile`: the Profile type of the DevTools protocol, or the nested form that came before.
+#include "codec/json_job.h"
 #include "read/v8/reader.h"
 #include "read/v8/recording.h"
 
@@ -37,18 +38,20 @@ static bool sniff_members(struct tml_json_stream *json)
 	return false;
 }
 
-static enum tml_match sniff(struct tml_text head)
+static enum tml_match judge(struct tml_json_stream *json, struct tml_text head)
 {
-	TML_AUTO(tml_json_stream_deinit)
-	struct tml_json_stream json = { .content = &TML_JSON_HEAD(head), .max_depth = UINT32_MAX };
-	tml_json_start(&json);
-	if (!tml_json_is(&json, TML_JSON_OBJECT))
+	if (!tml_json_is(json, TML_JSON_OBJECT))
 		return TML_MATCH_NO;
-	if (sniff_members(&json))
+	if (sniff_members(json))
 		return TML_MATCH_SURE;
 	// Any other object gets a message that says what it is; but '{' may start a folded stack.
 	const char *rest = strchr(head.data, '{') + 1;
 	return strchr("\"}", rest[strspn(rest, " \t\r\n")]) ? TML_MATCH_MAYBE : TML_MATCH_NO;
+}
+
+static enum tml_match sniff(struct tml_text head)
+{
+	return tml_json_sniff(head, UINT32_MAX, judge);
 }
 
 /** Fails the stream if its member belongs to another kind of file. */
