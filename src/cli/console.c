@@ -113,6 +113,8 @@ static void on_warning(void *context, const char *message)
 	uint32_t id = tml_intern_add(&console->warnings, tml_text_of(message));
 	if (id && id <= said)
 		return;
+	if (!id) // a page that repeats the warnings would lack this one
+		tml_keep_first(&console->out_error, tml_error_nomem());
 	flush(console);
 	say(console, console->warning_prefix, "warning: ", message);
 }

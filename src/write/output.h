@@ -10,6 +10,7 @@ struct tml_output {
 	struct tml_buf buf;
 	/** May be NULL. It lets the owner clear the screen of whatever else it drew there. */
 	void (*before_write)(struct tml_output *out);
+	struct tml_error *failure; /**< Of a write. Nothing may follow the gap that it left. */
 };
 
 enum {

@@ -114,7 +114,12 @@ def indexes(files):
 
 
 def outputs(files):
-    return {name: content for name, content in files.items() if not name.startswith("cache/")}
+    """An HTML report repeats warnings, even those about the cache."""
+    return {
+        name: content and re.sub(rb'<p class="message warning">.* the index .*\n', b"", content)
+        for name, content in files.items()
+        if not name.startswith("cache/")
+    }
 
 
 class Trial:
