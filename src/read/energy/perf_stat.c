@@ -112,8 +112,8 @@ static bool read_value(struct parser *parser, const char *rest, int64_t *ret_pic
 	// The separator after the unit is the one before it.
 	const char *after = end + strlen(unit);
 	size_t size = strspn(rest, " ") ? 0 : 1;
-	while (size && size < (size_t)(end - rest) && rest[size] && rest[size] == after[size] &&
-	       !isalnum((unsigned char)rest[size]))
+	while (size && size < (size_t)(end - rest) && after[size - 1] &&
+	       rest[size] == after[size] && !isalnum((unsigned char)rest[size]))
 		size++;
 	struct tml_text value;
 	if (size) {
