@@ -1,18 +1,30 @@
+// What bears on every table does not walk them all, since there may be very many. It begins a new
+// era, and each entry tells in which era it was made.
 #include "kernel/descriptors.h"
+
+// The low half of an entry. The high half is the name.
+enum {
+	KIND_MASK = 7,
+	CLOSES_ON_EXEC = 8,
+	ERA_SHIFT = 4,
+	LAST_ERA = UINT32_MAX >> ERA_SHIFT,
+};
 
 struct table {
 	struct tml_map files; // by descriptor
 	size_t owner_count;
 };
 
-static uint64_t pack(struct tml_open_file file)
+static uint64_t pack(struct tml_open_file file, uint32_t era)
 {
-	return (uint64_t)file.name << 32 | (uint64_t)file.closes_on_exec << 8 | file.kind;
+	return (uint64_t)file.name << 32 | era << ERA_SHIFT |
+	       (file.closes_on_exec ? CLOSES_ON_EXEC : 0) | file.kind;
 }
 
 static struct tml_open_file unpack(uint64_t value)
 {
-	return (struct tml_open_file){ (uint32_t)(value >> 32), (uint8_t)value, value >> 8 & 1 };
+	return (struct tml_open_file){ (uint32_t)(value >> 32), value & KIND_MASK,
+				       value & CLOSES_ON_EXEC };
 }
 
 static struct table *table_of(const struct tml_descriptors *all, int32_t owner)
@@ -63,7 +75,10 @@ struct tml_open_file tml_descriptors_get(const struct tml_descriptors *all, int3
 					 int32_t fd)
 {
 	const struct table *table = table_of(all, owner);
-	return unpack(table ? tml_map_get(&table->files, (uint32_t)fd) : 0);
+	uint64_t value = table ? tml_map_get(&table->files, (uint32_t)fd) : 0;
+	uint32_t era = (uint32_t)value >> ERA_SHIFT;
+	bool holds = era >= all->first_era && era >= tml_map_get(&all->first_eras, (uint32_t)fd);
+	return unpack(holds ? value : 0);
 }
 
 void tml_descriptors_set(struct tml_descriptors *all, int32_t owner, int32_t fd,
@@ -71,8 +86,7 @@ void tml_descriptors_set(struct tml_descriptors *all, int32_t owner, int32_t fd,
 {
 	struct table *table = file.kind ? ensure_table(all, owner) : table_of(all, owner);
 	if (table && file.kind)
-		all->failed |= !tml_map_set(&table->files, (uint32_t)fd, pack(file)) ||
-			       !tml_map_set(&all->in_use, (uint32_t)fd, 1);
+		all->failed |= !tml_map_set(&table->files, (uint32_t)fd, pack(file, all->era));
 	else if (table)
 		tml_map_remove(&table->files, (uint32_t)fd);
 }
@@ -91,15 +105,24 @@ void tml_descriptors_close(struct tml_descriptors *all, int32_t owner, uint32_t 
 	}
 }
 
+/** If the numbers run out, all is forgotten, as at a loss. */
+static uint32_t begin_era(struct tml_descriptors *all)
+{
+	if (all->era == LAST_ERA) {
+		for (size_t i = 0; i < all->tables.capacity; i++) {
+			if (table_at(all, i))
+				tml_map_deinit(&table_at(all, i)->files);
+		}
+		tml_map_deinit(&all->first_eras);
+		all->era = all->first_era = 0;
+	}
+	return ++all->era;
+}
+
 void tml_descriptors_close_everywhere(struct tml_descriptors *all, int32_t fd)
 {
-	if (!tml_map_get(&all->in_use, (uint32_t)fd))
-		return;
-	tml_map_remove(&all->in_use, (uint32_t)fd);
-	for (size_t i = 0; i < all->tables.capacity; i++) {
-		if (table_at(all, i))
-			tml_map_remove(&table_at(all, i)->files, (uint32_t)fd);
-	}
+	uint32_t era = begin_era(all);
+	all->failed |= !tml_map_set(&all->first_eras, (uint32_t)fd, era);
 }
 
 void tml_descriptors_copy(struct tml_descriptors *all, int32_t from, int32_t to)
@@ -132,11 +155,8 @@ void tml_descriptors_forget(struct tml_descriptors *all, int32_t owner)
 
 void tml_descriptors_clear(struct tml_descriptors *all)
 {
-	for (size_t i = 0; all->in_use.count && i < all->tables.capacity; i++) {
-		if (table_at(all, i))
-			tml_map_deinit(&table_at(all, i)->files);
-	}
-	tml_map_deinit(&all->in_use);
+	all->first_era = begin_era(all);
+	tml_map_deinit(&all->first_eras);
 }
 
 void tml_descriptors_deinit(struct tml_descriptors *all)
@@ -144,5 +164,5 @@ void tml_descriptors_deinit(struct tml_descriptors *all)
 	for (size_t i = 0; i < all->tables.capacity; i++)
 		release(table_at(all, i));
 	tml_map_deinit(&all->tables);
-	tml_map_deinit(&all->in_use);
+	tml_map_deinit(&all->first_eras);
 }

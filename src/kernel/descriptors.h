@@ -24,7 +24,9 @@ struct tml_open_file {
  */
 struct tml_descriptors {
 	struct tml_map tables; /**< By owner. */
-	struct tml_map in_use; /**< The set of descriptors that some table may have. */
+	uint32_t era;
+	uint32_t first_era;	   /**< Entries from before it are void. */
+	struct tml_map first_eras; /**< The same, by descriptor. */
 	bool failed;
 };
 
@@ -59,5 +61,8 @@ void tml_descriptors_clear(struct tml_descriptors *all);
 
 void tml_descriptors_deinit(struct tml_descriptors *all);
 
-/** Equal for owners that share a table, and NULL for one with none. Its keys are descriptors. */
+/**
+ * Equal for owners that share a table, and NULL for one with none. Its keys are descriptors, some
+ * of which may no longer be known.
+ */
 const struct tml_map *tml_descriptors_table(const struct tml_descriptors *all, int32_t owner);

@@ -328,6 +328,8 @@ static void dump_files(struct tml_open_files *self, int32_t owner, int32_t pid,
 			continue;
 		int32_t fd = (int32_t)table->entries[i].key;
 		struct tml_open_file file = tml_descriptors_get(&self->descriptors, owner, fd);
+		if (!file.kind)
+			continue;
 		const struct tml_file_record record = {
 			.file_table_address = (int64_t)owner_value(owner),
 			.pid = pid,
