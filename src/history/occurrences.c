@@ -18,6 +18,8 @@ enum {
 	TIE_BITS = 28,
 	WORD_SIZE = sizeof(uint64_t),
 	MAX_RECORD_SIZE = 1 << 30,
+	// They take no room in the file, so a head could otherwise claim any size.
+	MAX_ZERO_WORDS = 16,
 };
 
 static uint64_t head_key(uint64_t scale, uint64_t tie)
@@ -137,10 +139,12 @@ static struct tml_error *visit_row(struct query *self, struct tml_interval head)
 	if (start_ns >= self->range.end_ns)
 		return NULL;
 	self->record.size = 0;
-	for (size_t done = 0; done < size; done += WORD_SIZE) {
+	for (size_t done = 0, zero_count = 0; done < size; done += WORD_SIZE) {
 		uint64_t word = 0;
 		TML_TRY(read_word(self, FIRST_RECORD_WORD + done / WORD_SIZE, head.start_ns,
 				  &word));
+		if (!word && ++zero_count > MAX_ZERO_WORDS)
+			return tml_history_malformed(self->history);
 		tml_convert_words(&word, sizeof(word));
 		tml_buf_put(&self->record, &word, TML_MIN(size - done, sizeof(word)));
 	}

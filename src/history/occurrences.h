@@ -10,7 +10,7 @@
 
 struct tml_occurrence {
 	int64_t start_ns, end_ns;
-	struct tml_text record;
+	struct tml_text record; /**< Of its words of 8 bytes, at most 16 may be all zeros. */
 };
 
 enum {

@@ -147,8 +147,7 @@ static const struct tml_table_entry *entry_of(const struct slot *slot, size_t pa
 	return &entries_of(&slot->table)[page - slot->first_page];
 }
 
-/** Reads into a buffer of @p slot, at the cost of other slots if need be. On failure it is empty.
- */
+/** Reads into a buffer of @p slot, emptying other slots if need be. On failure it is empty. */
 static struct tml_error *load(struct tml_history *history, struct slot *slot,
 			      struct tml_extent extent, struct tml_buf *buf)
 {

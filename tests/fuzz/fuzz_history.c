@@ -88,9 +88,8 @@ static struct tml_error *set_words(void *context, struct tml_history_writer *wri
 		if (!tracks[record.key])
 			tracks[record.key] = tml_track_open(writer, scale << 56 | word);
 		time_ns += (uint8_t)record.time_ns;
-		// A head tells a size, and a great one would only take long.
 		tml_track_set(writer, tracks[record.key], time_ns,
-			      (uint64_t)record.size << (word ? record.ends_segment % 64 : 0));
+			      (uint64_t)record.size << record.ends_segment % 64);
 	}
 	return tml_history_writer_finish(writer, tml_text_of(""));
 }

@@ -99,8 +99,36 @@ static void queries_match_a_plain_list(void **state)
 	}
 }
 
+/** A head of scale 0 that claims a record of 1 GiB, and nothing else. */
+static struct tml_error *build_bare_head(void *context, struct tml_history_writer *writer)
+{
+	(void)context;
+	tml_track_set(writer, tml_track_open(writer, 0), 5, ((UINT64_C(1) << 30) + 1) << 1);
+	return tml_history_writer_finish(writer, tml_text_of(""));
+}
+
+static void a_record_that_the_file_lacks_is_refused(void **state)
+{
+	(void)state;
+	const struct tml_monitor monitor = { 0 };
+	const struct tml_history_spec spec = { .no_cache = true,
+					       .monitor = &monitor,
+					       .build = build_bare_head };
+	struct tml_history *history;
+	assert_ok(tml_history_open(&spec, &history));
+	struct tml_error *err = tml_occurrences_query(
+		history, TML_ALL_TIME, (struct tml_occurrence_visitor){ .visit = visit });
+	assert_non_null(err);
+	assert_int_equal(tml_error_code(err), TML_ERROR_DAMAGED);
+	tml_error_destroy(err);
+	tml_history_close(history);
+}
+
 int main(void)
 {
-	const struct CMUnitTest tests[] = { cmocka_unit_test(queries_match_a_plain_list) };
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(queries_match_a_plain_list),
+		cmocka_unit_test(a_record_that_the_file_lacks_is_refused),
+	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
