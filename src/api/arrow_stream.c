@@ -36,7 +36,7 @@ static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *out)
 
 static struct tml_error *read_batch(struct tml_result *result, struct ArrowArray *ret)
 {
-	TML_CALL(result->question.trace);
+	TML_TURN(result->question.trace);
 	TML_AUTO(tml_arrow_batch_deinit)
 	struct tml_arrow_batch batch = { .columns = result->cursor->columns,
 					 .width = result->cursor->column_count };

@@ -33,7 +33,7 @@ static void drop_iter(struct tml_event_iter **iter)
 struct tml_error *tml_trace_events(struct tml_trace *trace, const struct tml_query_opts *opts,
 				   struct tml_event_iter **ret)
 {
-	TML_CALL(trace);
+	TML_TURN(trace);
 	struct tml_source *source = trace->source;
 	TML_TRY(tml_table_check(&tml_events_table, source));
 	TML_AUTO(drop_iter) struct tml_event_iter *self = calloc(1, sizeof(*self));
@@ -117,7 +117,7 @@ static struct tml_error *describe(struct tml_event_iter *self, const struct tml_
 struct tml_error *tml_event_iter_next(struct tml_event_iter *iter,
 				      const struct tml_event_info **ret)
 {
-	TML_CALL(iter->question.trace);
+	TML_TURN(iter->question.trace);
 	*ret = NULL;
 	if (iter->events_left && !iter->seen_count)
 		TML_TRY(tml_event_stream_next(iter->stream, &iter->seen, &iter->seen_count));
@@ -137,7 +137,7 @@ void tml_event_iter_close(struct tml_event_iter *iter)
 	if (!iter)
 		return;
 	if (iter->stream) {
-		TML_CALL(iter->question.trace);
+		TML_TURN(iter->question.trace);
 		tml_event_stream_close(iter->stream);
 	}
 	tml_vec_deinit(&iter->fields);

@@ -43,7 +43,7 @@ static struct tml_error *open_table(struct tml_trace *trace, const struct tml_ta
 				    const char *glob, const char *const *at,
 				    const struct tml_query_opts *opts, struct tml_result **ret)
 {
-	TML_CALL(trace);
+	TML_TURN(trace);
 	TML_TRY(tml_table_check(table, trace->source));
 	TML_AUTO(tml_result_drop) struct tml_result *self = calloc(1, sizeof(*self));
 	if (!self)
@@ -81,7 +81,7 @@ struct tml_error *tml_trace_state(struct tml_trace *trace, const char *glob, con
 struct tml_error *tml_trace_sql(struct tml_trace *trace, const char *sql,
 				const struct tml_query_opts *opts, struct tml_result **ret)
 {
-	TML_CALL(trace);
+	TML_TURN(trace);
 	TML_AUTO(tml_result_drop) struct tml_result *self = calloc(1, sizeof(*self));
 	if (!self)
 		return tml_error_nomem();
@@ -103,14 +103,14 @@ struct tml_error *tml_result_settle(struct tml_result *result)
 		return tml_error_new(TML_ERROR_USAGE,
 				     "some rows of the result have been read; ask for it again");
 	struct tml_trace *trace = result->question.trace;
-	TML_CALL(trace);
+	TML_TURN(trace);
 	TML_TRY(tml_cursor_settle(&result->cursor, TML_NO_LIMIT, &trace->source->options.monitor));
 	return describe(result);
 }
 
 struct tml_error *tml_result_next_batch(struct tml_result *result)
 {
-	TML_CALL(result->question.trace);
+	TML_TURN(result->question.trace);
 	result->is_started = true;
 	result->next_row = 0;
 	return tml_cursor_next(result->cursor, &result->batch);
@@ -136,7 +136,7 @@ void tml_result_close(struct tml_result *result)
 	if (!result)
 		return;
 	if (result->cursor) {
-		TML_CALL(result->question.trace);
+		TML_TURN(result->question.trace);
 		tml_cursor_close(result->cursor);
 	}
 	tml_rows_deinit(&result->batch);

@@ -13,19 +13,19 @@ enum {
 	KNOWN_FLAGS = TML_OPEN_SALVAGE | TML_OPEN_NO_CACHE | TML_OPEN_NO_INLINE
 };
 
-struct tml_call tml_call_begin(struct tml_trace *trace)
+struct tml_turn tml_turn_begin(struct tml_trace *trace)
 {
 	pthread_mutex_lock(&trace->lock);
 	if (!trace->call_depth++)
 		trace->is_cancelled = false;
-	return (struct tml_call){ trace, uselocale(trace->locale) };
+	return (struct tml_turn){ trace, uselocale(trace->locale) };
 }
 
-void tml_call_end(struct tml_call *call)
+void tml_turn_end(struct tml_turn *turn)
 {
-	uselocale(call->outer_locale);
-	call->trace->call_depth--;
-	pthread_mutex_unlock(&call->trace->lock);
+	uselocale(turn->outer_locale);
+	turn->trace->call_depth--;
+	pthread_mutex_unlock(&turn->trace->lock);
 }
 
 void tml_trace_cancel(struct tml_trace *trace)
@@ -89,7 +89,7 @@ static struct tml_error *check_sample_options(const struct tml_source *source)
 static struct tml_error *open_source(struct tml_trace *trace, const char *path,
 				     const struct tml_open_opts *opts)
 {
-	TML_CALL(trace);
+	TML_TURN(trace);
 	size_t count = 1 + tml_list_count(opts->with_paths);
 	const char **paths = tml_arena_array(&trace->copies.arena, count, sizeof(*paths));
 	if (!paths)
@@ -155,7 +155,7 @@ void tml_trace_close(struct tml_trace *trace)
 
 const char *tml_trace_table_name(struct tml_trace *trace, size_t index)
 {
-	TML_CALL(trace);
+	TML_TURN(trace);
 	for (const struct tml_table *const *table = tml_tables; *table; table++) {
 		TML_AUTO(tml_error_drop)
 		struct tml_error *lack = tml_table_check(*table, trace->source);

@@ -22,18 +22,18 @@ struct tml_trace {
 };
 
 /** A turn at a trace's source, during which the caller's locale does not bear on numbers. */
-struct tml_call {
+struct tml_turn {
 	struct tml_trace *trace;
 	locale_t outer_locale;
 };
 
-struct tml_call tml_call_begin(struct tml_trace *trace);
-void tml_call_end(struct tml_call *call);
+struct tml_turn tml_turn_begin(struct tml_trace *trace);
+void tml_turn_end(struct tml_turn *turn);
 
 /** Takes a turn that lasts to the end of the scope. */
-#define TML_CALL(trace)        \
-	TML_AUTO(tml_call_end) \
-	__attribute__((unused)) struct tml_call tml_call = tml_call_begin(trace)
+#define TML_TURN(trace)        \
+	TML_AUTO(tml_turn_end) \
+	__attribute__((unused)) struct tml_turn tml_turn = tml_turn_begin(trace)
 
 /** Returns @p trace, which then needs one more tml_trace_close(). */
 static inline struct tml_trace *tml_trace_hold(struct tml_trace *trace)

@@ -12,7 +12,7 @@ struct tml_seat {
 };
 
 /** Goes through the readings of a meter. */
-struct tml_gauge {
+struct tml_meter_gauge {
 	size_t measure;
 	const struct tml_reading *reading, *end;
 	bool is_inside; // the time at hand is within `reading`
@@ -54,11 +54,11 @@ struct tml_error *tml_tenancy_init(struct tml_tenancy *tenancy, struct tml_book 
 	for (size_t i = 0; i < set->measures.count; i++) {
 		const struct tml_measure *meter = set->measures.data[i].meter;
 		if (meter)
-			book->failed |=
-				!tml_vec_push(&tenancy->gauges,
-					      (struct tml_gauge){ i, meter->readings.data,
-								  .end = meter->readings.data +
-									 meter->readings.count });
+			book->failed |= !tml_vec_push(
+				&tenancy->gauges,
+				(struct tml_meter_gauge){ i, meter->readings.data,
+							  .end = meter->readings.data +
+								 meter->readings.count });
 	}
 	return book->failed ? tml_error_nomem() : NULL;
 }
@@ -150,7 +150,7 @@ static void step(struct tml_tenancy *self, int64_t time_ns)
 }
 
 /** Power is taken to be steady within a reading. */
-static void settle_reading(const struct tml_tenancy *self, struct tml_gauge *gauge)
+static void settle_reading(const struct tml_tenancy *self, struct tml_meter_gauge *gauge)
 {
 	struct tml_range range = gauge->reading->range;
 	struct tml_bounds bounds = self->machine->bounds;
@@ -173,15 +173,15 @@ static void settle_reading(const struct tml_tenancy *self, struct tml_gauge *gau
 	gauge->reading++;
 }
 
-static int64_t next_edge(const struct tml_gauge *gauge)
+static int64_t next_edge(const struct tml_meter_gauge *gauge)
 {
 	return gauge->is_inside ? gauge->reading->range.end_ns : gauge->reading->range.begin_ns;
 }
 
 /** The gauge whose reading begins or ends first, or NULL if none does by @p time_ns. */
-static struct tml_gauge *first_due(const struct tml_tenancy *self, int64_t time_ns)
+static struct tml_meter_gauge *first_due(const struct tml_tenancy *self, int64_t time_ns)
 {
-	struct tml_gauge *first = NULL;
+	struct tml_meter_gauge *first = NULL;
 	tml_vec_each(gauge, &self->gauges) {
 		if (gauge->reading != gauge->end && next_edge(gauge) <= time_ns &&
 		    (!first || next_edge(gauge) < next_edge(first)))
@@ -193,7 +193,7 @@ static struct tml_gauge *first_due(const struct tml_tenancy *self, int64_t time_
 static void advance(struct tml_tenancy *self, int64_t time_ns)
 {
 	int64_t last_ns = self->machine->bounds.last_ns;
-	for (struct tml_gauge *gauge; (gauge = first_due(self, time_ns));) {
+	for (struct tml_meter_gauge *gauge; (gauge = first_due(self, time_ns));) {
 		step(self, TML_MIN(next_edge(gauge), last_ns));
 		flush_all(self);
 		if (gauge->is_inside)

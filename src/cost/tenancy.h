@@ -24,7 +24,7 @@ struct tml_tenancy {
 	uint64_t unmet_count;		  /**< Of CPUs. Nothing tells who is on those. */
 	uint64_t busy_count;		  /**< Of CPUs that are not known to be idle. */
 	int64_t now_ns;
-	TML_VEC(struct tml_gauge) gauges; /**< One for each metered measure. */
+	TML_VEC(struct tml_meter_gauge) gauges; /**< One for each metered measure. */
 };
 
 /** Opens the sundry accounts of the empty @p book. Only time in @p range is charged to others. */

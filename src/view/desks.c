@@ -25,8 +25,8 @@ struct tml_desk {
 	atomic_bool is_cancelled;
 
 	// These are under the lock.
-	struct tml_visit *visit; /**< NULL while it is free. */
-	struct tml_task task;	 /**< With no name while there is none. */
+	struct tml_visit *visit;   /**< NULL while it is free. */
+	struct tml_desk_task task; /**< With no name while there is none. */
 
 	// These are the visitor's.
 	struct tml_source *source; /**< NULL until it is first needed. */
@@ -126,7 +126,7 @@ static struct tml_visit **link_to(struct tml_desks *desks, const struct tml_visi
 	return link;
 }
 
-static struct tml_desk *free_desk(struct tml_desks *desks, enum tml_lane lane)
+static struct tml_desk *free_desk(struct tml_desks *desks, enum tml_desk_lane lane)
 {
 	size_t first = lane == TML_LANE_TIMELINE ? TIMELINE_DESK : FIRST_QUERY_DESK;
 	size_t end = lane == TML_LANE_TIMELINE ? FIRST_QUERY_DESK : desks->count;
@@ -187,7 +187,7 @@ static void vacate(struct tml_desk *desk)
 	}
 	desk->load_count = count_loads(desk);
 	desk->visit = NULL;
-	desk->task = (struct tml_task){ 0 };
+	desk->task = (struct tml_desk_task){ 0 };
 }
 
 void tml_desks_leave(struct tml_desks *desks, struct tml_visit *visit)
@@ -244,7 +244,7 @@ void tml_desks_repeat_warnings(struct tml_desks *desks, const struct tml_monitor
 	pthread_mutex_unlock(&desks->lock);
 }
 
-size_t tml_desks_tasks(struct tml_desks *desks, struct tml_task ret[TML_DESK_COUNT])
+size_t tml_desks_tasks(struct tml_desks *desks, struct tml_desk_task ret[TML_DESK_COUNT])
 {
 	size_t count = 0;
 	pthread_mutex_lock(&desks->lock);

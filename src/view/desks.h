@@ -12,7 +12,7 @@ enum {
 	TML_DESK_COUNT = 4
 };
 
-enum tml_lane {
+enum tml_desk_lane {
 	TML_LANE_NONE, /**< It needs no source, and never waits. */
 	/**
 	 * One desk, for answers that are quick once the index is there. Work that has begun goes on
@@ -27,7 +27,7 @@ struct tml_desks;
 
 /** One request's stay. Start from `{ .lane = lane, .client_fd = fd }`. */
 struct tml_visit {
-	enum tml_lane lane;
+	enum tml_desk_lane lane;
 	int client_fd; /**< A socket, whose end shows that the client has left. */
 	struct tml_desk *desk;
 	struct tml_source *source;
@@ -63,13 +63,13 @@ void tml_desks_shut(struct tml_desks *desks);
 /** Tells @p monitor the warnings of opening the input, and of loading its samples or an index. */
 void tml_desks_repeat_warnings(struct tml_desks *desks, const struct tml_monitor *monitor);
 
-struct tml_task {
+struct tml_desk_task {
 	char name[64];
 	double fraction; /**< That is done. */
 };
 
 /** Yields the long work that is under way, and returns its count. */
-size_t tml_desks_tasks(struct tml_desks *desks, struct tml_task ret[TML_DESK_COUNT]);
+size_t tml_desks_tasks(struct tml_desks *desks, struct tml_desk_task ret[TML_DESK_COUNT]);
 
 /** Something that is made from a source and worth keeping between requests, such as an index. */
 struct tml_keeper {

@@ -6,9 +6,9 @@
 
 #include "base/text.h"
 
-struct tml_error *tml_token_init(struct tml_token *token)
+struct tml_error *tml_url_token_init(struct tml_url_token *token)
 {
-	uint8_t bytes[TML_TOKEN_SIZE / 2];
+	uint8_t bytes[TML_URL_TOKEN_SIZE / 2];
 	if (getentropy(bytes, sizeof(bytes)) != 0)
 		return tml_error_os(errno, "cannot draw a secret for the URL");
 	for (size_t i = 0; i < sizeof(bytes); i++)
@@ -16,14 +16,14 @@ struct tml_error *tml_token_init(struct tml_token *token)
 	return NULL;
 }
 
-const char *tml_token_strip(const struct tml_token *token, const char *path)
+const char *tml_url_token_strip(const struct tml_url_token *token, const char *path)
 {
-	if (*path++ != '/' || strcspn(path, "/") != TML_TOKEN_SIZE)
+	if (*path++ != '/' || strcspn(path, "/") != TML_URL_TOKEN_SIZE)
 		return NULL;
 	volatile unsigned difference = 0; // volatile, so that the loop cannot end early
-	for (size_t i = 0; i < TML_TOKEN_SIZE; i++)
+	for (size_t i = 0; i < TML_URL_TOKEN_SIZE; i++)
 		difference |= (unsigned char)(path[i] ^ token->text[i]);
-	return difference ? NULL : path + TML_TOKEN_SIZE;
+	return difference ? NULL : path + TML_URL_TOKEN_SIZE;
 }
 
 static bool is_port_or_nothing(const char *text)

@@ -4,20 +4,20 @@
 #include "base/error.h"
 
 enum {
-	TML_TOKEN_SIZE = 32
+	TML_URL_TOKEN_SIZE = 32
 };
 
-struct tml_token {
-	char text[TML_TOKEN_SIZE + 1]; /**< 128 random bits, in hexadecimal. */
+struct tml_url_token {
+	char text[TML_URL_TOKEN_SIZE + 1]; /**< 128 random bits, in hexadecimal. */
 };
 
-struct tml_error *tml_token_init(struct tml_token *token);
+struct tml_error *tml_url_token_init(struct tml_url_token *token);
 
 /**
  * Returns what follows "/TOKEN" in @p path, which is empty or starts with a slash; or NULL. Its
  * time does not depend on how much of the token is right.
  */
-const char *tml_token_strip(const struct tml_token *token, const char *path);
+const char *tml_url_token_strip(const struct tml_url_token *token, const char *path);
 
 /**
  * Whether the headers Host and Origin, which may be NULL, are those of our own page. A site whose

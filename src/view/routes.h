@@ -27,7 +27,7 @@ struct tml_call {
 
 struct tml_route {
 	const char *name;
-	enum tml_lane lane;
+	enum tml_desk_lane lane;
 	struct tml_error *(*answer)(struct tml_call *call);
 };
 

@@ -39,8 +39,8 @@ struct tml_server {
 	struct tml_desks *desks;
 	struct tml_baseline baseline;
 	int64_t origin_ns;
-	struct tml_token token;
-	char url[sizeof("http://127.0.0.1:65535//") + TML_TOKEN_SIZE];
+	struct tml_url_token token;
+	char url[sizeof("http://127.0.0.1:65535//") + TML_URL_TOKEN_SIZE];
 };
 
 static enum MHD_Result reply(struct MHD_Connection *connection, unsigned status,
@@ -202,7 +202,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 {
 	(void)version, (void)body, (void)body_size;
 	struct tml_server *server = context;
-	const char *path = tml_token_strip(&server->token, url);
+	const char *path = tml_url_token_strip(&server->token, url);
 	if (!tml_is_own_site(header(connection, "Host"), header(connection, "Origin")))
 		return refuse(connection, MHD_HTTP_FORBIDDEN,
 			      "other sites are not served; use the URL that tracemill printed");
@@ -274,7 +274,7 @@ struct tml_error *tml_server_open(struct tml_source *source, struct tml_source *
 		return tml_error_nomem();
 	server->baseline = (struct tml_baseline){ baseline, PTHREAD_MUTEX_INITIALIZER };
 	server->origin_ns = bounds.first_ns == TML_NO_TIME ? 0 : bounds.first_ns;
-	TML_TRY(tml_token_init(&server->token));
+	TML_TRY(tml_url_token_init(&server->token));
 	TML_TRY(tml_desks_create(source, warnings, &server->desks));
 	TML_TRY(start(server, port));
 	*ret = TML_TAKE(server);

@@ -4,7 +4,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct tml_figure figures[] = {
+	struct tml_join_figure figures[] = {
 		{ "count", .kind = TML_COLUMN_COUNT },
 		{ "total_ns", TML_COLUMN_DURATION, .is_time = true },
 		{ "cpu_energy", .kind = TML_COLUMN_ENERGY },

@@ -12,10 +12,10 @@ static const char *take_line(struct tml_text *rest, struct tml_arena *arena)
 
 static void try_guard(struct tml_text *rest)
 {
-	static const struct tml_token token = { "0123456789abcdef0123456789abcdef" };
+	static const struct tml_url_token token = { "0123456789abcdef0123456789abcdef" };
 	TML_AUTO(tml_arena_deinit) struct tml_arena arena = { 0 };
 	const char *path = take_line(rest, &arena), *host = take_line(rest, &arena);
-	if (tml_token_strip(&token, path) && !tml_after_prefix(path + 1, token.text))
+	if (tml_url_token_strip(&token, path) && !tml_after_prefix(path + 1, token.text))
 		abort();
 	if (tml_is_own_site(host, take_line(rest, &arena)) && strpbrk(host, "@/ "))
 		abort();

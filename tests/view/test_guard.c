@@ -6,18 +6,18 @@
 static void only_the_whole_token_is_stripped(void **state)
 {
 	(void)state;
-	const struct tml_token token = { TOKEN };
-	assert_string_equal(tml_token_strip(&token, "/" TOKEN "/api/table"), "/api/table");
-	assert_string_equal(tml_token_strip(&token, "/" TOKEN), "");
+	const struct tml_url_token token = { TOKEN };
+	assert_string_equal(tml_url_token_strip(&token, "/" TOKEN "/api/table"), "/api/table");
+	assert_string_equal(tml_url_token_strip(&token, "/" TOKEN), "");
 	static const char *const wrong[] = {
 		"", "/", "/0123/", TOKEN "/", "/" TOKEN "0/", "//" TOKEN "/"
 	};
 	for (size_t i = 0; i < TML_COUNT(wrong); i++)
-		assert_null(tml_token_strip(&token, wrong[i]));
-	for (size_t i = 1; i <= TML_TOKEN_SIZE; i++) {
+		assert_null(tml_url_token_strip(&token, wrong[i]));
+	for (size_t i = 1; i <= TML_URL_TOKEN_SIZE; i++) {
 		char path[] = "/" TOKEN "/";
 		path[i] = 'x';
-		assert_null(tml_token_strip(&token, path));
+		assert_null(tml_url_token_strip(&token, path));
 	}
 }
 

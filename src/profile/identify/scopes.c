@@ -6,7 +6,7 @@ static void put_number(struct tml_buf *text, uint32_t number)
 	tml_buf_put_uint(text, number);
 }
 
-static void put_key(struct tml_scopes *scopes, const struct tml_scope *scope, uint32_t parent)
+static void put_key(struct tml_scopes *scopes, const struct tml_code_scope *scope, uint32_t parent)
 {
 	struct tml_buf *text = &scopes->text;
 	tml_buf_puts(text, scope->is_static ? "@static:" : ":");
@@ -20,7 +20,8 @@ static void put_key(struct tml_scopes *scopes, const struct tml_scope *scope, ui
 			tml_structure_count(scopes->structure, parent, tml_text_of("anonymous")));
 }
 
-static uint32_t add_part(struct tml_scopes *scopes, const struct tml_scope *scope, uint32_t parent)
+static uint32_t add_part(struct tml_scopes *scopes, const struct tml_code_scope *scope,
+			 uint32_t parent)
 {
 	struct tml_buf *text = &scopes->text;
 	enum tml_naming naming = scope->naming;
@@ -46,12 +47,12 @@ static uint32_t add_part(struct tml_scopes *scopes, const struct tml_scope *scop
 	return tml_structure_add(scopes->structure, part, tml_buf_text(text));
 }
 
-void tml_scopes_open(struct tml_scopes *scopes, struct tml_scope scope)
+void tml_scopes_open(struct tml_scopes *scopes, struct tml_code_scope scope)
 {
 	scopes->structure->failed |= !tml_vec_push(&scopes->open, scope);
 	if (!scope.is_code)
 		return;
-	struct tml_scope *open = scopes->open.data;
+	struct tml_code_scope *open = scopes->open.data;
 	for (size_t i = scopes->named_count; i < scopes->open.count; i++)
 		open[i].part = add_part(scopes, &open[i], i ? open[i - 1].part : 0);
 	scopes->named_count = scopes->open.count;

@@ -15,7 +15,7 @@ enum tml_naming {
 	TML_NAMING_BROKEN,    /**< A syntax error. */
 };
 
-struct tml_scope {
+struct tml_code_scope {
 	const char *word;
 	enum tml_naming naming;
 	bool is_code; /**< A function, a class or a static block, and so a part in any case. */
@@ -30,12 +30,12 @@ struct tml_scope {
 struct tml_scopes {
 	const struct tml_parsed *parsed;
 	struct tml_structure *structure;
-	TML_VEC(struct tml_scope) open;
+	TML_VEC(struct tml_code_scope) open;
 	size_t named_count; /**< The outermost so many are parts. */
 	struct tml_buf text;
 };
 
-void tml_scopes_open(struct tml_scopes *scopes, struct tml_scope scope);
+void tml_scopes_open(struct tml_scopes *scopes, struct tml_code_scope scope);
 
 /** Closes those that have ended at @p offset. */
 static inline void tml_scopes_close(struct tml_scopes *scopes, uint32_t offset)

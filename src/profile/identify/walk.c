@@ -70,7 +70,7 @@ static bool has_modifier(TSNode member, const char *word)
 	return !ts_node_is_null(find_keyword(member, word, tml_node_field(member, "name")));
 }
 
-static void open_scope(struct walk *walk, TSNode first, TSNode last, struct tml_scope scope)
+static void open_scope(struct walk *walk, TSNode first, TSNode last, struct tml_code_scope scope)
 {
 	scope.begin = ts_node_start_byte(first);
 	scope.end = ts_node_end_byte(last);
@@ -79,7 +79,7 @@ static void open_scope(struct walk *walk, TSNode first, TSNode last, struct tml_
 
 static void open_statement(struct walk *walk, TSNode node, const char *word, enum tml_naming naming)
 {
-	open_scope(walk, node, node, (struct tml_scope){ .word = word, .naming = naming });
+	open_scope(walk, node, node, (struct tml_code_scope){ .word = word, .naming = naming });
 }
 
 static void add_head(struct walk *walk, TSNode head, TSNode name)
@@ -92,7 +92,9 @@ static void add_head(struct walk *walk, TSNode head, TSNode name)
 /** Opens the value at the cursor under the name of what it initialises. */
 static void open_value(struct walk *walk, const char *word, bool is_code)
 {
-	struct tml_scope scope = { .word = word, .naming = TML_NAMING_KEYED, .is_code = is_code };
+	struct tml_code_scope scope = { .word = word,
+					.naming = TML_NAMING_KEYED,
+					.is_code = is_code };
 	const struct level *holder = above(walk, 1);
 	if (holder->kind == TML_NODE_VARIABLE || holder->kind == TML_NODE_FIELD)
 		scope.key = tml_node_field(holder->node, "name");
@@ -107,7 +109,7 @@ static void open_value(struct walk *walk, const char *word, bool is_code)
 /** Opens @p node if it is a declaration. It starts with its modifiers, at @p first. */
 static bool open_declaration(struct walk *walk, TSNode first, TSNode node)
 {
-	struct tml_scope scope = { .key = tml_node_field(node, "name"), .is_code = true };
+	struct tml_code_scope scope = { .key = tml_node_field(node, "name"), .is_code = true };
 	switch (kind_of(walk, node)) {
 	case TML_NODE_FUNCTION:
 	case TML_NODE_FUNCTION_EXPRESSION:
@@ -146,7 +148,7 @@ static void open_export(struct walk *walk, struct level *export)
 
 static void open_method(struct walk *walk, TSNode first, TSNode method)
 {
-	struct tml_scope scope = {
+	struct tml_code_scope scope = {
 		.word = "method",
 		.naming = TML_NAMING_KEYED,
 		.is_code = true,
@@ -241,7 +243,7 @@ static bool is_wrapper(const struct walk *walk, size_t depth, const char *parame
 
 static void open_function_expression(struct walk *walk, TSNode node)
 {
-	struct tml_scope helper = {
+	struct tml_code_scope helper = {
 		.word = "functionExpression",
 		.naming = TML_NAMING_KEYED,
 		.is_code = true,
@@ -274,7 +276,7 @@ static void open_branch(struct walk *walk, TSNode node, const struct level *pare
 static void open_construct(struct walk *walk, struct level *level, const struct level *parent)
 {
 	TSNode node = level->node;
-	struct tml_scope scope = { 0 };
+	struct tml_code_scope scope = { 0 };
 	switch (level->kind) {
 	case TML_NODE_EXPORT:
 		open_export(walk, level);

@@ -76,11 +76,11 @@ static bool is_figure(const struct tml_join *join, const struct tml_column *colu
 /** Adds a figure for @p column if every run has it, and else warns. */
 static struct tml_error *add_figure(struct tml_join *join, const struct tml_column *column)
 {
-	struct tml_figure figure = { column->name, column->kind,
-				     .is_time = column->kind == TML_COLUMN_DURATION,
-				     .is_fraction = column->kind == TML_COLUMN_REAL &&
-						    !tml_join_is_weight(join, column->name),
-				     .merge = tml_diff_merge_of(join->rule, column->name) };
+	struct tml_join_figure figure = { column->name, column->kind,
+					  .is_time = column->kind == TML_COLUMN_DURATION,
+					  .is_fraction = column->kind == TML_COLUMN_REAL &&
+							 !tml_join_is_weight(join, column->name),
+					  .merge = tml_diff_merge_of(join->rule, column->name) };
 	for (size_t run = 0; run < join->runs.count; run++) {
 		const struct tml_source *source = join->runs.list[run].source;
 		int index = tml_join_input_find(&join->inputs[run], column->name);

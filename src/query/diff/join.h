@@ -6,7 +6,7 @@
 #include "query/plan.h"
 
 /** A column of the table that holds amounts. */
-struct tml_figure {
+struct tml_join_figure {
 	const char *name;
 	enum tml_column_kind kind; /**< Real if the runs differ in it. */
 	bool is_time;
@@ -22,7 +22,7 @@ struct tml_join {
 
 	const struct tml_diff_rule *rule;
 	TML_VEC(struct tml_column) keys;
-	TML_VEC(struct tml_figure) figures; /**< Those that all runs have. */
+	TML_VEC(struct tml_join_figure) figures; /**< Those that all runs have. */
 	/** The conditions that are on no column of the table, or on a figure. */
 	TML_VEC(struct tml_condition) other_conditions;
 

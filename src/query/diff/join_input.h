@@ -20,7 +20,7 @@ static inline int tml_join_input_find(const struct tml_join_input *input, const 
 }
 
 /** Fills the `changes` of @p figure, from inputs whose rows have their places. */
-struct tml_error *tml_join_merge(const struct tml_join *join, struct tml_figure *figure);
+struct tml_error *tml_join_merge(const struct tml_join *join, struct tml_join_figure *figure);
 
 /** False for ids, times and texts. A mixed column may hold figures. */
 static inline bool tml_kind_is_figure(enum tml_column_kind kind)

@@ -55,7 +55,7 @@ static void merge_row(struct merged *into, enum tml_merge merge, const struct op
 }
 
 /** Writes a value for each joined row, every @p stride. @p merged is scratch, with room for all. */
-static void merge_run(const struct tml_join_input *input, const struct tml_figure *figure,
+static void merge_run(const struct tml_join_input *input, const struct tml_join_figure *figure,
 		      struct merged *merged, size_t row_count, long double *values, size_t stride)
 {
 	const struct operands at = { input->columns, tml_join_input_find(input, figure->name),
@@ -80,7 +80,7 @@ static void merge_run(const struct tml_join_input *input, const struct tml_figur
 	}
 }
 
-static long double step_of(const struct tml_join *join, const struct tml_figure *figure)
+static long double step_of(const struct tml_join *join, const struct tml_join_figure *figure)
 {
 	if (tml_join_is_weight(join, figure->name))
 		return join->weight.step;
@@ -89,7 +89,7 @@ static long double step_of(const struct tml_join *join, const struct tml_figure 
 	return tml_kind_is_real(figure->kind) ? 0 : 1;
 }
 
-struct tml_error *tml_join_merge(const struct tml_join *join, struct tml_figure *figure)
+struct tml_error *tml_join_merge(const struct tml_join *join, struct tml_join_figure *figure)
 {
 	size_t row_count = join->rows.count, run_count = join->runs.count;
 	if (!row_count)

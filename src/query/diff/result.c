@@ -25,8 +25,8 @@ static size_t aspect_count(const struct tml_diff_result *result)
 }
 
 /** All but the name. Means and differences are real, even of whole numbers. */
-static struct tml_column column_of(const struct tml_join *join, const struct tml_figure *figure,
-				   enum tml_aspect aspect)
+static struct tml_column column_of(const struct tml_join *join,
+				   const struct tml_join_figure *figure, enum tml_aspect aspect)
 {
 	struct tml_column column = { NULL, figure->kind, TML_COLUMN_DETAIL, aspects[aspect].doc };
 	if (aspect == TML_ASPECT_DELTA || aspect == TML_ASPECT_CHANGE)

@@ -40,7 +40,7 @@ static bool read_percent(char *limit, double *ret)
 }
 
 /** An amount takes the units that a condition on its column does. */
-static struct tml_error *read_amount(const struct tml_figure *figure, const char *limit,
+static struct tml_error *read_amount(const struct tml_join_figure *figure, const char *limit,
 				     double *ret)
 {
 	struct tml_number number;
@@ -92,7 +92,7 @@ bool tml_threshold_is_passed(const struct tml_threshold *threshold, const struct
 	       (double)(sign * tml_change_percent(change)) > threshold->percent;
 }
 
-static struct tml_label label(const struct tml_figure *figure, long double value)
+static struct tml_label label(const struct tml_join_figure *figure, long double value)
 {
 	bool is_whole = value >= 0 && value <= UINT64_MAX;
 	if (is_whole && figure->is_time)
@@ -124,7 +124,7 @@ static void put_keys(const struct tml_join *join, size_t row, struct tml_buf *bu
 void tml_threshold_explain(const struct tml_threshold *threshold, const struct tml_join *join,
 			   size_t row, struct tml_buf *buf)
 {
-	const struct tml_figure *figure = &join->figures.data[threshold->figure];
+	const struct tml_join_figure *figure = &join->figures.data[threshold->figure];
 	const struct tml_change *change = &figure->changes[row];
 	put_keys(join, row, buf);
 	tml_buf_printf(buf, ": %s %s from %s to %s", figure->name,

@@ -44,7 +44,7 @@ struct plugin_keys {
 #define PLUGIN(member) offsetof(struct plugin_keys, member)
 #define AGENT(member) offsetof(struct tml_collect_agent, member)
 
-static const struct tml_key core_keys[] = {
+static const struct tml_config_key core_keys[] = {
 	{ "events", tml_key_read_strings, TABLE(events) },
 	{ "cores", tml_key_read_ids, TABLE(places) },
 	{ "perf_group", tml_key_read_bool, TABLE(is_group) },
@@ -52,7 +52,7 @@ static const struct tml_key core_keys[] = {
 	{ 0 },
 };
 
-static const struct tml_key uncore_keys[] = {
+static const struct tml_config_key uncore_keys[] = {
 	{ "events", tml_key_read_strings, TABLE(events) },
 	{ "sockets", tml_key_read_ids, TABLE(places) },
 	{ "aggregate_uncore_units", tml_key_read_bool, TABLE(is_aggregated) },
@@ -60,7 +60,7 @@ static const struct tml_key uncore_keys[] = {
 	{ 0 },
 };
 
-static const struct tml_key plugin_keys[] = {
+static const struct tml_config_key plugin_keys[] = {
 	{ "event_definitions", tml_key_read_strings, PLUGIN(plugin.definitions) },
 	{ "core_events", tml_key_read_tables, PLUGIN(core) },
 	{ "uncore_events", tml_key_read_tables, PLUGIN(uncore) },
@@ -94,7 +94,7 @@ static const struct tml_key plugin_keys[] = {
 	{ 0 },
 };
 
-static const struct tml_key agent_keys[] = {
+static const struct tml_config_key agent_keys[] = {
 	{ "interval", read_interval, AGENT(timing.interval_ns) },
 	{ "round_interval", tml_key_read_bool, AGENT(timing.is_round) },
 	{ "precision", tml_key_read_duration, AGENT(timing.precision_ns) },
@@ -226,7 +226,7 @@ struct tml_error *tml_collect_config_add(struct tml_collect_config *config,
 					 char *const *environment,
 					 const struct tml_monitor *monitor)
 {
-	static const struct tml_key keys[] = {
+	static const struct tml_config_key keys[] = {
 		{ "agent", read_agent, offsetof(struct tml_collect_config, agent) },
 		{ "global_tags", tml_key_read_tags,
 		  offsetof(struct tml_collect_config, global_tags) },

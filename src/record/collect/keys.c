@@ -11,7 +11,7 @@
 #define MAX_DURATION_NS (3650 * NS_PER_DAY)
 
 static struct tml_error *unknown_key(const struct tml_key_file *file, const struct tml_toml *value,
-				     const struct tml_key *keys, const char *header)
+				     const struct tml_config_key *keys, const char *header)
 {
 	struct tml_suggestion suggestion = { .typed = value->key.data };
 	for (; keys->name; keys++)
@@ -24,10 +24,10 @@ static struct tml_error *unknown_key(const struct tml_key_file *file, const stru
 }
 
 struct tml_error *tml_keys_read(const struct tml_key_file *file, const struct tml_toml *table,
-				const struct tml_key *keys, const char *header, void *object)
+				const struct tml_config_key *keys, const char *header, void *object)
 {
 	for (const struct tml_toml *value = table->first; value; value = value->next) {
-		const struct tml_key *key = keys;
+		const struct tml_config_key *key = keys;
 		while (key->name && !tml_text_is(value->key, key->name))
 			key++;
 		if (key->read)

@@ -21,7 +21,7 @@ typedef struct tml_error *tml_key_reader(const struct tml_key_file *file,
 					 const struct tml_toml *value, void *ret);
 
 /** A zeroed one ends a list. */
-struct tml_key {
+struct tml_config_key {
 	const char *name;
 	tml_key_reader *read; /**< NULL: it means nothing to us. */
 	size_t offset;	      /**< Of the member to read it into. */
@@ -32,7 +32,8 @@ struct tml_key {
  * @param header What to call the table when it has a key that is not listed. NULL: that is allowed.
  */
 struct tml_error *tml_keys_read(const struct tml_key_file *file, const struct tml_toml *table,
-				const struct tml_key *keys, const char *header, void *object);
+				const struct tml_config_key *keys, const char *header,
+				void *object);
 
 /** Numbers of CPUs or sockets, in the order written and without repeats. */
 struct tml_key_ids {

@@ -133,7 +133,7 @@ static struct tml_error *follow(struct recorder *self)
 }
 
 /** The kernel tells of a loss with its next record, so of the last it may not have told. */
-static struct tml_error *audit(struct recorder *self, uint64_t end_ns, struct tml_coverage *ret)
+static struct tml_error *audit(struct recorder *self, uint64_t end_ns, struct tml_sampled_time *ret)
 {
 	TML_AUTO_FREE uint64_t *lost = calloc(self->rings.count, sizeof(*lost));
 	if (!lost)
@@ -162,7 +162,7 @@ static struct tml_error *finish(struct recorder *self)
 	tml_energy_recorder_poll(&self->energy, self->journal);
 	uint64_t end_ns = (uint64_t)tml_monotonic_ns();
 	TML_TRY(drain(self, end_ns));
-	struct tml_coverage coverage = { 0 };
+	struct tml_sampled_time coverage = { 0 };
 	TML_TRY(audit(self, end_ns, &coverage));
 	TML_TRY(tml_jit_maps_read(&self->scribe.jit_maps));
 	tml_shortfall_review(&self->scribe, &coverage, end_ns);

@@ -91,7 +91,7 @@ static void review_counter(const struct tml_scribe *scribe, const struct tml_pmu
 		 counter->text, percent);
 }
 
-void tml_shortfall_review(const struct tml_scribe *scribe, const struct tml_coverage *coverage,
+void tml_shortfall_review(const struct tml_scribe *scribe, const struct tml_sampled_time *coverage,
 			  uint64_t end_ns)
 {
 	const struct tml_sample_plan *plan = scribe->plan;

@@ -62,7 +62,7 @@ struct tml_error *tml_answer_source(struct tml_call *call)
 
 struct tml_error *tml_answer_progress(struct tml_call *call)
 {
-	struct tml_task tasks[TML_DESK_COUNT];
+	struct tml_desk_task tasks[TML_DESK_COUNT];
 	size_t count = tml_desks_tasks(call->desks, tasks);
 	tml_json_open_array(call->json, NULL);
 	for (size_t i = 0; i < count; i++) {
