@@ -78,8 +78,12 @@ TML_API void tml_trace_close(struct tml_trace *trace);
  */
 TML_API void tml_trace_cancel(struct tml_trace *trace);
 
-/** Names the tables that @p trace has, from @p index 0 until NULL. The names are static. */
-TML_API const char *tml_trace_table_name(struct tml_trace *trace, size_t index);
+/**
+ * Names the tables that @p trace has, from @p index 0.
+ * @param[out] ret Set only on success: to a static string, or past the last table to NULL.
+ */
+TML_API struct tml_error *tml_trace_table_name(struct tml_trace *trace, size_t index,
+					       const char **ret);
 
 #ifdef __cplusplus
 }

@@ -133,7 +133,7 @@ _FUNCTIONS: dict[str, list[Any]] = {
     "tml_trace_open": [_ERROR, c_char_p, POINTER(OpenOpts), _OUT],
     "tml_trace_close": [None, _HANDLE],
     "tml_trace_cancel": [None, _HANDLE],
-    "tml_trace_table_name": [c_char_p, _HANDLE, c_size_t],
+    "tml_trace_table_name": [_ERROR, _HANDLE, c_size_t, _OUT],
     "tml_trace_table": [_ERROR, _HANDLE, c_char_p, _QUERY, _OUT],
     "tml_trace_state": [_ERROR, _HANDLE, c_char_p, Strings, _QUERY, _OUT],
     "tml_trace_sql": [_ERROR, _HANDLE, c_char_p, _QUERY, _OUT],

@@ -1,7 +1,6 @@
 """An open trace or profile."""
 
 import ctypes
-import itertools
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Self, Unpack
 
@@ -90,8 +89,13 @@ class Trace:
     def tables(self) -> list[str]:
         """The names of the tables that it has."""
         trace = self._open_handle()
-        names = (library().tml_trace_table_name(trace, index) for index in itertools.count())
-        return [decode(name) for name in itertools.takewhile(bool, names)]
+        names: list[str] = []
+        name = ctypes.c_char_p()
+        while True:
+            check(library().tml_trace_table_name(trace, len(names), ctypes.byref(name)))
+            if name.value is None:
+                return names
+            names.append(decode(name.value))
 
     def table(self, name: str, **options: Unpack[QueryOptions]) -> Result:
         return self._ask(library().tml_trace_table, encode(name), query_opts(options))

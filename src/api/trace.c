@@ -153,15 +153,16 @@ void tml_trace_close(struct tml_trace *trace)
 	free(trace);
 }
 
-const char *tml_trace_table_name(struct tml_trace *trace, size_t index)
+struct tml_error *tml_trace_table_name(struct tml_trace *trace, size_t index, const char **ret)
 {
 	TML_TURN(trace);
-	for (const struct tml_table *const *table = tml_tables; *table; table++) {
-		TML_AUTO(tml_error_drop)
-		struct tml_error *lack = tml_table_check(*table, trace->source);
-		// There is no way to tell of a mishap here, but asking for the table will.
-		if ((!lack || tml_is_mishap(lack)) && !index--)
-			return (*table)->name;
+	const struct tml_table *const *table = tml_tables;
+	for (; *table; table++) {
+		bool is_available;
+		TML_TRY(tml_probe(tml_table_check(*table, trace->source), &is_available));
+		if (is_available && !index--)
+			break;
 	}
+	*ret = *table ? (*table)->name : NULL;
 	return NULL;
 }

@@ -47,6 +47,17 @@ static struct tml_error *mix_rows(uint64_t *digest, struct tml_result *result)
 	}
 }
 
+static struct tml_error *ask_names(struct tml_trace *trace, uint64_t *digest)
+{
+	for (size_t i = 0;; i++) {
+		const char *name;
+		TML_TRY(tml_trace_table_name(trace, i, &name));
+		if (!name)
+			return NULL;
+		mix(digest, name, strlen(name));
+	}
+}
+
 static struct tml_error *ask_table(struct tml_trace *trace, uint64_t *digest)
 {
 	const struct tml_query_opts opts = { .size = sizeof(opts),
@@ -127,7 +138,7 @@ static struct tml_error *ask_arrow(struct tml_trace *trace, uint64_t *digest)
 }
 
 static struct tml_error *(*const questions[])(struct tml_trace *, uint64_t *) = {
-	ask_table, ask_state, ask_sql, ask_events, ask_arrow,
+	ask_names, ask_table, ask_state, ask_sql, ask_events, ask_arrow,
 };
 
 static bool succeeds(struct tml_error *err)
