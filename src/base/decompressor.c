@@ -23,7 +23,9 @@ struct tml_layer {
 	struct tml_layer *outer; // NULL for the file itself
 	struct tml_text peeked;
 	uint64_t given;
-	struct archive *filter; // NULL for gzip, whose checksum libarchive ignores
+	uint64_t given_unpadded; // up to the last byte that is not zero
+	struct archive *filter;	 // NULL for gzip, whose checksum libarchive ignores
+	bool has_filter_ended;
 	z_stream gzip;
 	bool is_within_gzip_member;
 	uint8_t buffer[];
@@ -39,6 +41,7 @@ static int filter_of(struct tml_text head)
 		{ ARCHIVE_FILTER_GZIP, 0, 2, "\x1f\x8b" },
 		{ ARCHIVE_FILTER_BZIP2, 4, 6, "1AY&SY" },
 		{ ARCHIVE_FILTER_BZIP2, 4, 6, "\x17rE8P\x90" }, // with no block
+		{ ARCHIVE_FILTER_COMPRESS, 0, 2, "\x1f\x9d" },
 		{ ARCHIVE_FILTER_LZ4, 0, 4, "\x04\x22\x4d\x18" },
 		{ ARCHIVE_FILTER_LZ4, 0, 4, "\x02\x21\x4c\x18" }, // the legacy frame
 		{ ARCHIVE_FILTER_LZIP, 0, 5, "LZIP\1" },
@@ -92,13 +95,31 @@ static struct tml_error *read_file(struct tml_layer *layer, struct tml_text *ret
 	return NULL;
 }
 
+/** A filter stops in silence at a member that is empty or has a spoilt start. Zeros are padding. */
+static struct tml_error *check_rest(struct tml_layer *layer)
+{
+	struct tml_text rest;
+	do {
+		TML_TRY(read_layer(layer->outer, &rest));
+		if (layer->outer->given_unpadded >
+		    (uint64_t)archive_filter_bytes(layer->filter, -1))
+			return damaged(layer->owner, "its stream has other data after it");
+	} while (rest.size);
+	return NULL;
+}
+
 static struct tml_error *read_filter(struct tml_layer *layer, struct tml_text *ret)
 {
-	const void *data = NULL;
-	la_int64_t offset;
-	int status = archive_read_data_block(layer->filter, &data, &ret->size, &offset);
-	ret->data = data;
-	return status < ARCHIVE_OK || layer->owner->error ? filter_failed(layer) : NULL;
+	if (!layer->has_filter_ended) {
+		const void *data = NULL;
+		la_int64_t offset;
+		int status = archive_read_data_block(layer->filter, &data, &ret->size, &offset);
+		if (status < ARCHIVE_OK || layer->owner->error)
+			return filter_failed(layer);
+		ret->data = data;
+		layer->has_filter_ended = status == ARCHIVE_EOF;
+	}
+	return layer->has_filter_ended ? check_rest(layer) : NULL;
 }
 
 static struct tml_error *inflate_some(struct tml_layer *layer)
@@ -149,10 +170,17 @@ static struct tml_error *read_layer(struct tml_layer *layer, struct tml_text *re
 		return NULL;
 	TML_TRY(tml_check_cancel(layer->owner->monitor));
 	if (!layer->outer)
-		return read_file(layer, ret);
-	TML_TRY(layer->filter ? read_filter(layer, ret) : read_gzip(layer, ret));
+		TML_TRY(read_file(layer, ret));
+	else
+		TML_TRY(layer->filter ? read_filter(layer, ret) : read_gzip(layer, ret));
+	size_t unpadded = ret->size;
+	while (unpadded && !ret->data[unpadded - 1])
+		unpadded--;
+	if (unpadded)
+		layer->given_unpadded = layer->given + unpadded;
 	layer->given += ret->size;
-	return layer->given > layer->owner->limit ? tml_expands_too_far(layer->owner->path) : NULL;
+	bool is_too_large = layer->outer && layer->given > layer->owner->limit;
+	return is_too_large ? tml_expands_too_far(layer->owner->path) : NULL;
 }
 
 static la_ssize_t on_read(struct archive *reader, void *context, const void **ret)
@@ -187,14 +215,19 @@ static struct tml_error *open_filter(struct tml_layer *layer, int filter)
 	layer->filter = archive_read_new();
 	if (!layer->filter)
 		return tml_error_nomem();
-	struct archive_entry *entry;
 	// Not a mere warning either: with that, libarchive would run another program.
 	if (archive_read_support_format_raw(layer->filter) != ARCHIVE_OK ||
+	    archive_read_support_format_empty(layer->filter) != ARCHIVE_OK ||
 	    archive_read_append_filter(layer->filter, filter) != ARCHIVE_OK ||
-	    archive_read_open(layer->filter, layer->outer, NULL, on_read, NULL) != ARCHIVE_OK ||
-	    archive_read_next_header(layer->filter, &entry) != ARCHIVE_OK)
+	    archive_read_open(layer->filter, layer->outer, NULL, on_read, NULL) != ARCHIVE_OK)
 		return filter_failed(layer);
-	return NULL;
+	// A filter that fails at once passes for an empty one, but for its message.
+	if (layer->owner->error || archive_error_string(layer->filter))
+		return filter_failed(layer);
+	struct archive_entry *entry;
+	int status = archive_read_next_header(layer->filter, &entry);
+	layer->has_filter_ended = status == ARCHIVE_EOF;
+	return status < ARCHIVE_OK ? filter_failed(layer) : NULL;
 }
 
 /** Adds a layer that undoes @p filter, and peeks at its first bytes. */
@@ -222,6 +255,12 @@ struct tml_error *tml_decompressor_open(struct tml_decompressor *self)
 	TML_TRY(add_layer(self, ARCHIVE_FILTER_NONE));
 	// A format may be compressed by nature, as pprof is, and then once more on its way here.
 	for (int filter; (filter = filter_of(self->innermost->peeked)) != ARCHIVE_FILTER_NONE;) {
+		if (filter == ARCHIVE_FILTER_COMPRESS)
+			return tml_error_new(
+				TML_ERROR_FORMAT,
+				"%s: it was packed by Unix compress (.Z), which is not "
+				"supported; decompress it with 'gzip -d'",
+				self->path);
 		if (++self->layer_count > MAX_LAYERS)
 			return tml_error_new(
 				TML_ERROR_FORMAT,
@@ -235,17 +274,7 @@ struct tml_error *tml_decompressor_open(struct tml_decompressor *self)
 
 struct tml_error *tml_decompressor_read(struct tml_decompressor *self, struct tml_text *ret)
 {
-	if (self->error)
-		return TML_TAKE(self->error);
-	TML_TRY(read_layer(self->innermost, ret));
-	if (ret->size)
-		return NULL;
-	// A filter may stop at the end of its own data, short of the checksums around that.
-	for (struct tml_layer *layer = self->innermost->outer; layer && layer->outer;) {
-		TML_TRY(read_layer(layer, ret));
-		layer = ret->size ? layer : layer->outer;
-	}
-	return NULL;
+	return self->error ? TML_TAKE(self->error) : read_layer(self->innermost, ret);
 }
 
 int tml_decompressor_feed(struct tml_decompressor *self, struct archive *reader)

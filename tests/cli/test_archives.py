@@ -86,6 +86,22 @@ class Archives(Case):
             done = self.read(lzma.compress(packed, preset=0), status=1)
             self.assertIn("a: it exceeds the limit of 4 layers", done.stderr)
 
+    def test_unix_compress_is_named(self):
+        codes = sum(byte << 9 * at for at, byte in enumerate(PROFILE))  # literals of nine bits
+        packed = b"\x1f\x9d\x90" + codes.to_bytes((9 * len(PROFILE) + 7) // 8, "little")
+        for form in packed, gzip.compress(packed), tar(member("p", data=packed)):
+            self.assertIn("Unix compress (.Z)", self.read(form, status=1).stderr)
+
+    def test_only_zeros_may_follow_the_last_stream(self):
+        stream = bz2.compress(PROFILE)
+        self.assertEqual(self.read(2 * stream + bytes(1 << 18)).stdout, "main;work 10\n")
+        for rest in b"b" + stream[1:], bytes(1 << 18) + stream:
+            self.assertIn("other data after it", self.read(stream + rest, status=1).stderr)
+
+    def test_nothing_compressed_is_not_called_corrupt(self):
+        for module in bz2, gzip, lzma:
+            self.assertIn("no trace or profile", self.read(module.compress(b""), status=1).stderr)
+
     def test_an_archive_within_an_archive_stays_packed(self):
         inner = tar(member("p", data=PROFILE))
         self.assertIn("no profile", self.read(tar(member("b", data=inner)), status=1).stderr)
