@@ -49,4 +49,5 @@ test(
   env: {'TRACEMILL': tracemill.full_path()},
   depends: tracemill,
   timeout: 900,
+  priority: 1,  # the longest test starts first
 )
