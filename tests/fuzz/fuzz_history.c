@@ -58,6 +58,13 @@ static void query(struct tml_history *history, struct tml_key_filter filter, str
 	tml_history_cursor_close(cursor);
 }
 
+/** Bytes after a full page become entries of its table, whose checksums fail. */
+static struct tml_error *refuse_to_mend(void *context, struct tml_history_writer *writer)
+{
+	(void)context, (void)writer;
+	return tml_error_new(TML_ERROR_DAMAGED, "a forgery has no source");
+}
+
 static struct tml_history *open_forgery(const uint8_t *data, size_t size)
 {
 	static const struct tml_monitor monitor;
@@ -67,7 +74,9 @@ static struct tml_history *open_forgery(const uint8_t *data, size_t size)
 	require(!tml_cache_entry_init(&entry, folder, 0) && !tml_cache_draft(&entry, &fd));
 	forge(fd, data, size);
 	struct tml_history *history = NULL;
-	struct tml_history_spec spec = { .cache_dir = folder, .monitor = &monitor };
+	struct tml_history_spec spec = { .cache_dir = folder,
+					 .monitor = &monitor,
+					 .build = refuse_to_mend };
 	require(!tml_cache_publish(&entry) && !tml_history_open(&spec, &history));
 	unlink(entry.path.data);
 	tml_cache_entry_deinit(&entry);
