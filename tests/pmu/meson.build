@@ -9,5 +9,5 @@ pmu_on_machines = declare_dependency(sources: machines, dependencies: pmu)
 program = executable('test_platform', 'test_platform.c', dependencies: [pmu_on_machines, testing])
 test('pmu/platform', program)
 
-fuzz_targets += {'catalog': pmu_on_machines, 'event_list': pmu_on_machines, 'platform': pmu}
+fuzz_targets += {'catalog': pmu_on_machines, 'event_list': pmu_on_machines}
 cli_tests += ['pmu', 'pmu_catalogs', 'pmu_qualifiers']

@@ -20,6 +20,14 @@ endforeach
 
 cli_tests += ['stat', 'stat_energy', 'stat_hardware', 'stat_process']
 
-test('record/rings', executable('test_rings', 'test_rings.c', dependencies: [record_sample, testing]))
-fuzz_targets += {'ring_record': record_sample}
+foreach name : ['proc_text', 'rings']
+  program = executable(
+    'test_' + name,
+    'test_@0@.c'.format(name),
+    dependencies: [record_sample, testing],
+  )
+  test('record/' + name, program)
+endforeach
+
+fuzz_targets += {'platform': record_sample, 'ring_record': record_sample}
 cli_tests += ['record', 'record_kernels']

@@ -5,6 +5,7 @@ sources = files(
   'kernel_names.c',
   'plan.c',
   'probes.c',
+  'proc_text.c',
   'procfs.c',
   'record.c',
   'recorder.c',

@@ -9,22 +9,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/text.h"
 #include "base/units.h"
-
-/** Of a thread's `stat`, counted from the first after its name. */
-enum {
-	PARENT_FIELD = 1,
-	START_FIELD = 19,
-};
-
-/** Of a line of `maps`. */
-enum {
-	PERMISSIONS_FIELD = 1,
-	OFFSET_FIELD,
-	INODE_FIELD = 4,
-	PATH_FIELD,
-};
 
 struct lines {
 	FILE *file;
@@ -58,14 +43,6 @@ static void lines_close(struct lines *lines)
 	free(lines->line);
 }
 
-/** Returns the text from field @p index on, which is empty if there are fewer. */
-static const char *field(const char *text, int index)
-{
-	for (text += strspn(text, " "); index--; text += strspn(text, " "))
-		text += strcspn(text, " ");
-	return text;
-}
-
 int64_t tml_unix_offset_ns(clockid_t clock)
 {
 	return tml_clock_ns(CLOCK_REALTIME) - tml_clock_ns(clock);
@@ -76,9 +53,9 @@ int64_t tml_procfs_clock_lead_ns(void)
 	TML_AUTO(lines_close)
 	struct lines lines = { .file = fopen("/proc/self/timens_offsets", "re") };
 	for (const char *line; (line = lines_next(&lines, '\n'));) {
-		if (tml_after_prefix(line, "monotonic "))
-			return strtoll(field(line, 1), NULL, 10) * TML_NS_PER_S +
-			       strtoll(field(line, 2), NULL, 10);
+		int64_t lead_ns;
+		if (tml_proc_parse_clock_lead(line, &lead_ns))
+			return lead_ns;
 	}
 	return 0;
 }
@@ -87,17 +64,13 @@ struct tml_thread_facts tml_procfs_thread(struct tml_task task)
 {
 	struct tml_thread_facts facts = { .name = "" };
 	TML_AUTO(lines_close) struct lines lines = lines_open(task, "stat");
-	// The name is in parentheses, and may hold more of those, or a newline.
 	const char *text = lines_next(&lines, '\0');
-	const char *open = text ? strchr(text, '(') : NULL,
-		   *close = open ? strrchr(open, ')') : NULL;
-	if (!close)
+	struct tml_thread_stat thread;
+	if (!text || !tml_proc_parse_stat(text, TML_NS_PER_S / sysconf(_SC_CLK_TCK), &thread))
 		return facts;
-	snprintf(facts.name, sizeof(facts.name), "%.*s", (int)(close - open - 1), open + 1);
-	facts.parent_pid = (int32_t)strtol(field(close + 1, PARENT_FIELD), NULL, 10);
-	int64_t ticks = strtoll(field(close + 1, START_FIELD), NULL, 10);
-	facts.born_unix_ns =
-		tml_unix_offset_ns(CLOCK_BOOTTIME) + ticks * (TML_NS_PER_S / sysconf(_SC_CLK_TCK));
+	memcpy(facts.name, thread.name, sizeof(facts.name));
+	facts.parent_pid = thread.parent_pid;
+	facts.born_unix_ns = tml_unix_offset_ns(CLOCK_BOOTTIME) + thread.born_ns;
 	return facts;
 }
 
@@ -106,8 +79,8 @@ int32_t tml_procfs_own_pid(int32_t pid)
 	TML_AUTO(lines_close)
 	struct lines lines = lines_open((struct tml_task){ pid, pid }, "status");
 	for (const char *line; (line = lines_next(&lines, '\n'));) {
-		if (tml_after_prefix(line, "NStgid:\t"))
-			return (int32_t)strtol(strrchr(line, '\t'), NULL, 10);
+		if (tml_proc_parse_own_pid(line, &pid))
+			break;
 	}
 	return pid;
 }
@@ -117,19 +90,10 @@ struct tml_error *tml_procfs_mappings(struct tml_task task, tml_mapping_handler 
 {
 	TML_AUTO(lines_close) struct lines lines = lines_open(task, "maps");
 	for (const char *line; (line = lines_next(&lines, '\n'));) {
-		const char *permissions = field(line, PERMISSIONS_FIELD);
-		const char *path = field(line, PATH_FIELD);
-		if (!memchr(permissions, 'x', strcspn(permissions, " ")))
+		struct tml_mapping_record mapping;
+		if (!tml_proc_parse_code_mapping(line, &mapping))
 			continue;
-		char *dash;
-		struct tml_mapping_record mapping = {
-			.pid = task.pid,
-			.start = strtoull(line, &dash, 16),
-			.offset = strtoull(field(line, OFFSET_FIELD), NULL, 16),
-			.inode = strtoull(field(line, INODE_FIELD), NULL, 10),
-			.path = *path ? path : "//anon",
-		};
-		mapping.size = strtoull(dash + 1, NULL, 16) - mapping.start;
+		mapping.pid = task.pid;
 		*ret_has_any = true;
 		TML_TRY(handle(context, &mapping));
 	}

@@ -3,11 +3,7 @@
 
 #include <time.h>
 
-#include "record/sample/record.h"
-
-enum {
-	TML_THREAD_NAME_SIZE = 16
-};
+#include "record/sample/proc_text.h"
 
 struct tml_thread_facts {
 	char name[TML_THREAD_NAME_SIZE];
