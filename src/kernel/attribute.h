@@ -8,7 +8,7 @@
 
 /** Raise it whenever the machine would record anything else, so that indexes are rebuilt. */
 enum {
-	TML_STATE_VERSION = 3
+	TML_STATE_VERSION = 4
 };
 
 /** What a thread is doing. */
