@@ -222,7 +222,7 @@ static bool holds_for_address(const struct tml_condition *condition, uint64_t ad
 }
 
 /** Some tables hold addresses as text, so that nothing rounds them. They are numbers even so. */
-static bool holds_for_text(const struct tml_condition *condition, struct tml_text text)
+static bool holds_for_hex(const struct tml_condition *condition, struct tml_text text)
 {
 	if ((condition->is_integer || condition->op == TML_OP_GLOB) && text.size > 2 &&
 	    text.size < ADDRESS_ROOM && memcmp(text.data, "0x", 2) == 0) {
@@ -246,7 +246,9 @@ static bool holds(const struct tml_condition *condition, const struct tml_column
 		return holds_for_address(condition, cell->u);
 	if (tml_kind_is_number(kind))
 		return tml_condition_holds_integer(condition, tml_cell_as_integer(kind, cell));
-	return holds_for_text(condition, tml_cell_as_text(cell));
+	if (column->flags & TML_COLUMN_HEX)
+		return holds_for_hex(condition, tml_cell_as_text(cell));
+	return tml_condition_holds_text(condition, tml_cell_as_text(cell));
 }
 
 bool tml_plan_allows(const struct tml_plan *plan, const struct tml_column *columns,

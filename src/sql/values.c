@@ -111,9 +111,12 @@ static const char *const types[] = {
 };
 
 #define ADDRESS_TYPE "ADDRESS BLOB"
+#define HEX_TYPE "HEX TEXT"
 
 const char *tml_sql_type(const struct tml_column *column)
 {
+	if (column->kind == TML_COLUMN_TEXT && column->flags & TML_COLUMN_HEX)
+		return HEX_TYPE;
 	return column->flags & TML_COLUMN_ADDRESS ? ADDRESS_TYPE : types[column->kind];
 }
 
@@ -121,6 +124,8 @@ struct tml_column tml_sql_column_of_type(const char *type)
 {
 	if (type && strcmp(type, ADDRESS_TYPE) == 0)
 		return (struct tml_column){ .kind = TML_COLUMN_COUNT, .flags = TML_COLUMN_ADDRESS };
+	if (type && strcmp(type, HEX_TYPE) == 0)
+		return (struct tml_column){ .kind = TML_COLUMN_TEXT, .flags = TML_COLUMN_HEX };
 	for (enum tml_column_kind kind = 0; type && kind < TML_COUNT(types); kind++) {
 		if (types[kind] && strcmp(type, types[kind]) == 0)
 			return (struct tml_column){ .kind = kind };

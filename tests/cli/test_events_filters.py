@@ -144,6 +144,7 @@ class Addresses(TraceCase):
             ("time_ns", ["events", trace, "--name=*begin"]),
             ("start_ns", ["report", "spans", trace]),
             ("time_ns", ["sql", trace, "select * from app_job_begin"]),
+            ("start_ns", ["sql", trace, "select * from spans"]),
         ]
         cases = {"~0x7f*": [1], "~*AB": [1], "~326*": [], "=0x7fab": [1], "=2304": [3]}
         for condition, times in {**cases, ">0x1000": [1]}.items():
@@ -151,6 +152,18 @@ class Addresses(TraceCase):
                 with self.subTest(condition=condition, command=words[0]):
                     rows = self.rows(*words, f"--where=at{condition}")
                     self.assertEqual([int(row[column]) - ORIGIN for row in rows], times)
+
+    def test_text_that_looks_like_an_address_is_text(self):
+        events = "".join(
+            f'event {{ name = "app:job_{edge}"; id = {i}; fields := struct {{ string at; }}; }};'
+            for i, edge in enumerate(["begin", "end"])
+        )
+        records = [record(1 + edge, b"0x1f\0", edge) for edge in range(2)]
+        trace = self.trace(metadata(events), a=packet(records))
+        for condition, count in {"=0x1f": 1, "=31": 0, "=0x1F": 0, "~*F": 0}.items():
+            with self.subTest(condition=condition):
+                rows = self.rows("report", "spans", trace, f"--where=at{condition}")
+                self.assertEqual(len(rows), count)
 
 
 class Times(TraceCase):

@@ -31,6 +31,7 @@ class Futexes(KernelCase):
     def test_filters(self):
         self.assertEqual(self.table("futexes", "total_ns", "--tid", 8), [(20,)])
         self.assertEqual(self.table("futexes", "total_ns", "--begin", 15, "--end", 22), [(20,)])
+        self.assertEqual(self.table("futexes", "pid", "--where", "address=4096"), [(7,), (9,)])
 
     def test_threads_of_unknown_processes_meet_at_the_address(self):
         self.given(f"""

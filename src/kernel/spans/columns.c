@@ -21,8 +21,10 @@ void tml_span_columns_add(struct tml_span_columns *set, struct tml_column column
 
 /** Returns the column for a field called @p prefix and @p name, which it adds if need be. */
 static size_t place(struct tml_span_columns *set, const char *prefix, const char *name,
-		    enum tml_column_kind kind)
+		    const struct tml_type *type)
 {
+	enum tml_column_kind kind = kind_of(type);
+	unsigned flags = tml_type_is_integer(type) && type->base == 16 ? TML_COLUMN_HEX : 0;
 	set->text.size = 0;
 	tml_buf_printf(&set->text, "%s%s", prefix, name);
 	uint32_t id;
@@ -31,12 +33,13 @@ static size_t place(struct tml_span_columns *set, const char *prefix, const char
 		tml_buf_puts(&set->text, "_field");
 	set->failed |= set->text.failed;
 	if (!id || set->failed) {
-		tml_span_columns_add(set, (struct tml_column){ tml_buf_string(&set->text), kind, 0,
-							       "a field of its events" });
+		tml_span_columns_add(set, (struct tml_column){ tml_buf_string(&set->text), kind,
+							       flags, "a field of its events" });
 		return set->columns.count - 1;
 	}
 	if (set->columns.data[id - 1].kind != kind)
 		set->columns.data[id - 1].kind = TML_COLUMN_MIXED;
+	set->columns.data[id - 1].flags |= flags;
 	return id - 1;
 }
 
@@ -48,14 +51,14 @@ static void place_payload(struct tml_span_columns *set, const struct tml_type *p
 	set->failed |= !columns || !tml_map_set_pointer(&set->placements, (uintptr_t)role, columns);
 	for (size_t i = 0; i < payload->member_count && !set->failed; i++) {
 		const struct tml_member *member = &payload->members[i];
-		columns[i] = place(set, "", member->name, kind_of(member->type));
+		columns[i] = place(set, "", member->name, member->type);
 		uint64_t key = (uint64_t)role->rule << 32 | columns[i];
 		bool is_key = role->key.type && role->key.scope == TML_SCOPE_PAYLOAD &&
 			      role->key.index == i;
 		if (!role->is_end)
 			set->failed |= !tml_map_set(begun, key, 1);
 		else if (!is_key && tml_map_get(begun, key))
-			columns[i] = place(set, "end_", member->name, kind_of(member->type));
+			columns[i] = place(set, "end_", member->name, member->type);
 	}
 }
 

@@ -9,7 +9,7 @@
 
 static const struct tml_column columns[] = {
 	TML_PROCESS_COLUMNS,
-	{ "address", TML_COLUMN_TEXT, TML_COLUMN_KEY,
+	{ "address", TML_COLUMN_TEXT, TML_COLUMN_KEY | TML_COLUMN_HEX,
 	  "of the futex in that process, in hexadecimal" },
 	{ "operation", TML_COLUMN_TEXT, 0,
 	  "of its last wait: wait, wait_bitset, lock_pi or wait_requeue_pi" },

@@ -59,7 +59,7 @@ static struct tml_error *find_keys(struct tml_join *join)
 		if (index < 0)
 			continue;
 		struct tml_column column = input->columns[index];
-		column.flags = TML_COLUMN_KEY;
+		column.flags = TML_COLUMN_KEY | (column.flags & TML_COLUMN_HEX);
 		join->likenesses[join->keys.count] = key->likeness;
 		if (!tml_vec_push(&join->keys, column))
 			return tml_error_nomem();
