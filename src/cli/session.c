@@ -5,7 +5,6 @@
 #include "base/suggest.h"
 #include "base/workers.h"
 #include "export/export.h"
-#include "profile/tables.h"
 #include "query/asking.h"
 #include "query/live.h"
 #include "query/open.h"
@@ -223,7 +222,7 @@ struct tml_error *tml_session_check_flags(const struct tml_session *session,
 					  const struct tml_table *table)
 {
 	const struct tml_source *source = session->source;
-	if (table->flags & TML_TABLE_OF_SAMPLES && table != &tml_ratios_table)
+	if (table->flags & TML_TABLE_OF_SAMPLES && !(table->flags & TML_TABLE_READS_OPERATIONS))
 		TML_TRY(tml_args_forbid(session->args, TML_FLAG_OPERATIONS, table->name));
 	if (source && tml_source_has_events(source) &&
 	    (tml_table_is_of_events(table) || !tml_source_has_samples(source)))

@@ -212,6 +212,8 @@ enum tml_table_flag {
 	TML_TABLE_OF_ANYTHING = 1 << 3,
 	/** It is made from events, and from the readings of any energy meters. */
 	TML_TABLE_READS_ENERGY = 1 << 4,
+	/** It divides by the request's `operations`. */
+	TML_TABLE_READS_OPERATIONS = 1 << 5,
 };
 
 struct tml_table {

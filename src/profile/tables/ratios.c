@@ -247,6 +247,6 @@ const struct tml_table tml_ratios_table = {
 	.doc = "instructions per cycle, miss ratios, and each measure per operation",
 	.columns = columns,
 	.column_count = TML_COUNT(columns),
-	.flags = TML_TABLE_OF_SAMPLES | TML_TABLE_LISTING,
+	.flags = TML_TABLE_OF_SAMPLES | TML_TABLE_LISTING | TML_TABLE_READS_OPERATIONS,
 	.open = open_ratios,
 };
