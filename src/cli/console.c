@@ -79,13 +79,13 @@ static void retire_bar(struct tml_output *out)
 
 static void flush(struct tml_console *console)
 {
-	tml_keep_first(&console->out_error, tml_output_flush(&console->out));
+	tml_keep_first(&console->untold_error, tml_output_flush(&console->out));
 }
 
 static void put_without_memory(const char *message)
 {
 	for (const char *c = message; *c; c++)
-		fputc(*c >= ' ' && *c <= '~' ? *c : '?', stderr);
+		fputc(tml_printable_ascii(*c), stderr);
 	fputc('\n', stderr);
 }
 
@@ -114,7 +114,7 @@ static void on_warning(void *context, const char *message)
 	if (id && id <= said)
 		return;
 	if (!id) // a page that repeats the warnings would lack this one
-		tml_keep_first(&console->out_error, tml_error_nomem());
+		tml_keep_first(&console->untold_error, tml_error_nomem());
 	flush(console);
 	say(console, console->warning_prefix, "warning: ", message);
 }
@@ -212,7 +212,7 @@ void tml_console_restart(struct tml_console *console)
 struct tml_error *tml_console_flush(struct tml_console *console)
 {
 	flush(console);
-	return TML_TAKE(console->out_error);
+	return TML_TAKE(console->untold_error);
 }
 
 /** A reader that has left wants no more, which is no failure. */
@@ -225,7 +225,7 @@ int tml_console_finish(struct tml_console *console, struct tml_error *err)
 {
 	erase_bar(console);
 	flush(console);
-	const struct tml_error *worst = is_failure(err) ? err : console->out_error;
+	const struct tml_error *worst = is_failure(err) ? err : console->untold_error;
 	int status = console->status;
 	if (is_failure(worst)) {
 		say(console, "", "", tml_error_message(worst));
@@ -234,7 +234,7 @@ int tml_console_finish(struct tml_console *console, struct tml_error *err)
 			status = console->failure_status;
 	}
 	tml_error_destroy(err);
-	tml_error_destroy(console->out_error);
+	tml_error_destroy(console->untold_error);
 	tml_intern_deinit(&console->warnings);
 	tml_output_deinit(&console->out);
 	return status;

@@ -15,7 +15,7 @@ struct tml_console {
 	struct tml_intern warnings;  /**< Those said so far. */
 
 	// The rest is private.
-	struct tml_error *out_error; /**< From a flush that had nobody to tell. */
+	struct tml_error *untold_error; /**< From a callback, which has nobody to tell. */
 	bool allows_bar, shows_bar;
 	int64_t next_bar_ns;
 };
@@ -38,7 +38,7 @@ void tml_console_redirect(struct tml_console *console, int fd, const char *name)
 /** Before another piece of work: lets the bar show again, and warnings that were given recur. */
 void tml_console_restart(struct tml_console *console);
 
-/** Returns the first failure to write so far. */
+/** Returns the first failure so far to write, or to add to `warnings`. */
 struct tml_error *tml_console_flush(struct tml_console *console);
 
 /** Writes a line to standard error that is neither a warning nor a failure. */

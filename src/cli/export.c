@@ -78,7 +78,7 @@ static struct tml_error *write_stream(const struct job *job, struct tml_output *
 	} else if (job->exporter->write_report) {
 		TML_TRY(job->exporter->write_report(session->source, &session->query.request,
 						    &session->console->warnings, out));
-		TML_TRY(TML_TAKE(session->console->out_error)); // as when a warning was not kept
+		TML_TRY(tml_console_flush(session->console));
 	} else {
 		struct tml_request request;
 		TML_TRY(tml_session_event_request(session, &request));

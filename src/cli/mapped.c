@@ -9,6 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "write/escape.h"
+
 enum {
 	LINE_SIZE = PATH_MAX + 128
 };
@@ -21,7 +23,7 @@ static bool read_line(int fd, char line[static LINE_SIZE])
 	size_t size = 0;
 	for (char c; read(fd, &c, 1) == 1 && c != '\n';) {
 		if (size < LINE_SIZE - 1)
-			line[size++] = (char)(c >= ' ' && c <= '~' ? c : '?');
+			line[size++] = tml_printable_ascii(c);
 	}
 	line[size] = '\0';
 	return size;

@@ -29,3 +29,9 @@ void tml_escape_json(struct tml_buf *buf, struct tml_text text);
 
 /** The same without the quotes. */
 void tml_escape_json_content(struct tml_buf *buf, struct tml_text text);
+
+/** Any other byte becomes '?'. For where nothing may be allocated. */
+static inline char tml_printable_ascii(char c)
+{
+	return (char)(c >= ' ' && c <= '~' ? c : '?');
+}
