@@ -77,9 +77,16 @@ static struct tml_error *filter_failed(const struct tml_layer *layer)
 {
 	if (layer->owner->error)
 		return TML_TAKE(layer->owner->error);
-	return archive_errno(layer->filter) == ENOMEM
-		       ? tml_error_nomem()
-		       : damaged(layer->owner, archive_error_string(layer->filter));
+	if (archive_errno(layer->filter) == ENOMEM)
+		return tml_error_nomem();
+	// libarchive has no code for this, only zstd's words.
+	const char *cause = archive_error_string(layer->filter);
+	if (cause && strstr(cause, "Frame requires too much memory"))
+		return tml_error_new(TML_ERROR_FORMAT,
+				     "%s: its zstd window exceeds the limit of 128 MiB; decompress "
+				     "it with 'zstd -d --long=31'",
+				     layer->owner->path);
+	return damaged(layer->owner, cause);
 }
 
 static struct tml_error *read_layer(struct tml_layer *layer, struct tml_text *ret);

@@ -92,6 +92,14 @@ class Archives(Case):
         for form in packed, gzip.compress(packed), tar(member("p", data=packed)):
             self.assertIn("Unix compress (.Z)", self.read(form, status=1).stderr)
 
+    def test_a_long_zstd_window_is_named(self):
+        def frame(window_bits):
+            last_stored_block = (len(PROFILE) << 3 | 1).to_bytes(3, "little") + PROFILE
+            return b"\x28\xb5\x2f\xfd\0" + bytes([window_bits - 10 << 3]) + last_stored_block
+
+        self.assertEqual(self.read(frame(27)).stdout, PROFILE.decode())
+        self.assertIn("zstd window exceeds the limit", self.read(frame(28), status=1).stderr)
+
     def test_only_zeros_may_follow_the_last_stream(self):
         stream = bz2.compress(PROFILE)
         self.assertEqual(self.read(2 * stream + bytes(1 << 18)).stdout, "main;work 10\n")
