@@ -6,7 +6,7 @@
 #include "profile/identify/tree_memory.h"
 #include "profile/identify/walk.h"
 
-// Of a thread's CPU time. Code takes a twentieth of it, but recovery from errors can be quadratic.
+// Of a thread's CPU time. Code takes a twentieth of it, but recovery from errors may never end.
 enum {
 	PATIENCE_MS = 2000,
 	PATIENCE_MS_PER_KIB = 5,

@@ -208,6 +208,15 @@ static void a_node_may_have_very_many_children(void **state)
 	assert_ok(parse_nested("[", "", 70000));
 }
 
+static void a_recovery_that_goes_round_in_circles_is_stopped(void **state)
+{
+	(void)state;
+	const struct tml_document source = { "a.tsx", tml_text_of("t on*(a=(b}") };
+	TML_AUTO(tml_structure_deinit) struct tml_structure structure = { 0 };
+	assert_error(tml_syntax_parse(&source, NULL, &structure), TML_ERROR_FORMAT,
+		     "a.tsx: parsing it takes far too long");
+}
+
 /** Appends @p pattern, with random statements for each S and an expression for each E. */
 static void expand(struct marked *out, const char *pattern, int depth, uint64_t *seed)
 {
@@ -295,6 +304,7 @@ int main(void)
 		cmocka_unit_test(a_syntax_error_spares_what_is_before_it),
 		cmocka_unit_test(only_parts_have_a_limit_on_depth),
 		cmocka_unit_test(a_node_may_have_very_many_children),
+		cmocka_unit_test(a_recovery_that_goes_round_in_circles_is_stopped),
 		cmocka_unit_test(abridging_changes_no_identifier),
 	};
 	return tml_has_syntax ? cmocka_run_group_tests(tests, NULL, NULL) : SKIPPED;
