@@ -47,9 +47,10 @@ enum tml_column_flag {
 	TML_COLUMN_OF_COUNTS = 1 << 3,
 	TML_COLUMN_OF_DURATIONS = 1 << 4,
 	TML_COLUMN_CHANGE = 1 << 5, /**< Text for people shows its plus sign. */
-	TML_COLUMN_ADDRESS =
-		1 << 6,		 /**< Its counts are hexadecimal in text, and strings in JSON. */
-	TML_COLUMN_HEX = 1 << 7, /**< Conditions take a text such as "0x1f" for that number. */
+	/** Its counts are hexadecimal in text, and strings in JSON. */
+	TML_COLUMN_ADDRESS = 1 << 6,
+	/** Conditions take a text such as "0x1f" for that number. */
+	TML_COLUMN_HEX = 1 << 7,
 };
 
 struct tml_column {

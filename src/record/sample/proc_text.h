@@ -1,4 +1,4 @@
-/** The text of a process's files in /proc. Each function returns false for any other text. */
+/** The text of a process's files in /proc. A function is false if the text is not for it. */
 #pragma once
 
 #include "record/sample/record.h"
